@@ -1,0 +1,50 @@
+# The checks share one build cache and the browser tests share the cores, so nothing here runs side by side.
+.NOTPARALLEL:
+.DEFAULT_GOAL := help
+
+LINTER_VERSION := v2.15.0
+LINTER := .tools/golangci-lint-$(LINTER_VERSION)/golangci-lint
+NPM_BIN := node_modules/.bin
+
+# The race detector needs cgo, and cgo needs a C compiler. `make test RACE=` does without.
+RACE ?= $(shell [ "$$(go env CGO_ENABLED)" = 1 ] && command -v $$(go env CC) >/dev/null 2>&1 && echo -race)
+
+.PHONY: help demo build test lint generate fresh cross need-browser need-npm-packages
+
+help: ## List these targets
+	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-9s %s\n", $$1, $$2 }' Makefile
+
+demo: need-browser build ## Watch Rote key a CSV file into a web form
+	bin/rote demo
+
+build: ## Build bin/rote
+	CGO_ENABLED=0 go build -o bin/rote ./cmd/rote
+
+test: need-browser need-npm-packages $(LINTER) fresh lint cross ## Run every check and test
+	go test $(RACE) -p 1 ./...
+
+lint: need-npm-packages $(LINTER) ## Check the format, style and types of the Go and TypeScript code
+	$(LINTER) run ./...
+	$(NPM_BIN)/biome ci --error-on-warnings
+	$(NPM_BIN)/tsc -p ts/page
+	$(NPM_BIN)/tsc -p ts/e2e
+
+generate: ## Rewrite the generated files
+	go generate ./...
+
+fresh: ## Check that the generated files are up to date
+	go run ./internal/gen -check
+
+cross: ## Check that the code builds for Windows and macOS without cgo
+	CGO_ENABLED=0 GOOS=windows GOARCH=amd64 go build ./...
+	CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 go build ./...
+
+need-browser:
+	@sh scripts/need.sh browser
+
+need-npm-packages:
+	@sh scripts/need.sh npm-packages
+
+$(LINTER):
+	@echo "Installing golangci-lint $(LINTER_VERSION) into .tools/. This takes a few minutes, once."
+	GOBIN="$(CURDIR)/$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINTER_VERSION)

@@ -1,0 +1,164 @@
+package macro
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+)
+
+var sourceShape = shape{fields: []string{"type", "columns", "rows", "path", "key", "sheet"}}
+
+// ParseData reads the data of a run: an inline source, a file source or a list of objects.
+// It returns nil when raw is empty or null. Each inline row has one cell for each column.
+func ParseData(raw []byte) (*DataSource, error) {
+	if len(bytes.TrimSpace(raw)) == 0 {
+		raw = []byte("null")
+	}
+	_, root, err := readJSON(raw)
+	if err != nil {
+		return nil, at("data", err)
+	}
+	r := &reader{}
+	source := r.source(root, "data")
+	if err := r.err(); err != nil {
+		return nil, err
+	}
+	return source, nil
+}
+
+func (r *reader) source(n node, path string) *DataSource {
+	switch n.kind() {
+	case jsonAbsent:
+		return nil
+	case jsonList:
+		return r.inline(node{}, n, path)
+	case jsonObject:
+	default:
+		r.report(invalid(`%s must be a list of objects, {"type": "inline", "columns": […], "rows": […]} or {"type": "file", "path": "…"}, not %s`, path, n.kind()))
+		return nil
+	}
+	fields := r.fields(n, path, sourceShape)
+	for _, name := range []string{"key", "sheet"} {
+		if _, given := fields[name]; given {
+			r.report(invalid("%s.%s is not available in this version", path, name))
+		}
+	}
+	kind, file := r.text(fields["type"], path+".type"), r.text(fields["path"], path+".path")
+	switch {
+	case kind != "" && kind != "inline" && kind != "file":
+		r.report(invalid("unknown %s.type %s%s", path, quote(kind), suggest(kind, []string{"inline", "file"})))
+	case kind != "file" && file == "":
+		return r.inline(fields["columns"], fields["rows"], path)
+	case kind == "inline" || fields["columns"].kind() != jsonAbsent || fields["rows"].kind() != jsonAbsent:
+		r.report(invalid("%s takes either a path (type file) or columns and rows (type inline), not both", path))
+	case blank(file):
+		r.report(invalid("%s needs the path of its file", path))
+	default:
+		return &DataSource{Type: "file", Path: file}
+	}
+	return nil
+}
+
+// table gathers inline data.
+type table struct {
+	DataSource
+	index map[string]int
+	// fixed columns were listed. Otherwise the keys of the rows make them, in the order they first appear.
+	fixed bool
+}
+
+func (t *table) addColumn(name string) error {
+	_, taken := t.index[name]
+	switch {
+	case name == "":
+		return invalid("column %d has no name", len(t.Columns)+1)
+	case taken:
+		return invalid("columns %d and %d are both named %s", t.index[name]+1, len(t.Columns)+1, quote(name))
+	case len(name) > MaxNameBytes:
+		return tooMuch("the name of column %d is longer than %d bytes", len(t.Columns)+1, MaxNameBytes)
+	case len(t.Columns) == MaxInlineColumns:
+		return tooMuch("there are more than %d columns", MaxInlineColumns)
+	}
+	t.index[name] = len(t.Columns)
+	t.Columns = append(t.Columns, name)
+	return nil
+}
+
+func (r *reader) inline(columns, rows node, path string) *DataSource {
+	t := &table{DataSource: DataSource{Type: "inline"}, index: map[string]int{}}
+	before := len(r.list)
+	for _, column := range r.items(columns, path+".columns", MaxInlineColumns) {
+		if err := t.addColumn(strings.TrimSpace(r.scalar(column, "each entry of "+path+".columns"))); err != nil {
+			r.report(at(path, err))
+			break
+		}
+	}
+	if len(r.list) > before {
+		return nil
+	}
+	t.fixed = len(t.Columns) > 0
+	items := r.items(rows, path+".rows", MaxInlineRows)
+	for i, item := range items {
+		row, err := t.row(item)
+		if err != nil {
+			r.report(at(fmt.Sprintf("%s, row %d", path, i+1), err))
+		}
+		if len(items)*len(t.Columns) > MaxInlineCells {
+			r.report(tooMuch("%s has more than %d cells; put it into a CSV file", path, MaxInlineCells))
+			return nil
+		}
+		if r.full() {
+			return nil
+		}
+		t.Rows = append(t.Rows, row)
+	}
+	if len(t.Rows) > 0 && len(t.Columns) == 0 && len(r.list) == before {
+		r.report(invalid("%s has rows but no columns", path))
+	}
+	for i, row := range t.Rows {
+		t.Rows[i] = append(row, make([]string, len(t.Columns)-len(row))...)
+	}
+	return &t.DataSource
+}
+
+func (t *table) row(n node) ([]string, error) {
+	switch {
+	case n.kind() == jsonList && !t.fixed:
+		return nil, invalid(`a row that is a list needs "columns" to name its cells`)
+	case n.kind() != jsonList && n.kind() != jsonObject:
+		return nil, invalid("a row must be a list or an object, not %s", n.kind())
+	}
+	row, seen := make([]string, len(t.Columns)), map[int]bool{}
+	for key, cell := range n.children() {
+		column := len(seen)
+		if n.kind() == jsonObject {
+			var err error
+			if column, err = t.column(strings.TrimSpace(key)); err != nil {
+				return nil, err
+			}
+			row = append(row, make([]string, len(t.Columns)-len(row))...)
+		}
+		text, ok := cell.scalar()
+		switch {
+		case column == len(row):
+			return nil, invalid("it has more cells than the %d columns", len(row))
+		case seen[column]:
+			return nil, invalid("it has %s twice", quote(key))
+		case !ok:
+			return nil, invalid("the cell in column %s must be text, a number or a boolean, not %s", quote(t.Columns[column]), cell.kind())
+		}
+		row[column], seen[column] = text, true
+	}
+	return row, nil
+}
+
+func (t *table) column(name string) (int, error) {
+	if column, known := t.index[name]; known {
+		return column, nil
+	}
+	if t.fixed {
+		return 0, invalid("unknown column %s%s", quote(name), suggest(name, t.Columns))
+	}
+	column := len(t.Columns)
+	return column, t.addColumn(name)
+}

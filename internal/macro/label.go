@@ -1,0 +1,72 @@
+package macro
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+// nameSteps fills in ids and labels. Of steps with the same id, as copying leaves them, the first keeps it.
+func nameSteps(steps []Step) {
+	taken := make(map[string]bool, len(steps))
+	for i := range steps {
+		if id := steps[i].ID; taken[id] {
+			steps[i].ID = ""
+		} else {
+			taken[id] = true
+		}
+	}
+	next := 0
+	for i := range steps {
+		step := &steps[i]
+		for next = max(next, i); step.ID == ""; {
+			next++
+			if id := "s" + strconv.Itoa(next); !taken[id] {
+				step.ID = id
+			}
+		}
+		if blank(step.Label) {
+			step.Label = step.defaultLabel()
+		}
+	}
+}
+
+func (s Step) defaultLabel() string {
+	spec := specs[s.Type]
+	words := []string{spec.verb}
+	if s.Target != nil {
+		words = append(words, `"`+cut(s.Target.name())+`"`)
+	}
+	switch {
+	case s.Options.To != nil:
+		words = append(words, `to "`+cut(s.Options.To.name())+`"`)
+	case s.Type == SetVar:
+		words = append(words, cut(s.Stores()))
+	case spec.has(showsValue) && s.Value != "":
+		words = append(words, cut(s.Value))
+	}
+	return strings.Join(words, " ")
+}
+
+var quotedAttribute = regexp.MustCompile(`=\s*(?:"([^"]+)"|'([^']+)')`)
+
+// name returns what a person would call the element, or else its first locator.
+func (t *Target) name() string {
+	for _, locator := range t.Locators {
+		switch locator.Kind {
+		case ByText, ByLabel:
+			return locator.Value
+		case ByRole:
+			if _, name, _ := splitRole(locator.Value); name != "" {
+				return name
+			}
+		case ByAria, ByPlaceholder:
+			if match := quotedAttribute.FindStringSubmatch(locator.Value); match != nil {
+				return match[1] + match[2]
+			}
+			return locator.Value
+		default:
+		}
+	}
+	return t.Locators[0].Value
+}

@@ -1,0 +1,201 @@
+package macro
+
+import (
+	"bytes"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+)
+
+var (
+	inOptions = misplaced{optionNames, `belongs in the step's "options"`}
+	onTarget  = misplaced{[]string{"locators", "nth", "hasText", "within"}, `belongs in a "target", beside or as its "locators"`}
+	onLocator = misplaced{[]string{"kind", "tag", "frame"}, `belongs on an entry of "locators"`}
+
+	macroShape = shape{fields: []string{"name", "startUrl", "steps", "dataSource", "vars", "tags", "triggers"}, open: true}
+	stepShape  = shape{
+		fields: []string{"id", "type", "label", "target", "value", "options", "disabled", "enabled"},
+		open:   true,
+		misplaced: []misplaced{
+			inOptions,
+			onTarget,
+			{[]string{"steps", "then", "else"}, "cannot be nested: list the steps after this one, and close the block with endIf or endLoop"},
+		},
+	}
+	optionsShape = shape{fields: optionNames, misplaced: []misplaced{onTarget}}
+	targetShape  = shape{fields: onTarget.names, misplaced: []misplaced{onLocator, inOptions}}
+	locatorShape = shape{
+		fields: []string{"kind", "value", "tag", "frame"},
+		open:   true,
+		misplaced: []misplaced{
+			onTarget,
+			{[]string{"timeoutMs", "optional"}, inOptions.advice},
+			{[]string{"name"}, `belongs in the value of a role locator, as in "button:Save"`},
+		},
+	}
+)
+
+// Parse reads and validates a macro's JSON, and gives each step an id and a label. The name may be empty.
+// The error lists the first problems found, each with its step.
+func Parse(data []byte) (*Macro, error) {
+	text, root, err := readJSON(data)
+	if err != nil {
+		return nil, err
+	}
+	if root.kind() != jsonObject {
+		return nil, invalid(`a macro must be an object such as {"name": "…", "steps": […]}, not %s`, root.kind())
+	}
+	r := &reader{}
+	fields := r.fields(root, "the macro", macroShape)
+	m := &Macro{
+		Name:     strings.TrimSpace(r.text(fields["name"], "name")),
+		StartURL: strings.TrimSpace(r.text(fields["startUrl"], "startUrl")),
+		Vars:     r.vars(fields["vars"], "vars"),
+		Tags:     r.texts(fields["tags"], "tags", MaxSteps),
+		Triggers: fields["triggers"].raw,
+	}
+	// A source with nothing in it must not turn a macro that runs once into one that runs over no rows.
+	if source := r.source(fields["dataSource"], "dataSource"); source != nil && (source.Path != "" || len(source.Columns) > 0) {
+		m.DataSource = source
+	}
+	r.steps(m, fields["steps"], text)
+	if err := r.err(); err != nil {
+		return nil, err
+	}
+	nameSteps(m.Steps)
+	return m, nil
+}
+
+// steps reads the steps into m, and validates them.
+func (r *reader) steps(m *Macro, list node, text []byte) {
+	before := len(r.list)
+	nodes := r.items(list, "steps", MaxSteps)
+	if len(nodes) == 0 && len(r.list) == before {
+		r.report(invalid(`a macro needs "steps", a list of at least one step`))
+	}
+	m.Steps = make([]Step, len(nodes))
+	multiline := bytes.Contains(bytes.TrimSpace(text), []byte("\n"))
+	enter := func(i int) {
+		r.place = func() string {
+			if !multiline {
+				return fmt.Sprintf("step %d", i+1)
+			}
+			line, _ := position(text, nodes[i].offset)
+			return fmt.Sprintf("step %d (line %d)", i+1, line)
+		}
+	}
+	// A step that could not be read is not validated: what was dropped from it would be reported again.
+	sound := make([]bool, len(nodes))
+	for i, n := range nodes {
+		enter(i)
+		before = len(r.list)
+		m.Steps[i] = r.step(n)
+		sound[i] = len(r.list) == before
+	}
+	r.place = nil
+	names := m.ownNames()
+	r.report(at("startUrl", checkTemplate(m.StartURL, names)))
+	for i, step := range m.Steps {
+		if enter(i); sound[i] && !r.full() {
+			step.check(names, r.report)
+		}
+	}
+	// A misspelt endIf would also show up as an if that is never closed.
+	if !slices.ContainsFunc(m.Steps, func(s Step) bool { return specs[s.Type].name == "" }) {
+		matchBlocks(m.Steps, func(i int, err error) {
+			enter(i)
+			r.report(err)
+		})
+	}
+}
+
+func (r *reader) step(n node) Step {
+	if n.kind() != jsonObject {
+		r.report(invalid(`a step must be an object such as {"type": "reload"}, not %s`, n.kind()))
+		return Step{}
+	}
+	fields := r.fields(n, "the step", stepShape)
+	if enabled, given := fields["enabled"]; r.flag(fields["disabled"], "disabled") || given && !r.flag(enabled, "enabled") {
+		r.report(invalid("the step is switched off, but every step of a macro runs; remove it, or make it a comment"))
+	}
+	return Step{
+		ID:      r.scalar(fields["id"], "id"),
+		Type:    StepType(r.text(fields["type"], "type")),
+		Label:   r.text(fields["label"], "label"),
+		Target:  r.target(fields["target"], "target", 0),
+		Value:   r.scalar(fields["value"], "value"),
+		Options: r.options(fields["options"]),
+	}
+}
+
+func (r *reader) options(n node) Options {
+	var options Options
+	if !r.is(jsonObject, n, "options") {
+		return options
+	}
+	fields := r.fields(n, "options", optionsShape)
+	for _, option := range optionTable {
+		value, given := fields[option.name]
+		if !given {
+			continue
+		}
+		switch path := "options." + option.name; field := option.field(&options).(type) {
+		case *int:
+			*field = r.integer(value, path)
+		case *bool:
+			*field = r.flag(value, path)
+		case **bool:
+			*field = new(r.flag(value, path))
+		case *string:
+			*field = r.scalar(value, path)
+		case **Target:
+			*field = r.target(value, path, 0)
+		case *Vars:
+			*field = r.vars(value, path)
+		}
+	}
+	return options
+}
+
+// isSet reports whether the option has anything but its zero value.
+func (o optionSpec) isSet(options *Options) bool {
+	return !reflect.ValueOf(o.field(options)).Elem().IsZero()
+}
+
+func (r *reader) target(n node, path string, depth int) *Target {
+	switch {
+	case n.kind() == jsonAbsent:
+		return nil
+	case n.kind() != jsonObject:
+		r.report(invalid(`%s must be an object such as {"locators": [{"kind": "css", "value": "#save"}]}, not %s`, path, n.kind()))
+		return nil
+	case depth > MaxWithinDepth:
+		r.report(tooMuch("within is nested more than %d deep", MaxWithinDepth))
+		return nil
+	}
+	fields := r.fields(n, path, targetShape)
+	t := &Target{HasText: r.scalar(fields["hasText"], path+".hasText")}
+	for i, item := range r.items(fields["locators"], path+".locators", MaxLocators) {
+		t.Locators = append(t.Locators, r.locator(item, fmt.Sprintf("%s, locator %d", path, i+1)))
+	}
+	if nth, given := fields["nth"]; given {
+		t.Nth = new(r.integer(nth, path+".nth"))
+	}
+	t.Within = r.target(fields["within"], path+".within", depth+1)
+	return t
+}
+
+func (r *reader) locator(n node, path string) Locator {
+	if n.kind() != jsonObject {
+		r.report(invalid(`%s must be an object such as {"kind": "css", "value": "#save"}, not %s`, path, n.kind()))
+		return Locator{}
+	}
+	fields := r.fields(n, path, locatorShape)
+	return Locator{
+		Kind:  LocatorKind(r.text(fields["kind"], path+": kind")),
+		Value: r.scalar(fields["value"], path+": value"),
+		Tag:   r.text(fields["tag"], path+": tag"),
+		Frame: r.texts(fields["frame"], path+": frame", MaxWithinDepth),
+	}
+}

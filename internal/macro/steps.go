@@ -1,0 +1,185 @@
+package macro
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+)
+
+// The step types. The table in steptable.go says what each one takes.
+const (
+	Navigate     StepType = "navigate"
+	Back         StepType = "back"
+	Forward      StepType = "forward"
+	Reload       StepType = "reload"
+	Tab          StepType = "tab"
+	Frame        StepType = "frame"
+	Click        StepType = "click"
+	DblClick     StepType = "dblclick"
+	Hover        StepType = "hover"
+	RightClick   StepType = "rightclick"
+	Drag         StepType = "drag"
+	Type         StepType = "type"
+	Select       StepType = "select"
+	Check        StepType = "check"
+	Keypress     StepType = "keypress"
+	Scroll       StepType = "scroll"
+	Upload       StepType = "upload"
+	Dialog       StepType = "dialog"
+	Wait         StepType = "wait"
+	WaitFor      StepType = "waitFor"
+	Assert       StepType = "assert"
+	Pause        StepType = "pause"
+	Prompt       StepType = "prompt"
+	Extract      StepType = "extract"
+	ExtractList  StepType = "extractList"
+	ExtractTable StepType = "extractTable"
+	SetVar       StepType = "setVar"
+	Screenshot   StepType = "screenshot"
+	Clipboard    StepType = "clipboard"
+	Download     StepType = "download"
+	Webhook      StepType = "webhook"
+	RunJS        StepType = "runJs"
+	If           StepType = "if"
+	Else         StepType = "else"
+	EndIf        StepType = "endIf"
+	Loop         StepType = "loop"
+	While        StepType = "while"
+	ForEach      StepType = "forEach"
+	EndLoop      StepType = "endLoop"
+	Break        StepType = "break"
+	Call         StepType = "call"
+	Comment      StepType = "comment"
+)
+
+// unavailable lists the step types of SmartMacros that Rote knows of but cannot run.
+var unavailable = []StepType{"aiDecide", "mailWait", "mailRead", "mailOtp", "mailLink", "mailText"}
+
+// presence says whether a step takes a target, or a value.
+type presence int
+
+const (
+	none presence = iota
+	optional
+	required
+)
+
+type trait int
+
+const (
+	// sends marks a step that can make the application store something.
+	sends trait = 1 << iota
+	// showsValue puts the value into the default label. Nothing that is entered into a page has it.
+	showsValue
+	// storesInValue marks a step whose value names the variable that it writes.
+	storesInValue
+)
+
+// stepSpec declares a step type. Validation, labels, the schema and the documents are all made from it.
+type stepSpec struct {
+	name    StepType
+	verb    string // begins the default label
+	summary string
+	target  presence
+	value   valueSpec
+	options []string // besides the common ones
+	needs   string   // an option that must be set
+	stores  string   // the default of options.name
+	traits  trait
+	example string
+}
+
+// valueSpec says what a step's value is.
+type valueSpec struct {
+	need  presence
+	about string
+	// words, when set, are the only values allowed.
+	words []string
+	// verbatim values are not templates.
+	verbatim bool
+	// check judges the value; a template is judged only if it holds no variable.
+	check func(string) error
+}
+
+var specs = func() map[StepType]stepSpec {
+	byName := make(map[StepType]stepSpec, len(stepTable))
+	for _, spec := range stepTable {
+		byName[spec.name] = spec
+	}
+	return byName
+}()
+
+func (s stepSpec) has(t trait) bool { return s.traits&t != 0 }
+
+// allOptions lists the step's own options, then the common ones.
+func (s stepSpec) allOptions() []string {
+	all := append(slices.Clone(s.options), "timeoutMs", "risky")
+	if s.target != none {
+		all = append(all, "optional")
+	}
+	return all
+}
+
+// optionSpec declares one field of Options.
+type optionSpec struct {
+	name, about string
+	// field points into Options. Its type decides how the option is decoded, and its schema.
+	field func(*Options) any
+}
+
+var optionTable = []optionSpec{
+	{"timeoutMs", "How long the step may wait, in milliseconds; 10000 unless set.", func(o *Options) any { return &o.TimeoutMs }},
+	{"optional", "Skip the step if its element is absent. It waits 2 s for it, unless timeoutMs is set.", func(o *Options) any { return &o.Optional }},
+	{"risky", "Marks a step that cannot be undone, such as paying or deleting.", func(o *Options) any { return &o.Risky }},
+	{"pressEnter", "Press Enter after the text.", func(o *Options) any { return &o.PressEnter }},
+	{"clear", "false keeps what the field holds and adds the text at its end.", func(o *Options) any { return &o.Clear }},
+	{"attr", "What to read: text (the default), value, html, href or any other attribute.", func(o *Options) any { return &o.Attr }},
+	{"name", "The variable that the step writes.", func(o *Options) any { return &o.Name }},
+	{"question", "What the user is asked.", func(o *Options) any { return &o.Question }},
+	{"text", "What to enter into a prompt dialog.", func(o *Options) any { return &o.Text }},
+	{"to", "The target to drop on.", func(o *Options) any { return &o.To }},
+	{"vars", "Variables for the called macro. Each one that is text is a template.", func(o *Options) any { return &o.Vars }},
+}
+
+var optionNames = func() []string {
+	var names []string
+	for _, option := range optionTable {
+		names = append(names, option.name)
+	}
+	return names
+}()
+
+// StepTypes lists the step types that can run, in the order of the documents.
+func StepTypes() []StepType {
+	types := make([]StepType, len(stepTable))
+	for i, spec := range stepTable {
+		types[i] = spec.name
+	}
+	return types
+}
+
+// MaySend reports whether a step of this type can make the application store something.
+func (t StepType) MaySend() bool { return specs[t].has(sends) }
+
+func (t StepType) opensLoop() bool { return t == Loop || t == While || t == ForEach }
+
+// Timeout returns how long the step may wait.
+func (s Step) Timeout() time.Duration {
+	if s.Options.TimeoutMs <= 0 {
+		return DefaultTimeout
+	}
+	return time.Duration(s.Options.TimeoutMs) * time.Millisecond
+}
+
+// Stores returns the variable that the step writes, or "".
+func (s Step) Stores() string {
+	switch spec := specs[s.Type]; {
+	case spec.has(storesInValue):
+		return strings.TrimSpace(s.Value)
+	case slices.Contains(spec.options, "name"):
+		return cmp.Or(strings.TrimSpace(s.Options.Name), spec.stores)
+	default:
+		return ""
+	}
+}

@@ -1,0 +1,198 @@
+package macro
+
+import (
+	"maps"
+	"slices"
+	"strings"
+)
+
+// ownNames returns the variables that the macro defines by itself.
+func (m *Macro) ownNames() map[string]bool {
+	names := map[string]bool{}
+	for name := range m.Vars {
+		names[name] = true
+	}
+	if m.DataSource != nil {
+		for _, column := range m.DataSource.Columns {
+			names[column] = true
+		}
+	}
+	for _, step := range m.Steps {
+		names[step.Stores()] = true
+	}
+	return names
+}
+
+// checkTemplate judges a template's syntax. Text such as weight(kg) is no bad call if it is among the names.
+func checkTemplate(source string, names map[string]bool) error {
+	t, err := parseTemplate(source)
+	for _, p := range t {
+		if err == nil && p.expr != nil {
+			err = p.expr.check(names)
+		}
+	}
+	return err
+}
+
+func (e *expression) check(names map[string]bool) error {
+	if names[e.source] {
+		return nil
+	}
+	for _, arg := range e.args {
+		if err := arg.check(names); err != nil {
+			return err
+		}
+	}
+	return e.flaw
+}
+
+// check reports each problem that the step has by itself.
+func (s Step) check(names map[string]bool, report func(error)) {
+	spec, known := specs[s.Type]
+	if !known {
+		report(unknownType(s.Type))
+		return
+	}
+	failed := false
+	note := func(err error) {
+		failed = failed || err != nil
+		report(err)
+	}
+	note(s.checkValue(spec))
+	s.Target.check("target", note)
+	s.checkOptions(spec, note)
+	if !failed {
+		for _, source := range s.templates() {
+			report(checkTemplate(source, names))
+		}
+	}
+}
+
+// otherNames maps what other tools call a step to its type here.
+var otherNames = map[string]StepType{
+	"goto": Navigate, "open": Navigate, "visit": Navigate, "fill": Type, "input": Type, "press": Keypress, "sleep": Wait,
+	"doubleclick": DblClick, "uncheck": Check, "refresh": Reload, "evaluate": RunJS, "repeat": Loop,
+	"endwhile": EndLoop, "endforeach": EndLoop,
+}
+
+func unknownType(t StepType) error {
+	word := string(t)
+	switch other := otherNames[strings.ToLower(word)]; {
+	case t == "":
+		return invalid(`the step needs a "type"%s`, suggest("", StepTypes()))
+	case slices.Contains(unavailable, t):
+		return invalid("the step type %s is not available in this version", t)
+	case other != "":
+		return invalid("unknown step type %s; did you mean %q?", quote(word), other)
+	default:
+		return invalid("unknown step type %s%s", quote(word), suggest(word, StepTypes()))
+	}
+}
+
+// checkValue judges the value, and whether a target is there when that depends on it.
+func (s Step) checkValue(spec stepSpec) error {
+	if err := spec.value.judge(s); err != nil {
+		return err
+	}
+	subject, target := string(s.Type), spec.target
+	switch s.Type {
+	case Assert:
+		assertion, err := ParseAssertion(s.Value)
+		if err != nil {
+			return err
+		}
+		kind, _ := assertion.Kind.spec()
+		subject, target = "assert "+string(kind.kind), kind.target
+	case If, While:
+		condition, err := ParseCondition(s.Value)
+		if err != nil {
+			return err
+		}
+		subject, target = subject+" "+quote(s.Value), none
+		if condition.Exists || condition.NotExists {
+			target = required
+		}
+	case Scroll:
+		if s.Value == "" {
+			subject, target = "scroll without a value", required
+		}
+	case ForEach:
+		if t, err := parseTemplate(listTemplate(s.Value)); err != nil || len(t) != 1 || t[0].expr == nil {
+			return invalid("the value of forEach must be %s, not %s", spec.value.about, quote(s.Value))
+		}
+	default:
+	}
+	switch {
+	case target == required && s.Target == nil:
+		return invalid(`%s needs a target, such as {"locators": [{"kind": "text", "value": "Save"}]}`, subject)
+	case target == none && s.Target != nil:
+		return invalid("%s takes no target", subject)
+	default:
+		return nil
+	}
+}
+
+func (v valueSpec) judge(s Step) error {
+	switch {
+	case v.need == required && (s.Value == "" || blank(s.Value) && s.Type != Keypress && s.Type != Clipboard):
+		return invalid("%s needs a value: %s", s.Type, v.about)
+	case s.Value == "":
+		return nil
+	case v.need == none:
+		return invalid("%s takes no value", s.Type)
+	case v.words != nil && !slices.Contains(v.words, s.Value):
+		return invalid("%s does not know the value %s%s", s.Type, quote(s.Value), suggest(s.Value, v.words))
+	case v.check == nil:
+		return nil
+	case v.verbatim:
+		return at(string(s.Type), v.check(s.Value))
+	}
+	t, err := parseTemplate(s.Value)
+	if literal, ok := t.literal(); ok && err == nil {
+		return at(string(s.Type), v.check(literal))
+	}
+	return err
+}
+
+func (s Step) checkOptions(spec stepSpec, report func(error)) {
+	allowed := spec.allOptions()
+	for _, option := range optionTable {
+		switch set := option.isSet(&s.Options); {
+		case set && !slices.Contains(allowed, option.name):
+			report(invalid("%s does not take options.%s; it takes %s", s.Type, option.name, strings.Join(allowed, ", ")))
+		case !set && option.name == spec.needs:
+			report(invalid("%s needs options.%s. %s", s.Type, option.name, option.about))
+		}
+	}
+	if s.Options.TimeoutMs < 0 {
+		report(invalid("options.timeoutMs cannot be negative"))
+	}
+	if s.Options.TimeoutMs > MaxTimeoutMs {
+		report(tooMuch("options.timeoutMs is over the limit of %d", MaxTimeoutMs))
+	}
+	if s.Options.Name != "" {
+		report(at("options.name", checkName(s.Options.Name)))
+	}
+	if strings.ContainsAny(s.Options.Attr, "{} \t\n") {
+		report(invalid("options.attr must be the name of an attribute, not %s", quote(s.Options.Attr)))
+	}
+	s.Options.To.check("options.to", report)
+}
+
+// templates lists each text of the step that is filled when it runs.
+func (s Step) templates() []string {
+	all := slices.Concat(s.Target.templates(), s.Options.To.templates(), []string{s.Options.Question, s.Options.Text})
+	for _, name := range slices.Sorted(maps.Keys(s.Options.Vars)) {
+		if text, ok := s.Options.Vars[name].(string); ok {
+			all = append(all, text)
+		}
+	}
+	switch {
+	case s.Type == ForEach:
+		return append(all, listTemplate(s.Value))
+	case specs[s.Type].value.verbatim:
+		return all
+	default:
+		return append(all, s.Value)
+	}
+}

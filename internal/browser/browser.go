@@ -1,0 +1,93 @@
+// Package browser gets hold of a browser and manages its tabs and downloads. What happens inside a tab is
+// the job of package page.
+package browser
+
+import (
+	"context"
+
+	"rote/internal/cdp"
+)
+
+// Browser is the seam between Rote and a way to reach Chrome. It stands above the protocol, and offers
+// sessions of tabs only, because an extension's debugger has no browser-level session.
+type Browser interface {
+	// Tabs lists the open tabs, oldest first.
+	Tabs(ctx context.Context) ([]TabInfo, error)
+	// NewTab gives a blank tab.
+	NewTab(ctx context.Context) (TabID, error)
+	// Attach gives a tab's session.
+	Attach(ctx context.Context, id TabID) (*cdp.Session, error)
+	// Activate brings a tab to the front of its window.
+	Activate(ctx context.Context, id TabID) error
+	// CloseTab closes a tab without asking its page, and returns when Listener.TabClosed has been called.
+	CloseTab(ctx context.Context, id TabID) error
+	// Info describes the browser.
+	Info() Info
+	// Done is closed when the browser, or the link to it, has gone.
+	Done() <-chan struct{}
+	// Close ends a browser that Rote launched, and lets go of any other.
+	Close()
+}
+
+// TabID names a tab. One process never gives the same id to two tabs.
+type TabID int
+
+// TabInfo describes a tab.
+type TabInfo struct {
+	ID    TabID  `json:"tabId"`
+	URL   string `json:"url"`
+	Title string `json:"title"`
+}
+
+// Info describes a running browser.
+type Info struct {
+	// Product is the name and version, such as "Chrome/156.0.8078.159".
+	Product string
+	// PID is the browser's process, or 0 when Rote did not launch it.
+	PID int
+	// Notice tells the user that the browser differs from the one they asked for.
+	Notice string
+}
+
+// Listener hears of changes. Its methods may send commands, but must never wait.
+type Listener interface {
+	// TabOpened tells of a tab that a page opened. Where the browser can, it holds the new page back until
+	// the commands that were sent to the session have run.
+	TabOpened(id, opener TabID, session *cdp.Session)
+	TabClosed(id TabID)
+	// DownloadBegan tells of a download in a frame, which may be in a tab that Rote does not drive.
+	DownloadBegan(frameID string, download *Download)
+}
+
+// Download is a file that a page is saving.
+type Download struct {
+	// Name is the file name that the page suggested.
+	Name string
+	// Done is closed when the download has ended, one way or the other.
+	Done chan struct{}
+	// Path is where the browser left the whole file, or empty if it failed. It may be read after Done.
+	Path string
+}
+
+// Options say which browser to use.
+type Options struct {
+	// Home holds the kept profiles and the downloads.
+	Home string
+	// CDP is the address of a running browser. When it is set, none is launched.
+	CDP string
+	// Path is the program to launch; by default the one that Find gives.
+	Path     string
+	Headless bool
+	Args     []string
+	// Profile names a kept profile. Isolated takes a throwaway one instead.
+	Profile  string
+	Isolated bool
+}
+
+// Open launches a browser or attaches to one.
+func Open(ctx context.Context, options Options, listener Listener) (Browser, error) {
+	if options.CDP != "" {
+		return attach(ctx, options.CDP, listener)
+	}
+	return launch(ctx, options, listener)
+}

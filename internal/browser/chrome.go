@@ -1,0 +1,225 @@
+package browser
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	cdpbrowser "github.com/chromedp/cdproto/browser"
+	"github.com/chromedp/cdproto/runtime"
+	"github.com/chromedp/cdproto/target"
+
+	"rote/internal/cdp"
+	"rote/internal/fault"
+)
+
+var lastTabID atomic.Int64
+
+// chrome is a Browser over a browser-level connection, launched or attached.
+type chrome struct {
+	conn     *cdp.Conn
+	listener Listener
+	info     Info
+	// release ends the browser, or only the connection.
+	release func()
+	once    sync.Once
+
+	mu        sync.Mutex
+	tabs      []*chromeTab
+	downloads map[string]*Download
+	// spare is set until the blank tab that a launched browser starts with has been handed out.
+	spare    bool
+	firstTab chan struct{}
+}
+
+type chromeTab struct {
+	id      TabID
+	target  target.ID
+	session *cdp.Session
+	closed  chan struct{}
+}
+
+func newChrome(transport cdp.Transport, listener Listener) *chrome {
+	c := &chrome{
+		conn:      cdp.NewConn(transport),
+		listener:  listener,
+		downloads: map[string]*Download{},
+		firstTab:  make(chan struct{}),
+	}
+	c.release = c.conn.Close
+	root := c.conn.Root()
+	cdp.On(root, target.AttachedToTarget, c.onAttached)
+	cdp.On(root, target.DetachedFromTarget, c.onDetached)
+	cdp.On(root, cdpbrowser.DownloadWillBegin, c.onDownloadBegan)
+	cdp.On(root, cdpbrowser.DownloadProgress, c.onDownloadProgress)
+	return c
+}
+
+func (c *chrome) start(ctx context.Context, downloads cdpbrowser.SetDownloadBehaviorParams) error {
+	root := c.conn.Root()
+	downloads.EventsEnabled = new(true)
+	version := cdp.Send(root, cdpbrowser.GetVersion, cdp.Empty{})
+	cdp.Send(root, cdpbrowser.SetDownloadBehavior, downloads)
+	if _, err := cdp.Call(ctx, root, target.SetAutoAttach, target.SetAutoAttachParams{
+		AutoAttach: true, WaitForDebuggerOnStart: true, Flatten: new(true), Filter: target.Filter{{Type: "page"}},
+	}); err != nil {
+		return err
+	}
+	about, err := version.Wait(ctx)
+	c.info.Product = about.Product
+	return err
+}
+
+func (c *chrome) onAttached(event target.EventAttachedToTarget) {
+	session := c.conn.Session(string(event.SessionID))
+	defer cdp.Send(session, runtime.RunIfWaitingForDebugger, cdp.Empty{})
+	// A page with a subtype, such as a prerendered one, is not a tab.
+	if event.TargetInfo == nil || event.TargetInfo.Subtype != "" {
+		return
+	}
+	tab := &chromeTab{TabID(lastTabID.Add(1)), event.TargetInfo.TargetID, session, make(chan struct{})}
+	c.mu.Lock()
+	c.tabs = append(c.tabs, tab)
+	select {
+	case <-c.firstTab:
+	default:
+		close(c.firstTab)
+	}
+	c.mu.Unlock()
+	if opener := c.find(func(t *chromeTab) bool { return t.target == event.TargetInfo.OpenerID }); opener != nil {
+		c.listener.TabOpened(tab.id, opener.id, session)
+	}
+}
+
+func (c *chrome) onDetached(event target.EventDetachedFromTarget) {
+	session := c.conn.Session(string(event.SessionID))
+	defer session.Forget()
+	tab := c.find(func(t *chromeTab) bool { return t.session == session })
+	if tab == nil {
+		return
+	}
+	c.mu.Lock()
+	c.tabs = slices.DeleteFunc(c.tabs, func(t *chromeTab) bool { return t == tab })
+	c.mu.Unlock()
+	c.listener.TabClosed(tab.id)
+	close(tab.closed)
+}
+
+func (c *chrome) onDownloadBegan(event cdpbrowser.EventDownloadWillBegin) {
+	download := &Download{Name: event.SuggestedFilename, Done: make(chan struct{})}
+	c.downloads[event.GUID] = download
+	c.listener.DownloadBegan(string(event.FrameID), download)
+}
+
+func (c *chrome) onDownloadProgress(event cdpbrowser.EventDownloadProgress) {
+	download := c.downloads[event.GUID]
+	if download == nil || event.State == cdpbrowser.DownloadProgressStateInProgress {
+		return
+	}
+	if event.State == cdpbrowser.DownloadProgressStateCompleted {
+		download.Path = event.FilePath
+	}
+	delete(c.downloads, event.GUID)
+	close(download.Done)
+}
+
+func (c *chrome) find(match func(*chromeTab) bool) *chromeTab {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if at := slices.IndexFunc(c.tabs, match); at >= 0 {
+		return c.tabs[at]
+	}
+	return nil
+}
+
+func (c *chrome) tab(id TabID) (*chromeTab, error) {
+	if tab := c.find(func(t *chromeTab) bool { return t.id == id }); tab != nil {
+		return tab, nil
+	}
+	return nil, fault.New(fault.TabNotFound, "there is no tab %d: it was closed, or the browser was restarted", id)
+}
+
+func (c *chrome) Tabs(ctx context.Context) ([]TabInfo, error) {
+	all, err := cdp.Call(ctx, c.conn.Root(), target.GetTargets, target.GetTargetsParams{})
+	if err != nil {
+		return nil, linkFault(err)
+	}
+	var tabs []TabInfo
+	for _, info := range all.TargetInfos {
+		if tab := c.find(func(t *chromeTab) bool { return t.target == info.TargetID }); tab != nil {
+			tabs = append(tabs, TabInfo{ID: tab.id, URL: info.URL, Title: info.Title})
+		}
+	}
+	slices.SortFunc(tabs, func(a, b TabInfo) int { return int(a.ID - b.ID) })
+	return tabs, nil
+}
+
+func (c *chrome) NewTab(ctx context.Context) (TabID, error) {
+	c.mu.Lock()
+	if c.spare && len(c.tabs) > 0 {
+		defer c.mu.Unlock()
+		c.spare = false
+		return c.tabs[0].id, nil
+	}
+	c.mu.Unlock()
+	created, err := cdp.Call(ctx, c.conn.Root(), target.CreateTarget, target.CreateTargetParams{URL: "about:blank"})
+	if err != nil {
+		return 0, linkFault(err)
+	}
+	// Chrome announces the attachment before it answers.
+	tab := c.find(func(t *chromeTab) bool { return t.target == created.TargetID })
+	if tab == nil {
+		return 0, fault.New(fault.TabNotFound, "the new tab was closed as it opened; try again")
+	}
+	return tab.id, nil
+}
+
+func (c *chrome) Attach(_ context.Context, id TabID) (*cdp.Session, error) {
+	tab, err := c.tab(id)
+	if err != nil {
+		return nil, err
+	}
+	return tab.session, nil
+}
+
+func (c *chrome) Activate(ctx context.Context, id TabID) error {
+	tab, err := c.tab(id)
+	if err != nil {
+		return err
+	}
+	_, err = cdp.Call(ctx, c.conn.Root(), target.ActivateTarget, target.ActivateTargetParams{TargetID: tab.target})
+	return linkFault(err)
+}
+
+func (c *chrome) CloseTab(ctx context.Context, id TabID) error {
+	tab, err := c.tab(id)
+	if err != nil {
+		return err
+	}
+	cdp.Send(c.conn.Root(), target.CloseTarget, target.CloseTargetParams{TargetID: tab.target})
+	select {
+	case <-tab.closed:
+	case <-c.Done(): // A headed browser ends with its last tab.
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+	return nil
+}
+
+func (c *chrome) Info() Info            { return c.info }
+func (c *chrome) Done() <-chan struct{} { return c.conn.Done() }
+func (c *chrome) Close()                { c.once.Do(c.release) }
+
+// Gone is the error of work that was cut off because the browser, or the link to it, ended.
+func Gone() error {
+	return fault.New(fault.Disconnected, "the browser crashed or was closed; the next call starts or connects to it again")
+}
+
+func linkFault(err error) error {
+	if errors.Is(err, cdp.ErrClosed) {
+		return Gone()
+	}
+	return err
+}

@@ -1,0 +1,93 @@
+package cdp
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	proto "github.com/chromedp/cdproto/cdp"
+)
+
+// Empty is the parameters or the result of a command that has none.
+type Empty = proto.Empty
+
+// Session talks to one target: the browser, a tab or a cross-site frame.
+type Session struct {
+	conn     *Conn
+	id       string
+	handlers map[string]func(json.RawMessage) // guarded by conn.mu
+}
+
+// Child gives the session of a target that was attached through this one.
+func (s *Session) Child(id string) *Session { return s.conn.Session(id) }
+
+// Forget is called when the target has gone. Chrome never answers the commands that were under way,
+// so they fail with ErrDetached, as do later ones.
+func (s *Session) Forget() {
+	c := s.conn
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.sessions[s.id] == s {
+		delete(c.sessions, s.id)
+	}
+	for id, p := range c.waiting {
+		if p.session == s {
+			delete(c.waiting, id)
+			p.settle(nil, ErrDetached)
+		}
+	}
+}
+
+// Reply is the answer to a command, which may not have come yet. It need not be waited for.
+type Reply[R any] struct{ pending *pending }
+
+// Send queues a command.
+func Send[P, R any](s *Session, command proto.Command[P, R], params P) Reply[R] {
+	return Reply[R]{s.conn.send(s, command.Method, params)}
+}
+
+// Call sends a command and waits for its result.
+func Call[P, R any](ctx context.Context, s *Session, command proto.Command[P, R], params P) (R, error) {
+	return Send(s, command, params).Wait(ctx)
+}
+
+// Done is closed when Wait would return at once.
+func (r Reply[R]) Done() <-chan struct{} { return r.pending.done }
+
+// Wait gives the result, or the cause of ctx's end if that comes first.
+func (r Reply[R]) Wait(ctx context.Context) (R, error) {
+	var result R
+	select {
+	case <-r.pending.done:
+	case <-ctx.Done():
+		select {
+		case <-r.pending.done:
+		default:
+			return result, context.Cause(ctx)
+		}
+	}
+	if r.pending.err != nil {
+		return result, r.pending.err
+	}
+	// encoding/json takes the lone surrogates that pages produce; the JSON package of cdproto refuses them.
+	if err := json.Unmarshal(r.pending.result, &result); err != nil {
+		return result, fmt.Errorf("%s: %w", r.pending.method, err)
+	}
+	return result, nil
+}
+
+// On sets the session's handler for an event. Handlers run on the connection's one reader: they may Send,
+// but must never wait. An event that does not decode is dropped.
+func On[E any](s *Session, event proto.Event[E], handle func(E)) { OnPart(s, event.Method, handle) }
+
+// OnPart is On for a bulky event, of which E names only the fields that are wanted.
+func OnPart[E any](s *Session, method string, handle func(E)) {
+	s.conn.mu.Lock()
+	defer s.conn.mu.Unlock()
+	s.handlers[method] = func(params json.RawMessage) {
+		var event E
+		if len(params) == 0 || json.Unmarshal(params, &event) == nil {
+			handle(event)
+		}
+	}
+}

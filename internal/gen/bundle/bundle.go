@@ -1,0 +1,33 @@
+// Package bundle turns TypeScript into one file of JavaScript, with no need for Node.
+package bundle
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/evanw/esbuild/pkg/api"
+)
+
+// ForPage bundles a script for a browser. It is minified, because every frame of every page parses it.
+func ForPage(entry string) ([]byte, error) {
+	return build(entry, api.BuildOptions{
+		Format: api.FormatIIFE, Target: api.ES2022,
+		MinifyWhitespace: true, MinifySyntax: true, MinifyIdentifiers: true, LineLimit: 200,
+		Banner: map[string]string{"js": "// Code generated from " + entry + " by `make generate`. DO NOT EDIT."},
+	})
+}
+
+// ForNode bundles a CommonJS program, with the packages that it imports.
+func ForNode(entry string) ([]byte, error) {
+	return build(entry, api.BuildOptions{Format: api.FormatCommonJS, Platform: api.PlatformNode})
+}
+
+func build(entry string, options api.BuildOptions) ([]byte, error) {
+	options.EntryPoints = []string{entry}
+	options.Bundle = true
+	result := api.Build(options)
+	if len(result.Errors) > 0 {
+		return nil, errors.New(strings.Join(api.FormatMessages(result.Errors, api.FormatMessagesOptions{}), ""))
+	}
+	return result.OutputFiles[0].Contents, nil
+}

@@ -1,0 +1,105 @@
+// Choosing in a <select>, or in the popup of an ARIA combobox or listbox.
+import { closest, contains, descendants, everything, isVisible, referenced } from "./dom";
+import type { Found } from "./locate";
+import { nameOf } from "./names";
+import { roleOf } from "./roles";
+import { brief } from "./state";
+import { lineOf, shorten, tidy } from "./text";
+import type { Answer } from "./types";
+import { announce } from "./typing";
+
+export function isChooser(element: Element): boolean {
+  return ["combobox", "listbox"].includes(roleOf(element)) || element.getAttribute("aria-haspopup") === "listbox";
+}
+
+function sample(names: string[]): string {
+  const shown = names.slice(0, 12).map((name) => JSON.stringify(shorten(name, 40)));
+  return names.length
+    ? `it offers ${shown.join(", ")}${names.length > 12 ? ` and ${names.length - 12} more` : ""}`
+    : "it offers none";
+}
+
+/** The popup of a <select> is the browser's own window, which takes no input from the debugger. */
+export function selectNative(select: HTMLSelectElement, values: string[], begin: () => void): Answer {
+  if (values.length !== 1 && !select.multiple)
+    return { status: "invalid", seen: `${brief(select)} takes exactly one choice` };
+  const options = [...select.options];
+  const chosen = new Set<HTMLOptionElement>();
+  for (const value of values) {
+    const quoted = JSON.stringify(shorten(value, 80));
+    let matches = options.filter((option) => tidy(option.label) === tidy(value));
+    if (!matches.length) matches = options.filter((option) => option.value === value);
+    const usable = matches.filter((option) => !option.matches(":disabled"));
+    if (!matches.length) {
+      return {
+        status: "missing",
+        seen: `${brief(select)} has no option ${quoted}; ${sample(options.map(({ label }) => label))}`,
+      };
+    }
+    if (!usable[0]) return { status: "blocked", seen: `the option ${quoted} of ${brief(select)} is disabled` };
+    if (new Set(usable.map((option) => option.value)).size > 1) {
+      const which = usable.map((option) => JSON.stringify(shorten(option.value, 40))).slice(0, 12);
+      return {
+        status: "ambiguous",
+        seen: `${brief(select)} has several options ${quoted}, with the values ${which.join(", ")}`,
+      };
+    }
+    chosen.add(usable[0]);
+  }
+  begin();
+  if (options.some((option) => option.selected !== chosen.has(option))) {
+    if (select.multiple) for (const option of options) option.selected = chosen.has(option);
+    else for (const option of chosen) option.selected = true;
+    announce(select);
+  }
+  return { status: "ok", done: true };
+}
+
+const isOption = (element: Element): boolean => roleOf(element) === "option";
+
+/** For a combobox that does not name its popup: the options that were on show before it was opened. */
+const strangers = new WeakMap<Element, WeakSet<Element>>();
+
+export function isOpen(chooser: Element): boolean {
+  return roleOf(chooser) === "listbox" || chooser.getAttribute("aria-expanded") === "true";
+}
+
+export function noteStrangers(chooser: Element): void {
+  const shown = isOpen(chooser)
+    ? []
+    : everything().elements.filter((element) => isOption(element) && isVisible(element));
+  strangers.set(chooser, new WeakSet(shown));
+}
+
+function optionsOf(chooser: Element): Element[] {
+  const parts = [chooser, ...descendants(chooser)];
+  const popups = parts.flatMap((part) => [...referenced(part, "aria-controls"), ...referenced(part, "aria-owns")]);
+  const own = [chooser, ...popups].flatMap((popup) => descendants(popup)).filter(isOption);
+  if (own.some(isVisible) || roleOf(chooser) === "listbox") return [...new Set(own)];
+  const others = strangers.get(chooser);
+  const isStranger = (option: Element): boolean => {
+    const list = closest(option, (outer) => roleOf(outer) === "listbox");
+    return !!others?.has(option) || (list instanceof HTMLSelectElement && !contains(chooser, list));
+  };
+  return everything().elements.filter((element) => isOption(element) && !isStranger(element));
+}
+
+export function findOption(chooser: Element, value: string): Found {
+  const wanted = tidy(value);
+  const options = optionsOf(chooser).filter(isVisible);
+  let elements = options.filter((option) => nameOf(option) === wanted || lineOf(option).written === wanted);
+  if (!elements.length) {
+    elements = options.filter(
+      (option) => (option.getAttribute("data-value") ?? option.getAttribute("value")) === value,
+    );
+  }
+  if (elements.length) return { status: elements.length === 1 ? "ok" : "ambiguous", elements };
+  const note = `${brief(chooser)} has no option ${JSON.stringify(shorten(value, 80))}; ${sample(options.map(nameOf))}`;
+  return { status: "missing", elements, note };
+}
+
+/** A second click on a chosen option of a list that takes several would take it out again. */
+export function isAlreadyChosen(option: Element): boolean {
+  const inMultiple = closest(option, (outer) => outer.getAttribute("aria-multiselectable") === "true");
+  return inMultiple !== null && option.matches("[aria-selected=true],[aria-checked=true]");
+}

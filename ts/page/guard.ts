@@ -1,0 +1,64 @@
+// Input is checked as it arrives, because the page may have changed since the aim was taken. Listeners on
+// window, added before any of the page's own, cancel input that would reach the wrong element.
+import { forget } from "./memo";
+import { deferredWork, nextTask, signal } from "./signals";
+import type { Verdict } from "./types";
+
+/** Judges the input of one action. */
+export interface Watch {
+  verdict: Verdict;
+  /** Called for each trusted event, until it sets the outcome to "missed". */
+  see(event: Event): void;
+  /** Called when all the input has been sent. */
+  end?(): void;
+}
+
+const EVENTS = `pointermove pointerdown mousedown pointerup mouseup click auxclick dblclick contextmenu focus focusin
+  keydown keypress keyup beforeinput`.split(/\s+/);
+
+/** Should Rote die in mid-action, a browser that it was attached to must not stay deaf. */
+const LIFETIME_MS = 30_000;
+
+let armed: { watch: Watch | undefined; until: number; deferred: () => boolean } | undefined;
+
+function listen(event: Event): void {
+  const watch = armed?.watch;
+  if (!armed || !watch || !event.isTrusted || performance.now() > armed.until) return;
+  armed.until = performance.now() + LIFETIME_MS;
+  const before = watch.verdict.outcome;
+  if (before !== "missed") {
+    forget();
+    watch.see(event);
+  }
+  const { outcome } = watch.verdict;
+  if (outcome !== before && outcome !== "unseen") signal(outcome);
+  if (outcome === "missed" && !event.type.startsWith("focus")) {
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  }
+}
+
+export function installGuard(): void {
+  for (const type of EVENTS) addEventListener(type, listen, true);
+}
+
+/** Begins an action. With no watch, it only notes what the page defers from here on. */
+export function arm(watch?: Watch): void {
+  // document.open() drops the listeners; adding them again does nothing otherwise.
+  installGuard();
+  armed?.watch?.end?.();
+  armed = { watch, until: performance.now() + LIFETIME_MS, deferred: deferredWork() };
+}
+
+export function armedWatch(): Watch | undefined {
+  return armed?.watch;
+}
+
+/** Ends an action, once the tasks that it queued have run, so that Go has heard of their requests. */
+export async function disarm(): Promise<Verdict> {
+  const action = armed;
+  armed = undefined;
+  action?.watch?.end?.();
+  await nextTask();
+  return { outcome: "hit", ...action?.watch?.verdict, deferred: action?.deferred() };
+}

@@ -1,0 +1,107 @@
+// What Go asks and what the page answers. internal/page/protocol.go holds the same shapes.
+
+export interface Locator {
+  kind: string;
+  value: string;
+  tag?: string;
+}
+
+export interface Target {
+  locators: Locator[];
+  nth?: number;
+  hasText?: string;
+  within?: Target;
+}
+
+/** Names an element of this document between two calls. */
+export type Handle = number;
+
+/** Which element a question is about. */
+export type Subject =
+  | { target: Target }
+  | { held: Handle }
+  /** The option of that name in the popup of an ARIA combobox or listbox. */
+  | { option: string; of: Handle };
+
+export interface Point {
+  x: number;
+  y: number;
+}
+
+/** The input that follows an aim, and that the guard is to watch. */
+export type Gesture = "click" | "doubleClick" | "press" | "hover" | "drop";
+
+export interface Aim {
+  gesture: Gesture;
+  /** Wait for the element to stand still first. It is set after a miss. */
+  steady?: boolean;
+  /** Counts the tries that a parent page's content was in the way of. */
+  shift?: number;
+}
+
+export type Caret = "replace" | "append" | "insert";
+
+/** What to do with the element, in the same round trip that finds it. */
+export type Want =
+  | { kind: "locate" }
+  | { kind: "list" }
+  | { kind: "read"; attr: string }
+  | { kind: "table" }
+  | { kind: "state" }
+  | { kind: "reveal" }
+  | { kind: "frame" }
+  | { kind: "fileInput" }
+  | { kind: "aim"; aim: Aim }
+  | { kind: "check"; on: boolean; aim: Aim }
+  | { kind: "select"; values: string[] }
+  | { kind: "type"; text: string; caret: Caret }
+  | { kind: "focus" };
+
+export interface Question {
+  subject: Subject;
+  want: Want;
+  /** Take a hidden element when no visible one matches. */
+  hidden?: boolean;
+  /** Describe the matches of an ambiguous target, which costs too much to do on every try. */
+  explain?: boolean;
+}
+
+export type Status = "ok" | "missing" | "hidden" | "ambiguous" | "blocked" | "invalid";
+
+export interface Answer {
+  status: Status;
+  /** What was there, in words, when the status is not "ok". */
+  seen?: string;
+  handle?: Handle;
+  hidden?: boolean;
+  /** The work is done, and no input is needed. */
+  done?: boolean;
+  point?: Point;
+  /** The result of "list", "read", "table", "state" and "frame". */
+  value?: unknown;
+  candidates?: Described[];
+}
+
+/** What the guard saw of the input. */
+export interface Verdict {
+  outcome: "hit" | "missed" | "unseen";
+  seen?: string;
+  /** Part of the input reached the element before the rest missed it. */
+  partly?: boolean;
+  /** The page set a timer or asked for a frame, so it may still have something to send. */
+  deferred?: boolean;
+}
+
+export interface Described {
+  role: string;
+  name: string;
+  tag: string;
+  value?: string;
+  states?: string[];
+  options?: string[];
+  /** The row, group or heading that tells it from its look-alikes. */
+  context?: string;
+  /** Other words by which a person might call it. */
+  hints?: string;
+  locators: Locator[];
+}

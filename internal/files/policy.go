@@ -63,9 +63,14 @@ func (p *Policy) Resolve(path string) (string, error) {
 			continue
 		}
 		info, err := os.Stat(resolved)
+		if err == nil && info.Mode().IsRegular() {
+			err = tryReading(resolved)
+		}
 		switch {
 		case errors.Is(err, fs.ErrPermission):
 			return "", fault.New(fault.Forbidden, "the system does not let Rote read %q", path)
+		case err != nil && info != nil:
+			return "", fault.New(fault.InvalidArgument, "%q cannot be opened: %v", path, err)
 		case err != nil:
 			missing = true
 		case !info.Mode().IsRegular():
@@ -78,6 +83,15 @@ func (p *Policy) Resolve(path string) (string, error) {
 		return "", fault.New(fault.NotFound, "there is no file %q; %s", path, p.advice())
 	}
 	return "", fault.New(fault.Forbidden, "%q leads outside the allowed folders, or into Rote's own data; %s", path, p.advice())
+}
+
+// tryReading finds out now what the browser would find only when the form is sent.
+func tryReading(path string) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	return file.Close()
 }
 
 func (p *Policy) advice() string {

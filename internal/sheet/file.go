@@ -69,18 +69,25 @@ func (f *file) check() error {
 	if err := f.nameColumns(); err != nil {
 		return err
 	}
+	var before, last record
 	for ; ; f.count++ {
-		if _, err := f.nextRecord(); errors.Is(err, io.EOF) {
-			return f.rewind(l)
-		} else if err != nil {
+		rec, err := f.nextRecord()
+		switch {
+		case err == nil:
+			before, last = last, rec
+		case !errors.Is(err, io.EOF):
 			return err
+		case last.sumsUp(before):
+			return badLine(last.line, "the last row looks like a line of totals, which would be run as data; remove it or, if it is data, move it up")
+		default:
+			return f.rewind(l)
 		}
 	}
 }
 
 // rewind reads up to the header, and the header itself.
 func (f *file) rewind(l layout) (err error) {
-	f.records = f.spool.records(l.separator)
+	f.records = f.spool.records(l.dialect)
 	for i := 0; i <= l.skip && err == nil; i++ {
 		f.header, err = f.records.next()
 	}
@@ -130,7 +137,7 @@ func (f *file) nextRecord() (record, error) {
 	names, cells := f.header.cells, rec.cells[:rec.extent()]
 	if len(cells) > len(names) {
 		return rec, badLine(rec.line, "the row has %d cells, but the header on line %d has %d; put a cell that holds %q in quotes, name every column, and remove any title above the header",
-			len(cells), f.header.line, len(names), f.records.csv.Comma)
+			len(cells), f.header.line, len(names), f.records.separator)
 	}
 	for i, cell := range cells {
 		if names[i] == "" && !isBlank(cell) {

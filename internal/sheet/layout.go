@@ -6,17 +6,27 @@ import (
 	"io"
 	"regexp"
 	"slices"
+	"unicode"
 
 	"rote/internal/fault"
 )
 
-// layout is one way to read a file: a separator, and the record that then is the header.
-type layout struct {
+// dialect says how the cells of a line are set apart.
+type dialect struct {
 	separator rune
+	// spaced files have a space after each separator, as people type them. It is no part of the cell.
+	spaced bool
+}
+
+// layout is one way to read a file: a dialect, and the record that then is the header.
+type layout struct {
+	dialect
 	// skip counts the records before the header.
 	skip int
 	// score grows with each sampled row that fits the header, and width counts the header's names.
 	score, width int
+	// bareTitle is set when one cell stands directly above the header, with no blank row or padding.
+	bareTitle bool
 }
 
 var separatorLine = regexp.MustCompile(`^(?i)"?sep=([^"\r\n\x00\x{FFFD}])"?[,;\t]*\r?\n`)
@@ -29,51 +39,66 @@ func (s *spool) findLayout() (layout, error) {
 		return layout{}, err
 	}
 	if match := separatorLine.FindSubmatch(head[:size]); match != nil {
-		separator := []rune(string(match[1]))[0]
-		sample := s.sample(separator)
-		found := tryLayout(separator, sample[min(1, len(sample)):])
-		found.skip++
-		return found, nil
+		return s.tryLayout([]rune(string(match[1]))[0], 1), nil
 	}
 	var tried []layout
 	for _, separator := range "\t,;" {
-		tried = append(tried, tryLayout(separator, s.sample(separator)))
+		tried = append(tried, s.tryLayout(separator, 0))
 	}
 	order := func(a, b layout) int { return cmp.Or(b.score-a.score, b.width-a.width) }
 	slices.SortStableFunc(tried, order)
 	switch best := tried[0]; {
 	case best.score == 0:
-		return layout{separator: ','}, nil
+		return layout{dialect: dialect{separator: ','}}, nil
 	// A tab is hardly ever part of a name, so it wins a tie.
 	case best.separator != '\t' && order(best, tried[1]) == 0:
 		return layout{}, fault.New(fault.InvalidArgument, `commas and semicolons fit it equally well; add a first line "sep=," or "sep=;" to say which separates its cells`)
+	// In a file of one column a spreadsheet quotes commas, but leaves semicolons bare.
+	case best.separator == ';' && best.bareTitle && best.skip == 1 && s.isOneColumn():
+		return layout{}, fault.New(fault.InvalidArgument, `its first line may be a title, or the header of one column whose cells hold semicolons; add a first line "sep=;" for a title, or "sep=," for one column`)
 	default:
 		return best, nil
 	}
 }
 
-// sample returns the first records, up to any that is broken.
-func (s *spool) sample(separator rune) []record {
+// isOneColumn reports whether the first records have one cell each when commas separate them.
+func (s *spool) isOneColumn() bool {
+	sample := s.sample(dialect{separator: ','}, 0)
+	return len(sample) > 1 && !slices.ContainsFunc(sample, func(rec record) bool { return len(rec.cells) > 1 })
+}
+
+// sample returns the first records after those that are skipped, up to any that is broken.
+func (s *spool) sample(d dialect, skip int) []record {
 	const mostRecords, mostBytes = 100, 1 << 20
 	var sample []record
-	for source := s.records(separator); len(sample) < mostRecords && source.csv.InputOffset() < mostBytes; {
+	for source := s.records(d); len(sample) < mostRecords && source.csv.InputOffset() < mostBytes; {
 		rec, err := source.next()
 		if err != nil {
 			break
 		}
 		sample = append(sample, rec)
 	}
-	return sample
+	return sample[min(skip, len(sample)):]
 }
 
-func tryLayout(separator rune, sample []record) layout {
-	l := layout{separator: separator, skip: titleRows(sample)}
-	if len(sample) == 0 || len(sample[l.skip].cells) < 2 {
+// tryLayout judges a separator by the records after the first skip.
+func (s *spool) tryLayout(separator rune, skip int) layout {
+	d := dialect{separator: separator}
+	sample := s.sample(d, skip)
+	titles := titleRows(sample)
+	// A header such as "a", "b" is broken until its spaces are dropped. Dropping them would drop tabs as well.
+	if !unicode.IsSpace(separator) && (len(sample) == 0 || sample[titles].spaced()) {
+		d.spaced = true
+		sample = s.sample(d, skip)
+	}
+	l := layout{dialect: d, skip: skip + titles}
+	if len(sample) <= titles || len(sample[titles].cells) < 2 {
 		return l
 	}
-	header := sample[l.skip]
+	header := sample[titles]
 	l.width = header.filled()
-	for _, rec := range sample[l.skip:] {
+	l.bareTitle = titles > 0 && !header.afterGap && len(sample[titles-1].cells) == 1
+	for _, rec := range sample[titles:] {
 		switch {
 		case len(rec.cells) == len(header.cells):
 			l.score += 2
@@ -109,6 +134,12 @@ func titleRows(sample []record) int {
 
 func followsSpace(cell string) bool { return cell != "" && cell[0] == ' ' }
 
+// spaced reports whether a space follows each separator.
+func (r record) spaced() bool {
+	cells := r.cells[1:r.extent()]
+	return len(cells) > 0 && !slices.ContainsFunc(cells, func(cell string) bool { return !followsSpace(cell) })
+}
+
 // heads reports whether rec looks like the header of the rows below it.
 func heads(rec record, below []record) bool {
 	values := 0
@@ -124,6 +155,25 @@ func heads(rec record, below []record) bool {
 		}
 	}
 	return values == 0 && fitting*2 > len(below)
+}
+
+var (
+	totalLabel = regexp.MustCompile(`(?i)^\s*((grand |sub)?totals?|sum)\s*:?\s*$`)
+	amount     = regexp.MustCompile(`^\PL*\d\PL*$`)
+)
+
+// sumsUp reports whether r is a label such as "Total" with amounts, and leaves out a cell that the row above fills.
+func (r record) sumsUp(above record) bool {
+	labels, amounts := 0, 0
+	for _, cell := range r.cells {
+		switch {
+		case totalLabel.MatchString(cell):
+			labels++
+		case amount.MatchString(cell):
+			amounts++
+		}
+	}
+	return labels == 1 && amounts > 0 && labels+amounts == r.filled() && r.filled() < above.filled()
 }
 
 var year = regexp.MustCompile(`^(19|20)\d\d$`)

@@ -46,8 +46,9 @@ func badLine(line int, format string, args ...any) error {
 	return fault.New(fault.InvalidArgument, "line %d: %s", line, fmt.Sprintf(format, args...))
 }
 
-// records reads a spool with one separator.
+// records reads a spool in one dialect.
 type records struct {
+	dialect
 	spool  *spool
 	csv    *csv.Reader
 	budget *io.LimitedReader
@@ -55,14 +56,14 @@ type records struct {
 	lastLine int
 }
 
-func (s *spool) records(separator rune) *records {
+func (s *spool) records(d dialect) *records {
 	budget := &io.LimitedReader{R: io.NewSectionReader(s.file, 0, s.size)}
-	return &records{spool: s, csv: newCSV(budget, separator), budget: budget}
+	return &records{dialect: d, spool: s, csv: d.reader(budget), budget: budget}
 }
 
-func newCSV(source io.Reader, separator rune) *csv.Reader {
+func (d dialect) reader(source io.Reader) *csv.Reader {
 	reader := csv.NewReader(source)
-	reader.Comma, reader.FieldsPerRecord = separator, -1
+	reader.Comma, reader.TrimLeadingSpace, reader.FieldsPerRecord = d.separator, d.spaced, -1
 	return reader
 }
 
@@ -116,12 +117,12 @@ func (r *records) read() (record, error) {
 // withBareQuotes reads the last record again, allowing a cell such as 5" nail. Lazy quoting is kept to that
 // one record, and to cases with one reading: over a whole file it lets an open quote swallow rows unseen.
 func (r *records) withBareQuotes(start int64) ([]string, bool) {
-	lazy := newCSV(io.NewSectionReader(r.spool.file, start, r.csv.InputOffset()-start), r.csv.Comma)
+	lazy := r.reader(io.NewSectionReader(r.spool.file, start, r.csv.InputOffset()-start))
 	lazy.LazyQuotes = true
 	cells, err := lazy.Read()
 	return cells, err == nil && !slices.ContainsFunc(cells, func(cell string) bool {
 		return strings.HasPrefix(strings.TrimSpace(cell), `"`) || strings.HasSuffix(cell, "\n") ||
-			strings.Contains(cell, `"`) && strings.ContainsRune(cell, r.csv.Comma)
+			strings.Contains(cell, `"`) && strings.ContainsRune(cell, r.separator)
 	})
 }
 
@@ -130,7 +131,10 @@ func checkCell(cell string, line int) error {
 		return fault.New(fault.LimitExceeded, "line %d: a cell is longer than %d MiB", line, MaxCellBytes>>20)
 	}
 	for text := range strings.SplitSeq(cell, "\n") {
-		if !utf8.ValidString(text) || strings.ContainsRune(text, 0) {
+		if strings.ContainsRune(text, 0) {
+			return badLine(line, "it holds a NUL byte, so the file is damaged or not UTF-8; %s", saveAsCSV)
+		}
+		if !utf8.ValidString(text) {
 			return badLine(line, "the text is not UTF-8; %s", saveAsCSV)
 		}
 		line++

@@ -33,6 +33,7 @@ var otherFormats = []struct {
 	{"an old Excel workbook", regexp.MustCompile(`^.{2,4}\x11.{1,3}\x1a`)},
 	{"a PDF", regexp.MustCompile(`^%PDF-`)},
 	{"JSON", regexp.MustCompile(`^\s*(\{\s*["}]|\[\s*([\[{"]|\]\s*$))`)},
+	{"Markdown", regexp.MustCompile("^\\s*```")},
 	{"HTML or XML", regexp.MustCompile(`(?i)^\s*<(\?xml|!doctype|html|table)`)},
 }
 

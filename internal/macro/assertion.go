@@ -73,10 +73,7 @@ func ParseAssertion(value string) (Assertion, error) {
 	spec, known := kind.spec()
 	switch {
 	case !known:
-		var kinds []AssertKind
-		for _, spec := range assertTable {
-			kinds = append(kinds, spec.kind)
-		}
+		kinds := each(assertTable, func(spec assertSpec) AssertKind { return spec.kind })
 		return Assertion{}, invalid("unknown assertion %s%s", quote(word), suggest(word, kinds))
 	case spec.arg == none && colon:
 		return Assertion{}, invalid("the assertion %s takes nothing after it; the target says which element is meant", kind)

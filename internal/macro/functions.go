@@ -14,15 +14,29 @@ import (
 	"github.com/google/uuid"
 )
 
-var builtins = map[string]func(Scope) any{
-	"$row":       func(s Scope) any { return number(s.Row) },
-	"$index":     func(s Scope) any { return number(s.Index) },
-	"$date":      func(s Scope) any { return s.now().Format(time.DateOnly) },
-	"$time":      func(s Scope) any { return s.now().Format(time.TimeOnly) },
-	"$timestamp": func(s Scope) any { return json.Number(strconv.FormatInt(s.now().UnixMilli(), 10)) },
-	"$random":    func(Scope) any { return randomText(8) },
-	"$uuid":      func(Scope) any { return uuid.NewString() },
+// builtinSpec declares a variable that is always there.
+type builtinSpec struct {
+	name, about string
+	value       func(Scope) any
 }
+
+var builtinTable = []builtinSpec{
+	{"$row", "the number of the data row, from 1", func(s Scope) any { return number(s.Row) }},
+	{"$index", "the turn of the innermost loop, from 1", func(s Scope) any { return number(s.Index) }},
+	{"$date", "today, as 2031-03-09", func(s Scope) any { return s.now().Format(time.DateOnly) }},
+	{"$time", "the time of day, as 14:30:05", func(s Scope) any { return s.now().Format(time.TimeOnly) }},
+	{"$timestamp", "milliseconds since 1970", func(s Scope) any { return json.Number(strconv.FormatInt(s.now().UnixMilli(), 10)) }},
+	{"$random", "8 random small letters and digits, new at each use", func(Scope) any { return randomText(8) }},
+	{"$uuid", "a random UUID, new at each use", func(Scope) any { return uuid.NewString() }},
+}
+
+var builtins = func() map[string]func(Scope) any {
+	byName := map[string]func(Scope) any{}
+	for _, builtin := range builtinTable {
+		byName[builtin.name] = builtin.value
+	}
+	return byName
+}()
 
 func (s Scope) now() time.Time {
 	if s.Now.IsZero() {
@@ -51,7 +65,7 @@ var functionTable = []*function{
 	{"trim(x)", "x without white space at its ends", 1, 1, onText(strings.TrimSpace)},
 	{"random(n)", "n random small letters and digits", 1, 1, random},
 	{"pad(x, n)", "x with zeros in front, up to n characters", 2, 2, pad},
-	{"length(x)", "the items of a list, or the characters of text", 1, 1, length},
+	{"length(x)", "the number of items in a list, or of characters in text", 1, 1, length},
 	{"replace(x, old, new)", "x with each old changed to new", 3, 3, replace},
 	{"join(list, separator)", "the items as one text; the separator is a comma and a space unless given", 1, 2, join},
 	{"urlencode(x)", "x percent-encoded, slashes too", 1, 1, onText(urlEncode)},
@@ -66,13 +80,7 @@ var functions = func() map[string]*function {
 	return byName
 }()
 
-func functionNames() []string {
-	var names []string
-	for _, f := range functionTable {
-		names = append(names, f.name())
-	}
-	return names
-}
+func functionNames() []string { return each(functionTable, (*function).name) }
 
 func onText(change func(string) string) func([]any) (any, error) {
 	return func(args []any) (any, error) { return change(Text(args[0])), nil }
@@ -85,7 +93,7 @@ func randomText(size int) string {
 	const alphabet = "abcdefghijklmnopqrstuvwxyz0123456789"
 	text := make([]byte, size)
 	for i := range text {
-		text[i] = alphabet[rand.IntN(len(alphabet))] //nolint:gosec // The runtime seeds this generator unpredictably.
+		text[i] = alphabet[rand.IntN(len(alphabet))]
 	}
 	return string(text)
 }

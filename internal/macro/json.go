@@ -4,7 +4,10 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"fmt"
+	"io"
 	"iter"
+	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
@@ -35,6 +38,9 @@ func readJSON(data []byte) ([]byte, node, error) {
 		}
 		offset += size
 	}
+	if len(bytes.TrimSpace(text)) == 0 {
+		return nil, node{}, invalid("the JSON is empty")
+	}
 	var raw json.RawMessage
 	if err := json.Unmarshal(text, &raw); err != nil {
 		offset := len(text)
@@ -42,9 +48,33 @@ func readJSON(data []byte) ([]byte, node, error) {
 			offset = max(0, int(syntax.Offset)-1)
 		}
 		line, column := position(text, offset)
-		return nil, node{}, invalid("broken JSON at line %d, column %d: %v", line, column, err)
+		return nil, node{}, invalid("broken JSON at line %d, column %d: %s", line, column, explainSyntax(text, offset, err))
 	}
 	return text, node{raw: raw, offset: bytes.IndexByte(text, raw[0])}, nil
+}
+
+// explainSyntax names the habits of other languages that JSON does not share. Other slips keep the decoder's words.
+func explainSyntax(text []byte, offset int, err error) string {
+	before := bytes.TrimSpace(text[:offset])
+	switch r, _ := utf8.DecodeRune(text[offset:]); {
+	// The decoder stops at the last byte of a text that is cut short, whatever that byte is.
+	case errors.Is(json.NewDecoder(bytes.NewReader(text)).Decode(new(json.RawMessage)), io.ErrUnexpectedEOF):
+		return "it ends before every quote and bracket is closed"
+	case strings.Contains(err.Error(), "in string escape"):
+		return `a backslash in text is written twice, as \\`
+	case (r == '}' || r == ']') && bytes.HasSuffix(before, []byte(",")):
+		return fmt.Sprintf("remove the comma before this %c", r)
+	case r == '/' || r == '#':
+		return "JSON has no comments; a macro can have comment steps"
+	case r == '`' && len(before) == 0:
+		return "remove the Markdown fence around the JSON"
+	case strings.ContainsRune("'`‘’“”„", r):
+		return fmt.Sprintf(`text goes between straight double quotes ("), not %c`, r)
+	case r >= utf8.RuneSelf:
+		return fmt.Sprintf("%#U cannot stand outside quotes", r)
+	default:
+		return err.Error()
+	}
 }
 
 func position(text []byte, offset int) (line, column int) {

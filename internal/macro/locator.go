@@ -28,11 +28,7 @@ var locatorTable = []locatorSpec{
 }
 
 func locatorKinds() []LocatorKind {
-	var kinds []LocatorKind
-	for _, spec := range locatorTable {
-		kinds = append(kinds, spec.kind)
-	}
-	return kinds
+	return each(locatorTable, func(spec locatorSpec) LocatorKind { return spec.kind })
 }
 
 func (k LocatorKind) attributes() []string {
@@ -112,8 +108,13 @@ func (l Locator) check() error {
 	if len(l.Frame) > MaxWithinDepth {
 		return tooMuch("frame lists more than %d iframes", MaxWithinDepth)
 	}
-	if slices.ContainsFunc(l.Frame, blank) {
-		return invalid("each entry of frame must be a CSS selector for an iframe")
+	for _, selector := range l.Frame {
+		if blank(selector) {
+			return invalid("each entry of frame must be a CSS selector for an iframe")
+		}
+		if err := (Locator{Kind: ByCSS, Value: selector}).check(); err != nil {
+			return at("frame "+quote(selector), err)
+		}
 	}
 	t, err := parseTemplate(strings.TrimSpace(l.Value))
 	switch {

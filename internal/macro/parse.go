@@ -22,6 +22,11 @@ var (
 			onTarget,
 			{[]string{"steps", "then", "else"}, "cannot be nested: list the steps after this one, and close the block with endIf or endLoop"},
 		},
+		// Ignored, these would leave a valid step that does something else: "checked": false would tick the box.
+		standIns: map[string][]string{
+			"target": {"selector", "locator", "element", "ref", "css", "xpath"},
+			"value":  {"values", "input", "content", "checked", "state", "url", "key", "ms", "code", "script", "condition", "expected"},
+		},
 	}
 	optionsShape = shape{fields: optionNames, misplaced: []misplaced{onTarget}}
 	targetShape  = shape{fields: onTarget.names, misplaced: []misplaced{onLocator, inOptions}}

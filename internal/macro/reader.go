@@ -117,6 +117,8 @@ type shape struct {
 	open bool
 	// misplaced holds names that have a meaning, but not here.
 	misplaced []misplaced
+	// standIns holds what other tools call a field. An open object may carry one only beside the field itself.
+	standIns map[string][]string
 }
 
 type misplaced struct {
@@ -127,6 +129,7 @@ type misplaced struct {
 // fields returns the members of an object under their proper names. Null members are left out.
 func (r *reader) fields(n node, path string, s shape) map[string]node {
 	found := map[string]node{}
+	var strangers []string
 	for key, value := range n.children() {
 		if r.full() {
 			break
@@ -136,10 +139,18 @@ func (r *reader) fields(n node, path string, s shape) map[string]node {
 		case value.kind() == jsonAbsent:
 		case i < 0:
 			r.report(s.stranger(key, path))
+			strangers = append(strangers, key)
 		case found[s.fields[i]].kind() != jsonAbsent:
 			r.report(invalid("%s has %s twice", path, quote(key)))
 		default:
 			found[s.fields[i]] = value
+		}
+	}
+	for _, key := range strangers {
+		for field, others := range s.standIns {
+			if _, given := found[field]; !given && slices.Contains(others, strings.ToLower(key)) {
+				r.report(invalid("unknown field %s in %s; did you mean %q?", quote(key), path, field))
+			}
 		}
 	}
 	return found

@@ -142,21 +142,11 @@ var optionTable = []optionSpec{
 	{"vars", "Variables for the called macro. Each one that is text is a template.", func(o *Options) any { return &o.Vars }},
 }
 
-var optionNames = func() []string {
-	var names []string
-	for _, option := range optionTable {
-		names = append(names, option.name)
-	}
-	return names
-}()
+var optionNames = each(optionTable, func(option optionSpec) string { return option.name })
 
 // StepTypes lists the step types that can run, in the order of the documents.
 func StepTypes() []StepType {
-	types := make([]StepType, len(stepTable))
-	for i, spec := range stepTable {
-		types[i] = spec.name
-	}
-	return types
+	return each(stepTable, func(spec stepSpec) StepType { return spec.name })
 }
 
 // MaySend reports whether a step of this type can make the application store something.

@@ -11,7 +11,7 @@ import (
 // locator of a target names a frame, all of them do.
 func (s Scope) FillTarget(t *Target) (*Target, error) {
 	if t == nil {
-		return nil, nil //nolint:nilnil // A step without a target has none once it is filled.
+		return nil, nil
 	}
 	filled := &Target{Locators: slices.Clone(t.Locators)}
 	if t.Nth != nil {

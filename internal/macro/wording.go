@@ -30,6 +30,15 @@ func at(place string, err error) error {
 
 func blank(s string) bool { return strings.TrimSpace(s) == "" }
 
+// each returns what f makes of each item.
+func each[T, U any](items []T, f func(T) U) []U {
+	made := make([]U, len(items))
+	for i, item := range items {
+		made[i] = f(item)
+	}
+	return made
+}
+
 // cut makes s fit into one line of a message.
 func cut(s string) string {
 	const most = 60

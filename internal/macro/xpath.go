@@ -42,7 +42,8 @@ func (w *xpathWriter) syntax(text string) {
 
 func (w *xpathWriter) operator(c byte) {
 	w.out.WriteByte(c)
-	if c <= ' ' {
+	// Parentheses around a position leave it one.
+	if c <= ' ' || c == '(' && w.last == '[' || c == ')' && w.position != nil {
 		return
 	}
 	// Text alone in a predicate is true of every element.
@@ -69,7 +70,9 @@ func (w *xpathWriter) data(value string, from *expression) error {
 		w.literal.WriteString(value)
 		w.filled = from
 		return nil
-	case xpathNumber.MatchString(trimmed):
+	// Only a position has to be a number. Elsewhere XPath converts text as it needs to, while a number
+	// that is turned into text loses digits: contains(., 1.50) looks for "1.5".
+	case w.last == '[' && xpathNumber.MatchString(trimmed):
 		w.out.WriteString(trimmed)
 	default:
 		if w.last == '[' {

@@ -1,10 +1,177 @@
 package macro
 
-// Schema returns the JSON Schema of a macro file.
-func Schema() []byte { return []byte("{}\n") }
+import (
+	"embed"
+	"fmt"
+	"slices"
+	"strings"
+	prose "text/template"
+)
+
+//go:embed prose/*.md
+var proseFiles embed.FS
 
 // Guide returns the Markdown that teaches an agent to write macros.
-func Guide() string { return "# Writing Rote macros\n" }
+func Guide() string { return render("guide.md") }
 
 // Reference returns the Markdown of docs/steps.md.
-func Reference() string { return "# Steps\n" }
+func Reference() string { return render("steps.md") }
+
+// render puts the language's tables into a page. The pages are full of double braces, so they mark these with « and ».
+func render(page string) string {
+	tables := prose.FuncMap{
+		"locators": locatorRows, "builtins": builtinRows, "functions": functionRows, "conditions": conditionRows,
+		"assertions": assertionRows, "options": optionRows, "limits": limitRows,
+		"stepLines": stepLines, "stepIndex": stepIndex, "stepSections": stepSections,
+	}
+	var out strings.Builder
+	t := prose.Must(prose.New(page).Delims("«", "»").Funcs(tables).ParseFS(proseFiles, "prose/"+page))
+	if err := t.Execute(&out, nil); err != nil {
+		panic(err) // The page and its tables are compiled in, so a test meets this first.
+	}
+	return out.String()
+}
+
+func code[S ~string](text S) string { return "`" + string(text) + "`" }
+
+func row(cells ...string) string { return "| " + strings.Join(cells, " | ") + " |" }
+
+// markdownTable makes a table with a row for each item. heads holds the headings, with commas between them.
+func markdownTable[T any](heads string, items []T, cells func(T) []string) string {
+	names := strings.Split(heads, ", ")
+	lines := []string{row(names...), row(slices.Repeat([]string{"---"}, len(names))...)}
+	for _, item := range items {
+		lines = append(lines, row(cells(item)...))
+	}
+	return strings.Join(lines, "\n")
+}
+
+func (p presence) String() string { return [...]string{"none", "optional", "required"}[p] }
+
+func locatorRows() string {
+	return markdownTable("kind, value, example", locatorTable, func(l locatorSpec) []string {
+		return []string{code(l.kind), l.about, code(l.example)}
+	})
+}
+
+func builtinRows() string {
+	return markdownTable("built-in, value", builtinTable, func(b builtinSpec) []string { return []string{code(b.name), b.about} })
+}
+
+func functionRows() string {
+	return markdownTable("function, gives", functionTable, func(f *function) []string { return []string{code(f.usage), f.about} })
+}
+
+func conditionRows() string {
+	table := markdownTable("condition, holds when", operatorTable, func(o *operator) []string { return []string{code(o.form()), o.about} })
+	for _, kind := range pageConditions {
+		spec, _ := kind.spec()
+		table += "\n" + row(code(kind), spec.about+" the step's target")
+	}
+	return table
+}
+
+func assertionRows() string {
+	return markdownTable("value, target, passes when", assertTable, func(a assertSpec) []string {
+		form := string(a.kind)
+		if a.arg != none {
+			form += ":X"
+		}
+		return []string{code(form), a.target.String(), a.about}
+	})
+}
+
+func optionRows() string {
+	return markdownTable("option, steps, meaning", optionTable, func(o optionSpec) []string {
+		var own []string
+		takers := 0
+		for _, spec := range stepTable {
+			if slices.Contains(spec.options, o.name) {
+				own = append(own, string(spec.name))
+			}
+			if slices.Contains(spec.allOptions(), o.name) {
+				takers++
+			}
+		}
+		switch {
+		case takers == len(stepTable):
+			own = []string{"all"}
+		case own == nil:
+			own = []string{"any with a target"}
+		}
+		return []string{code(o.name), strings.Join(own, ", "), o.about}
+	})
+}
+
+func limitRows() string {
+	return markdownTable("what, at most", [][]string{
+		{"a macro's JSON", fmt.Sprint(MaxMacroBytes>>20, " MiB")},
+		{"steps in a macro", fmt.Sprint(MaxSteps)},
+		{"blocks inside one another", fmt.Sprint(MaxBlockDepth)},
+		{"turns of one loop", fmt.Sprint(MaxLoopTurns)},
+		{"calls inside one another", fmt.Sprint(MaxCallDepth)},
+		{"locators of one target", fmt.Sprint(MaxLocators)},
+		{"levels of `within`, or of `frame`", fmt.Sprint(MaxWithinDepth)},
+		{"functions inside one another", fmt.Sprint(MaxTemplateDepth)},
+		{"a template", fmt.Sprintf("%d MiB as written, %d MiB once filled", MaxTemplateBytes>>20, MaxFilledBytes>>20)},
+		{"`timeoutMs`", fmt.Sprint(MaxTimeoutMs)},
+		{"the milliseconds of a `wait`", fmt.Sprint(MaxWaitMs)},
+		{"inline data", fmt.Sprintf("%d rows, %d columns, %d cells", MaxInlineRows, MaxInlineColumns, MaxInlineCells)},
+	}, func(cells []string) []string { return cells })
+}
+
+// stepLines gives each step one line, with its fields in brackets and a question mark on those that may be left out.
+func stepLines() string {
+	mark := map[presence]string{optional: "?"}
+	return strings.Join(each(stepTable, func(s stepSpec) string {
+		var fields []string
+		if s.target != none {
+			fields = append(fields, "target"+mark[s.target])
+		}
+		if s.value.need != none {
+			fields = append(fields, "value"+mark[s.value.need]+": "+s.value.about)
+		}
+		if s.needs != "" {
+			fields = append(fields, "options."+s.needs)
+		}
+		if s.stores != "" {
+			fields = append(fields, "options.name?: "+code(s.stores)+" by default")
+		}
+		if fields == nil {
+			return "- " + code(s.name) + ": " + s.summary
+		}
+		return "- " + code(s.name) + " [" + strings.Join(fields, " | ") + "]: " + s.summary
+	}), "\n")
+}
+
+func stepIndex() string {
+	return strings.Join(each(stepTable, func(s stepSpec) string {
+		return fmt.Sprintf("[%s](#%s)", s.name, strings.ToLower(string(s.name)))
+	}), ",\n")
+}
+
+func stepSections() string { return strings.Join(each(stepTable, stepSpec.section), "\n\n") }
+
+func (s stepSpec) section() string {
+	var facts []string
+	if s.target != none {
+		facts = append(facts, "- `target`: "+s.target.String())
+	}
+	if s.value.need != none {
+		facts = append(facts, fmt.Sprintf("- `value` (%s): %s", s.value.need, s.value.about))
+	}
+	for _, option := range optionTable {
+		name := "- " + code("options."+option.name)
+		switch {
+		case !slices.Contains(s.options, option.name):
+			continue
+		case option.name == s.needs:
+			name += " (required)"
+		case option.name == "name":
+			name += " (" + code(s.stores) + " by default)"
+		}
+		facts = append(facts, name+": "+option.about)
+	}
+	paragraphs := []string{"### " + string(s.name), s.summary, strings.Join(facts, "\n"), "```json\n" + s.example + "\n```"}
+	return strings.Join(slices.DeleteFunc(paragraphs, blank), "\n\n")
+}

@@ -100,6 +100,10 @@ export function referenced(element: Element, attribute: string): Element[] {
   return ids.split(/\s+/).flatMap((id) => root.getElementById?.(id) ?? []);
 }
 
+export function isFrameOwner(element: Element): boolean {
+  return element.matches("iframe,frame,object,embed");
+}
+
 export function focused(): Element | null {
   let active = document.activeElement;
   for (let inner = active; inner; inner = shadowOf(inner)?.activeElement ?? null) active = inner;

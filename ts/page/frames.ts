@@ -15,10 +15,6 @@ export function adoptFrame(frameId: string, owner: Element): void {
   frameIds.set(owner, frameId);
 }
 
-export function isFrameOwner(element: Element): boolean {
-  return element.matches("iframe,frame,object,embed");
-}
-
 export function frameIdOf(owner: Element): string | undefined {
   return frameIds.get(owner);
 }

@@ -20,7 +20,7 @@ async function watching(isFinal: (answer: Answer) => boolean, look: () => Answer
   return answer;
 }
 
-const READS = new Set(["locate", "list", "read", "state"]);
+const READS = new Set(["locate", "count", "list", "read", "state"]);
 
 const api = {
   seek: (question: Question) =>
@@ -68,7 +68,8 @@ const api = {
   describe: (handles: Handle[]) => handles.map(held).map((element) => element && describe(element)),
 
   census: () => everything().elements.length,
-  frameShows: (frameId: string) => visibleOwner(frameId) !== undefined,
+  framesShown: (frameIds: string[]) => frameIds.map((frameId) => visibleOwner(frameId) !== undefined),
+  document: () => document,
   arm: () => arm(),
   adoptFrame,
   adoptRoots,

@@ -1,6 +1,6 @@
 // The guard's judgement of pointer input.
 import { placeOf, type Reaches } from "./aim";
-import { contains, elementAt, isVisible } from "./dom";
+import { contains, elementAt, isFrameOwner, isVisible } from "./dom";
 import type { Watch } from "./guard";
 import { forget } from "./memo";
 import { observeAll } from "./signals";
@@ -55,6 +55,9 @@ export class PointerWatch implements Watch {
 
   end(): void {
     this.observer.disconnect();
+    // Input on a frame goes to the page in it, and is never seen here.
+    const under = this.verdict.outcome === "unseen" && elementAt(this.point.x, this.point.y);
+    if (under && isFrameOwner(under) && contains(this.element, under)) this.verdict = { outcome: "hit" };
     if (this.press && this.verdict.outcome === "hit" && !this.finished) this.onLostRelease();
   }
 

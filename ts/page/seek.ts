@@ -11,15 +11,15 @@ import {
 } from "./aim";
 import { findOption, isAlreadyChosen, isChooser, isOpen, noteStrangers, selectNative } from "./choices";
 import { describe } from "./describe";
-import { closest, contains, focused, isVisible, parentOf } from "./dom";
-import { frameIdOf, isFrameOwner } from "./frames";
+import { closest, contains, focused, isFrameOwner, isVisible, parentOf } from "./dom";
+import { frameIdOf } from "./frames";
 import { arm } from "./guard";
 import { handleOf, held } from "./handles";
 import { BadLocator, type Found, find } from "./locate";
 import { forget } from "./memo";
 import { labelsOf } from "./names";
 import { PointerWatch } from "./pointer";
-import { read, readTable, stateOf, textOf } from "./read";
+import { read, readAll, readTable, stateOf, textOf } from "./read";
 import { isEditingHost, roleOf } from "./roles";
 import { nextFrame, signal } from "./signals";
 import {
@@ -41,7 +41,7 @@ const MAX_CANDIDATES = 10;
 const blocked = (seen: string): Answer => ({ status: "blocked", seen });
 
 function lookUp({ subject, want, hidden }: Question): Found {
-  if ("target" in subject) return find(subject.target, { hidden, many: want.kind === "list" });
+  if ("target" in subject) return find(subject.target, { hidden, many: want.kind === "list" || want.kind === "count" });
   const element = held("held" in subject ? subject.held : subject.of);
   if (!element) return { status: "missing", elements: [], note: "the element has left the page" };
   if ("option" in subject) return findOption(element, subject.option);
@@ -232,6 +232,7 @@ export async function seek(question: Question): Promise<Answer> {
   }
   const [element] = found.elements;
   if (found.status !== "ok" || !element) return refusal(found, question.explain);
-  if (question.want.kind === "list") return { status: "ok", value: found.elements.map(textOf) };
+  if (question.want.kind === "count") return { status: "ok", value: found.elements.length };
+  if (question.want.kind === "list") return readAll(found.elements, question.want.attr);
   return { handle: handleOf(element), hidden: !isVisible(element), ...(await act(element, question)) };
 }

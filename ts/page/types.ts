@@ -44,7 +44,8 @@ export type Caret = "replace" | "append" | "insert";
 /** What to do with the element, in the same round trip that finds it. */
 export type Want =
   | { kind: "locate" }
-  | { kind: "list" }
+  | { kind: "count" }
+  | { kind: "list"; attr: string }
   | { kind: "read"; attr: string }
   | { kind: "table" }
   | { kind: "state" }
@@ -77,7 +78,7 @@ export interface Answer {
   /** The work is done, and no input is needed. */
   done?: boolean;
   point?: Point;
-  /** The result of "list", "read", "table", "state" and "frame". */
+  /** The result of "count", "list", "read", "table", "state" and "frame". */
   value?: unknown;
   candidates?: Described[];
 }

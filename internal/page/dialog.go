@@ -1,0 +1,129 @@
+package page
+
+import (
+	"context"
+	"fmt"
+
+	cdppage "github.com/chromedp/cdproto/page"
+
+	"rote/internal/cdp"
+	"rote/internal/fault"
+)
+
+// Dialog is a native dialog that holds its page still.
+type Dialog struct {
+	// Type is alert, confirm, prompt or beforeunload.
+	Type    string `json:"type"`
+	Message string `json:"message"`
+	// Default is the text that a prompt proposes.
+	Default string `json:"default,omitempty"`
+
+	tab   *Tab
+	frame frameID
+	// open ends when the dialog closes.
+	open   context.Context
+	closed context.CancelFunc
+}
+
+// DialogAnswer is OK or Cancel.
+type DialogAnswer struct {
+	Accept bool
+	// Text answers a prompt. With nil, the prompt's own proposal does.
+	Text *string
+}
+
+func (d Dialog) String() string {
+	if d.Type == string(cdppage.DialogTypeBeforeunload) {
+		return "the question whether to leave the page"
+	}
+	return fmt.Sprintf("the %s %q", d.Type, d.Message)
+}
+
+func (t *Tab) onDialogOpened(e cdppage.EventJavascriptDialogOpening) {
+	t.dialog = &Dialog{Type: string(e.Type), Message: shorten(e.Message, 500), Default: e.DefaultPrompt, tab: t, frame: e.FrameID}
+	t.dialog.open, t.dialog.closed = context.WithCancel(t.life)
+}
+
+func (t *Tab) onDialogClosed(e cdppage.EventJavascriptDialogClosed) {
+	if t.dialog == nil {
+		return
+	}
+	if f := t.frames[t.dialog.frame]; f != nil && t.dialog.Type == string(cdppage.DialogTypeBeforeunload) && !e.Result {
+		t.abandon(f)
+	}
+	t.dialog.closed()
+	t.dialog = nil
+}
+
+func (t *Tab) openDialog() *Dialog {
+	if t.failure() != nil {
+		return nil
+	}
+	return read(t, func() *Dialog { return t.dialog })
+}
+
+// dialogNextDoor gives a dialog of a popup or an opener. Those often share this tab's process, and hold it still.
+func (o *op) dialogNextDoor() *Dialog {
+	if o.OnDialog == nil {
+		return nil
+	}
+	for _, tab := range o.driver.followed() {
+		if dialog := tab.openDialog(); dialog != nil && (tab.opener == o.tab || o.tab.opener == tab) {
+			return dialog
+		}
+	}
+	return nil
+}
+
+// PlanDialog sets the answer to the next dialog.
+func (p *Page) PlanDialog(answer DialogAnswer) { p.planned = &answer }
+
+// meet gets an open dialog answered, or fails.
+func (o *op) meet(d *Dialog) error {
+	isLeave := d.Type == string(cdppage.DialogTypeBeforeunload)
+	var answer DialogAnswer
+	switch {
+	case o.planned != nil:
+		answer, o.planned = *o.planned, nil
+	case isLeave && o.leaving:
+		answer.Accept = true
+	case o.OnDialog == nil:
+		return fault.New(fault.DialogOpen, "tab %d is held by %s; answer it first", d.tab.ID, d)
+	case d.Type == string(cdppage.DialogTypeAlert):
+		answer.Accept = true
+	default:
+		ctx, cancel := context.WithCancel(o.ctx)
+		defer cancel()
+		defer context.AfterFunc(d.open, cancel)()
+		var err error
+		if answer, err = o.OnDialog(ctx, *d); d.open.Err() != nil && o.ctx.Err() == nil {
+			o.note(d.String() + " was answered in the browser")
+			return nil
+		} else if err != nil {
+			d.answer(DialogAnswer{})
+			return err
+		}
+	}
+	o.stayed = o.stayed || (isLeave && !answer.Accept)
+	o.note(map[bool]string{true: "accepted ", false: "dismissed "}[answer.Accept] + d.String())
+	d.answer(answer)
+	return nil
+}
+
+// answer returns when the dialog has closed.
+func (d *Dialog) answer(answer DialogAnswer) {
+	params := cdppage.HandleJavaScriptDialogParams{Accept: answer.Accept, PromptText: d.Default}
+	if answer.Text != nil {
+		params.PromptText = *answer.Text
+	}
+	t := d.tab
+	ctx, cancel := context.WithTimeout(d.open, minPatience)
+	defer cancel()
+	_, _ = cdp.Call(ctx, t.session, cdppage.HandleJavaScriptDialog, params)
+	// Chrome does not tell of a dialog that went with its frame.
+	t.update(func() {
+		if t.dialog == d {
+			t.onDialogClosed(cdppage.EventJavascriptDialogClosed{Result: answer.Accept})
+		}
+	})
+}

@@ -1,0 +1,231 @@
+// Package page drives what is inside a browser's tabs: it finds elements across frames, checks them, and acts on
+// them with real input.
+//
+// A Driver owns the browser. A Tab follows one tab's events. A Page is one user's place in the browser, and has
+// the methods that steps and tools call.
+package page
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"rote/internal/browser"
+	"rote/internal/cdp"
+	"rote/internal/fault"
+)
+
+// TabID names a tab.
+type TabID = browser.TabID
+
+// Driver starts the browser when it is first needed, and again after it has gone.
+type Driver struct {
+	options browser.Options
+	// opening is held while a browser starts. It is a channel so that waiting for it can be cancelled.
+	opening chan struct{}
+	moving  sync.WaitGroup
+
+	mu      sync.Mutex
+	browser browser.Browser
+	closed  bool
+	tabs    map[TabID]*Tab
+	active  *Tab
+}
+
+// NewDriver starts nothing yet.
+func NewDriver(options browser.Options) *Driver {
+	return &Driver{options: options, opening: make(chan struct{}, 1), tabs: map[TabID]*Tab{}}
+}
+
+// Running gives the browser if one is running, and nil otherwise.
+func (d *Driver) Running() browser.Browser {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.browser == nil || isClosed(d.browser.Done()) {
+		return nil
+	}
+	return d.browser
+}
+
+// Browser gives a running browser.
+func (d *Driver) Browser(ctx context.Context) (browser.Browser, error) {
+	if b := d.Running(); b != nil {
+		return b, nil
+	}
+	select {
+	case d.opening <- struct{}{}:
+		defer func() { <-d.opening }()
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	}
+	if b := d.Running(); b != nil {
+		return b, nil
+	}
+	if closed := d.letGo(); closed {
+		return nil, fault.New(fault.Cancelled, "Rote is shutting down")
+	}
+	b, err := browser.Open(ctx, d.options, (*listener)(d))
+	if err != nil {
+		return nil, err
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.browser = b
+	return b, nil
+}
+
+// letGo ends the browser and forgets its tabs. It reports whether the driver has been closed.
+func (d *Driver) letGo() bool {
+	d.mu.Lock()
+	old, closed := d.browser, d.closed
+	d.browser, d.active, d.tabs = nil, nil, map[TabID]*Tab{}
+	d.mu.Unlock()
+	if old != nil {
+		old.Close()
+		d.moving.Wait()
+	}
+	return closed
+}
+
+// Close ends a browser that was launched, and lets go of any other.
+func (d *Driver) Close() {
+	d.opening <- struct{}{}
+	defer func() { <-d.opening }()
+	d.mu.Lock()
+	d.closed = true
+	d.mu.Unlock()
+	d.letGo()
+}
+
+// NewTab opens a blank tab and makes it the active one.
+func (d *Driver) NewTab(ctx context.Context) (*Tab, error) {
+	b, err := d.Browser(ctx)
+	if err != nil {
+		return nil, err
+	}
+	d.closeCrashed(ctx, b)
+	id, err := b.NewTab(ctx)
+	if err != nil {
+		return nil, err
+	}
+	tab, err := d.follow(ctx, b, id, true)
+	if err == nil {
+		d.setActive(tab)
+	}
+	return tab, err
+}
+
+// closeCrashed clears away Rote's own crashed tabs, apart from the last one, with which a browser may end.
+func (d *Driver) closeCrashed(ctx context.Context, b browser.Browser) {
+	tabs := d.followed()
+	for _, tab := range tabs[:max(len(tabs)-1, 0)] {
+		if tab.own && fault.Is(tab.failure(), fault.PageCrashed) {
+			_ = b.CloseTab(ctx, tab.ID)
+		}
+	}
+}
+
+// Tab gives the tab with that id, or the active one for 0.
+func (d *Driver) Tab(ctx context.Context, id TabID) (*Tab, error) {
+	b, err := d.Browser(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if id != 0 {
+		return d.follow(ctx, b, id, false)
+	}
+	if tab := d.activeTab(); tab != nil {
+		return tab, nil
+	}
+	if b.Info().PID != 0 && len(d.followed()) == 0 {
+		return d.NewTab(ctx)
+	}
+	open, err := b.Tabs(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, info := range slices.Backward(open) {
+		if tab, err := d.follow(ctx, b, info.ID, false); err == nil && tab.failure() == nil {
+			d.setActive(tab)
+			return tab, nil
+		}
+	}
+	return d.NewTab(ctx)
+}
+
+// activeTab gives the tab that was last opened or used or, when that has gone, the tab that it came from.
+func (d *Driver) activeTab() *Tab {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	for tab := d.active; tab != nil; tab = tab.opener {
+		if tab.failure() == nil {
+			return tab
+		}
+	}
+	return nil
+}
+
+func (d *Driver) setActive(tab *Tab) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.active = tab
+}
+
+func (d *Driver) follow(ctx context.Context, b browser.Browser, id TabID, own bool) (*Tab, error) {
+	session, err := b.Attach(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.tabs[id] == nil {
+		d.tabs[id] = newTab(id, b, session, nil, own)
+	}
+	return d.tabs[id], nil
+}
+
+// followed lists the tabs whose events are followed, oldest first.
+func (d *Driver) followed() []*Tab {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	tabs := make([]*Tab, 0, len(d.tabs))
+	for _, tab := range d.tabs {
+		tabs = append(tabs, tab)
+	}
+	slices.SortFunc(tabs, func(a, b *Tab) int { return int(a.ID - b.ID) })
+	return tabs
+}
+
+// listener is the Driver as its browser sees it.
+type listener Driver
+
+func (l *listener) TabOpened(id, openerID TabID, session *cdp.Session) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if opener := l.tabs[openerID]; opener != nil {
+		l.tabs[id] = opener.adoptPopup(id, session)
+	}
+}
+
+func (l *listener) TabClosed(id TabID) {
+	l.mu.Lock()
+	tab := l.tabs[id]
+	delete(l.tabs, id)
+	l.mu.Unlock()
+	if tab != nil {
+		tab.end(errTabClosed)
+	}
+}
+
+func (l *listener) DownloadBegan(frameID string, file *browser.Download) {
+	(*Driver)(l).onDownload(frameID, file)
+}
+
+func isClosed(done <-chan struct{}) bool {
+	select {
+	case <-done:
+		return true
+	default:
+		return false
+	}
+}

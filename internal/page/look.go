@@ -1,0 +1,238 @@
+package page
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"rote/internal/fault"
+	"rote/internal/macro"
+)
+
+// sighting is the page's answer about one element, with the document that gave it.
+type sighting struct {
+	answer
+	world *world
+}
+
+// quarry is what is looked for: a target anywhere, or something in a document that is already known.
+type quarry struct {
+	subject
+	world *world
+	// hidden takes a hidden element when no visible one matches.
+	hidden bool
+}
+
+func (q Query) quarry() quarry { return quarry{subject: subject{Target: q.Target}} }
+
+func (s sighting) held() quarry { return quarry{subject: subject{Held: s.Handle}, world: s.world} }
+
+func valueOf[T any](s sighting) (value T) {
+	// The runtime is Rote's own, so a value that is there has the shape that was asked for.
+	_ = json.Unmarshal(s.Value, &value)
+	return value
+}
+
+// pursue runs tries on an element, after the page has settled, and words the failure if none works.
+func (p *Page) pursue(ctx context.Context, q Query, try func(o *op) error) error {
+	o := p.begin(ctx, q.Timeout)
+	return o.explain(q, o.persist(q, func() error { return try(o) }))
+}
+
+func (o *op) persist(q Query, try func() error) error {
+	if err := o.settle(); err != nil {
+		return err
+	}
+	o.began = time.Now()
+	return o.retry(func() error {
+		err := try()
+		if last, ok := errors.AsType[*setback](err); ok && q.Optional && last.isAbsence() {
+			if o.isLastTry || (!last.unsure && time.Since(o.began) >= q.AbsentAfter) {
+				return ErrAbsent
+			}
+		}
+		return err
+	})
+}
+
+// explain turns the last setback into an error that says what was tried, what was seen and what to try next.
+func (o *op) explain(q Query, err error) error {
+	last, ok := errors.AsType[*setback](err)
+	if !ok || last.status == loading {
+		return o.finish(err)
+	}
+	code, advice := fault.ElementNotInteractable, "Clear the way in an earlier step, or raise the timeout"
+	switch last.status {
+	case missing:
+		code, advice = fault.ElementNotFound, "Look at the page for a better locator, or raise the timeout"
+		if last.present {
+			advice = "Check the value, or raise the timeout"
+		}
+	case ambiguous:
+		code, advice = fault.AmbiguousElement, "Narrow the target with within, hasText or nth, or take a candidate's locator"
+	case hidden:
+		advice = "Reveal it in an earlier step, or raise the timeout"
+	}
+	failure := fault.New(code, "tried %s for %s; at last, %s. %s", q.Target, o.timeout, last.seen, advice)
+	failure.Target = q.Target.String()
+	if len(last.candidates) > 0 {
+		failure.Candidates, _ = json.Marshal(last.candidates)
+	}
+	return failure
+}
+
+// look is one try at finding an element and doing the page's part of the work.
+func (o *op) look(q quarry, w want) (sighting, error) {
+	if q.world != nil {
+		return o.ask(q.world, q, w)
+	}
+	start, err := o.startWorld(q.Target)
+	if err != nil {
+		return sighting{}, err
+	}
+	return o.lookFrom(start, q, w)
+}
+
+func (o *op) lookFrom(start *world, q quarry, w want) (sighting, error) {
+	found, err := o.search(start, q, w)
+	nearest, ok := errors.AsType[*setback](err)
+	if !ok || !nearest.isAbsence() || found.Handle != 0 {
+		return found, err
+	}
+	inner, unsure, err := o.innerWorlds(start)
+	if err != nil {
+		return sighting{}, err
+	}
+	var matches []sighting
+	for _, world := range inner {
+		match, err := o.search(world, q, want{Kind: wantLocate})
+		miss, missed := errors.AsType[*setback](err)
+		switch {
+		case err == nil:
+			matches = append(matches, match)
+		case !missed || miss.status == ambiguous:
+			return sighting{}, err
+		case miss.status == loading:
+			unsure = true
+		case miss.status == hidden && nearest.status == missing:
+			nearest = miss
+		}
+	}
+	switch len(matches) {
+	case 0:
+		nearest.unsure = unsure
+		return sighting{}, nearest
+	case 1:
+		return o.ask(matches[0].world, q, w)
+	}
+	several := &setback{status: ambiguous, seen: fmt.Sprintf("it matched in %d frames", len(matches))}
+	for _, match := range matches {
+		if described, err := o.describe(match.world, match.Handle); err == nil {
+			several.candidates = append(several.candidates, described...)
+		}
+	}
+	return sighting{}, several
+}
+
+// lookAll is look for a question about every match, in the first document that has any or else in all its frames.
+func (o *op) lookAll(target *macro.Target, w want) ([]sighting, error) {
+	q := quarry{subject: subject{Target: target}}
+	start, err := o.startWorld(target)
+	if err != nil {
+		return nil, err
+	}
+	return o.inFrames(start, func(in *world) (sighting, error) {
+		if _, err := o.adoptClosedRoots(in, true); err != nil {
+			return sighting{}, err
+		}
+		return o.ask(in, q, w)
+	})
+}
+
+func (o *op) inFrames(start *world, ask func(*world) (sighting, error)) ([]sighting, error) {
+	found, err := ask(start)
+	nearest, ok := errors.AsType[*setback](err)
+	if !ok || !nearest.isAbsence() {
+		return []sighting{found}, err
+	}
+	inner, unsure, err := o.innerWorlds(start)
+	if err != nil {
+		return nil, err
+	}
+	var all []sighting
+	for _, world := range inner {
+		found, err := ask(world)
+		if miss, missed := errors.AsType[*setback](err); missed {
+			unsure = unsure || miss.status == loading
+		} else if err != nil {
+			return nil, err
+		} else {
+			all = append(all, found)
+		}
+	}
+	if len(all) == 0 {
+		nearest.unsure = unsure
+		return nil, nearest
+	}
+	return all, nil
+}
+
+// search asks one document, with its closed shadow roots: they are sought once, and again after a miss.
+func (o *op) search(in *world, q quarry, w want) (sighting, error) {
+	if read(o.tab, func() bool { return in.nextCensus.IsZero() }) {
+		if _, err := o.adoptClosedRoots(in, true); err != nil {
+			return sighting{}, err
+		}
+	}
+	found, err := o.ask(in, q, w)
+	if miss, ok := errors.AsType[*setback](err); ok && miss.isAbsence() {
+		if more, err := o.adoptClosedRoots(in, o.isLastTry); err != nil {
+			return sighting{}, err
+		} else if more {
+			return o.ask(in, q, w)
+		}
+	}
+	return found, err
+}
+
+func (o *op) ask(in *world, q quarry, w want) (sighting, error) {
+	t := o.tab
+	t.mu.Lock()
+	in.signal = inputUnseen
+	t.mu.Unlock()
+	// The page does some of the work itself, and may send a request before it answers.
+	acts := w.Kind == wantSelect || w.Kind == wantCheck || w.Kind == wantType
+	if acts {
+		o.markInput()
+	}
+	got, err := call[answer](o, in, "seek", question{Subject: q.subject, Want: w, Hidden: q.hidden, Explain: o.isLastTry})
+	found := sighting{got, in}
+	if isSetback(err) && acts && read(t, func() bool { return in.signal == inputHit }) {
+		return sighting{answer{Status: statusOK, Done: true}, in}, nil
+	}
+	if err != nil {
+		return found, err
+	}
+	switch got.Status {
+	case statusOK:
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		in.frame.used = true
+		return found, nil
+	case invalid:
+		failure := fault.New(fault.InvalidArgument, "%s", got.Seen)
+		if q.Target != nil {
+			failure.Target = q.Target.String()
+		}
+		return found, failure
+	}
+	if err := o.qualify(in, got.Candidates); err != nil {
+		return found, err
+	}
+	return found, &setback{
+		status: got.Status, seen: cmp.Or(got.Seen, "nothing matched"), candidates: got.Candidates, present: got.Handle != 0 || q.world != nil,
+	}
+}

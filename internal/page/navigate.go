@@ -1,0 +1,205 @@
+package page
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/http"
+	"time"
+
+	cdppage "github.com/chromedp/cdproto/page"
+	"github.com/chromedp/cdproto/runtime"
+
+	"rote/internal/cdp"
+	"rote/internal/fault"
+)
+
+const errAborted = "net::ERR_ABORTED"
+
+// Navigate opens an address in the current tab, and returns when its page is ready or none will come.
+func (p *Page) Navigate(ctx context.Context, address string, timeout time.Duration) error {
+	_, err := p.begin(ctx, timeout).navigate(address)
+	return err
+}
+
+// Start is Navigate for the beginning of a row, which must not meet what the last row left: the page is loaded
+// anew even when only the fragment differs, and is not asked whether it may be left.
+func (p *Page) Start(ctx context.Context, address string, timeout time.Duration) error {
+	o := p.begin(ctx, timeout)
+	o.leaving = true
+	if dialog := p.tab.openDialog(); dialog != nil {
+		p.note("dismissed " + dialog.String() + ", which was left open")
+		dialog.answer(DialogAnswer{})
+	}
+	sameDocument, err := o.navigate(address)
+	if err == nil && sameDocument {
+		return o.reload()
+	}
+	return err
+}
+
+func (o *op) navigate(address string) (sameDocument bool, err error) {
+	if address, err = CheckURL(address); err != nil {
+		return false, err
+	}
+	before, err := o.depart()
+	if err != nil {
+		return false, err
+	}
+	t := o.tab
+	reply := cdp.Send(t.session, cdppage.Navigate, cdppage.NavigateParams{URL: address})
+	if answered, err := o.wait(reply.Done(), o.timeout); err != nil || !answered {
+		cdp.Send(t.session, cdppage.StopLoading, cdp.Empty{})
+		return false, cmp.Or(o.finish(err), slowPage(o.timeout, "no page has come from "+plainURL(address)))
+	}
+	result, err := await(o, reply)
+	if refusal, ok := errors.AsType[*setback](err); ok && refusal != errGone {
+		return false, fault.New(fault.InvalidArgument, "cannot open %q; %s", plainURL(address), refusal.seen)
+	} else if err != nil {
+		return false, o.finish(err)
+	}
+	switch {
+	case result.ErrorText == "" && result.LoaderID == "":
+		return true, o.arrive()
+	case result.ErrorText == "":
+		return false, o.arriveAfter(before)
+	case result.ErrorText != errAborted:
+		// The error page must be there before the next navigation, which it would otherwise cut short.
+		_, _ = o.until(time.Second, func() bool { return t.main.commits != before })
+	case result.IsDownload || o.stayed || read(t, func() bool { return t.traffic.lastStatus == http.StatusNoContent }):
+		t.update(func() { t.abandon(t.main) })
+		o.note(plainURL(address) + " brought no new page")
+		return false, nil
+	}
+	return false, t.loadFault(address, result.ErrorText)
+}
+
+func (t *Tab) loadFault(address, cause string) error {
+	return fault.New(fault.NavigationFailed, "tab %d could not load %s: %s. Check the address, and that the site is up",
+		t.ID, plainURL(address), cmp.Or(cause, "the browser shows its error page"))
+}
+
+// depart gets the page ready to be left, and gives the count of its commits.
+func (o *op) depart() (int, error) {
+	if err := o.regain(o.ctx); err != nil {
+		return 0, err
+	}
+	t := o.tab
+	if stuck := read(t, func() <-chan struct{} { return t.stuck }); stuck != nil && !isClosed(stuck) {
+		cdp.Send(t.session, runtime.TerminateExecution, cdp.Empty{})
+	}
+	if known, err := o.until(o.timeout, func() bool { return t.main != nil }); err != nil || !known {
+		return 0, cmp.Or(o.finish(err), slowPage(o.timeout, "the tab has not answered"))
+	}
+	if err := o.awaitWrites(); err != nil {
+		return 0, err
+	}
+	o.began = time.Now()
+	return read(t, func() int {
+		t.traffic.lastStatus, t.traffic.lastError = 0, ""
+		return t.main.commits
+	}), nil
+}
+
+// arrive waits until the top page is ready.
+func (o *op) arrive() error {
+	return o.finish(o.retry(func() error {
+		_, err := o.topWorld()
+		return err
+	}))
+}
+
+// arriveAfter waits for the top page to have another document, and for that to be ready.
+func (o *op) arriveAfter(commits int) error {
+	t := o.tab
+	if came, err := o.until(o.left(), func() bool { return t.main.commits != commits || o.stayed }); err != nil || !came {
+		return cmp.Or(o.finish(err), slowPage(o.timeout, "no new page has come"))
+	}
+	return o.arrive()
+}
+
+// Reload loads the top page again.
+func (p *Page) Reload(ctx context.Context, timeout time.Duration) error {
+	return p.begin(ctx, timeout).reload()
+}
+
+func (o *op) reload() error {
+	before, err := o.depart()
+	if err != nil {
+		return err
+	}
+	t := o.tab
+	if read(t, func() bool { return t.main.posted }) {
+		return fault.New(fault.Forbidden, "this page is the answer to a form, and reloading it would send the form again; navigate to its address instead")
+	}
+	if _, err := await(o, cdp.Send(t.session, cdppage.Reload, cdppage.ReloadParams{})); err != nil && !isSetback(err) {
+		return err
+	}
+	return o.arriveAfter(before)
+}
+
+// Back goes one page back in the tab's history.
+func (p *Page) Back(ctx context.Context, timeout time.Duration) error {
+	return p.begin(ctx, timeout).traverse(-1, "earlier")
+}
+
+// Forward goes one page forward in the tab's history.
+func (p *Page) Forward(ctx context.Context, timeout time.Duration) error {
+	return p.begin(ctx, timeout).traverse(1, "later")
+}
+
+func (o *op) traverse(by int64, which string) error {
+	if _, err := o.depart(); err != nil {
+		return err
+	}
+	t := o.tab
+	history, err := await(o, cdp.Send(t.session, cdppage.GetNavigationHistory, cdp.Empty{}))
+	if err != nil {
+		return o.finish(err)
+	}
+	at := history.CurrentIndex + by
+	if at < 0 || at >= int64(len(history.Entries)) {
+		return fault.New(fault.NavigationFailed, "tab %d has no %s page in its history", t.ID, which)
+	}
+	entry := history.Entries[at]
+	if _, err := CheckURL(entry.URL); err != nil {
+		return err
+	}
+	// The entry may be a frame's, or one within the same document.
+	before := read(t, func() int { return t.moves })
+	_, err = await(o, cdp.Send(t.session, cdppage.NavigateToHistoryEntry, cdppage.NavigateToHistoryEntryParams{EntryID: entry.ID}))
+	if err != nil && !isSetback(err) {
+		return err
+	}
+	if moved, err := o.until(o.left(), func() bool { return t.moves != before || o.stayed }); err != nil || !moved {
+		return cmp.Or(o.finish(err), slowPage(o.timeout, "the tab has not moved to "+plainURL(entry.URL)))
+	}
+	return o.arrive()
+}
+
+// Location is what a tab shows.
+type Location struct {
+	TabID TabID  `json:"tabId"`
+	URL   string `json:"url"`
+	Title string `json:"title"`
+}
+
+// Location gives the top page's address and title.
+func (p *Page) Location(ctx context.Context) (where Location, err error) {
+	o := p.begin(ctx, 0)
+	err = o.finish(o.retry(func() error {
+		where, err = o.location()
+		return err
+	}))
+	return where, err
+}
+
+func (o *op) location() (Location, error) {
+	top, err := o.topWorld()
+	if err != nil {
+		return Location{}, err
+	}
+	where, err := call[Location](o, top, "about")
+	where.TabID = o.tab.ID
+	return where, err
+}

@@ -1,0 +1,204 @@
+package page
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"rote/internal/fault"
+	"rote/internal/macro"
+)
+
+// Page is one user's place in the browser: a tab, and the frame in it that was entered. It serves one
+// goroutine at a time.
+type Page struct {
+	Hooks
+	driver *Driver
+	tab    *Tab
+	// home is the tab in which each row begins, and opened holds the tabs that were opened from there.
+	home    *Tab
+	opened  []*Tab
+	entered *scope
+	// planned is the answer to the next dialog.
+	planned *DialogAnswer
+	// inputs counts the times that input was sent, and last describes the latest.
+	inputs int
+	last   lastInput
+}
+
+// Hooks let a Page tell and ask its user. Each may be nil.
+type Hooks struct {
+	// OnDialog decides a dialog for which no answer was planned. Its context ends if the dialog closes meanwhile.
+	// Without it, such a dialog is a fault.DialogOpen.
+	OnDialog func(context.Context, Dialog) (DialogAnswer, error)
+	// OnNote hears what happened on the side, and OnWarning what may mean that a step did not work.
+	OnNote, OnWarning func(string)
+}
+
+// Query names an element, and says how long to wait for it.
+type Query struct {
+	// Target has its variables filled in.
+	Target  *macro.Target
+	Timeout time.Duration
+	// Optional makes it ErrAbsent when the element has not come after AbsentAfter.
+	Optional    bool
+	AbsentAfter time.Duration
+}
+
+// ErrAbsent answers an optional Query whose element is not there.
+var ErrAbsent = errors.New("the element is absent")
+
+// Page gives a place in a tab for one call, which takes no hold of the tab. The id 0 means the active tab.
+func (d *Driver) Page(ctx context.Context, id TabID) (*Page, error) {
+	tab, err := d.Tab(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	return &Page{driver: d, tab: tab, home: tab}, nil
+}
+
+// Hold gives a place for a run, which keeps other runs out of its tab until Release. A run that begins by
+// navigating takes the active tab only if that is Rote's own and free. Any other run needs the active tab, and
+// may borrow it from a run that is waiting for an answer.
+func (d *Driver) Hold(ctx context.Context, navigates bool) (*Page, error) {
+	p := &Page{driver: d}
+	if navigates {
+		if tab := d.activeTab(); tab != nil && tab.own && p.take(tab, false) {
+			return p, nil
+		}
+		return p, p.takeNewTab(ctx)
+	}
+	tab, err := d.Tab(ctx, 0)
+	if err != nil {
+		return nil, err
+	}
+	if !p.take(tab, true) {
+		return nil, fault.New(fault.Conflict, "another run is using the active tab; wait for it, stop it, or give this run a URL to begin at")
+	}
+	return p, nil
+}
+
+func (p *Page) takeNewTab(ctx context.Context) error {
+	for {
+		tab, err := p.driver.NewTab(ctx)
+		// Another run may have taken the tab as it became the active one.
+		if err != nil || p.take(tab, false) {
+			return err
+		}
+	}
+}
+
+func (p *Page) take(tab *Tab, borrow bool) bool {
+	tab.mu.Lock()
+	defer tab.mu.Unlock()
+	for _, waiting := range tab.holders {
+		if !waiting || !borrow {
+			return false
+		}
+	}
+	if len(tab.holders) == 0 {
+		tab.popups, tab.downloads, tab.traffic.refusals = nil, nil, nil
+	}
+	tab.holders[p] = false
+	p.tab, p.home, p.entered = tab, tab, nil
+	return true
+}
+
+func (p *Page) tabs() []*Tab { return append([]*Tab{p.home}, p.opened...) }
+
+// SetWaiting lends the run's tabs out while it waits for an answer, and makes its current tab the active one.
+func (p *Page) SetWaiting(waiting bool) {
+	for _, tab := range p.tabs() {
+		tab.update(func() { tab.holders[p] = waiting })
+	}
+	if waiting {
+		p.driver.setActive(p.tab)
+	}
+}
+
+// Release ends a Hold.
+func (p *Page) Release() {
+	for _, tab := range p.tabs() {
+		tab.update(func() { delete(tab.holders, p) })
+	}
+}
+
+// TabID names the current tab.
+func (p *Page) TabID() TabID { return p.tab.ID }
+
+// Inputs counts the times that the page was sent input or a script.
+func (p *Page) Inputs() int { return p.inputs }
+
+// Reset gets ready for another row: it closes the tabs that were opened and returns to the first, or takes a new
+// one if that has gone.
+func (p *Page) Reset(ctx context.Context) error {
+	p.planned, p.entered, p.last = nil, nil, lastInput{}
+	for _, tab := range p.driver.followed() {
+		if slices.Contains(p.opened, tab) || slices.ContainsFunc(p.tabs(), func(held *Tab) bool { return held.hasPopup(tab) }) {
+			_ = tab.browser.CloseTab(ctx, tab.ID)
+		}
+	}
+	p.opened = nil
+	if p.home.failure() != nil {
+		return p.takeNewTab(ctx)
+	}
+	p.home.update(func() { p.home.popups = nil })
+	if p.tab != p.home {
+		p.moveTo(ctx, p.home)
+	}
+	return nil
+}
+
+func (t *Tab) hasPopup(popup *Tab) bool {
+	return read(t, func() bool { return slices.Contains(t.popups, popup) })
+}
+
+func (p *Page) moveTo(ctx context.Context, tab *Tab) {
+	if !slices.Contains(p.tabs(), tab) {
+		p.opened = append(p.opened, tab)
+		tab.update(func() { tab.holders[p] = false })
+	}
+	p.tab, p.entered = tab, nil
+	p.driver.setActive(tab)
+	_ = tab.browser.Activate(ctx, tab.ID)
+}
+
+// regain moves on from a tab that has closed to the one that it came from.
+func (p *Page) regain(ctx context.Context) error {
+	err := p.tab.failure()
+	if !errors.Is(err, errTabClosed) {
+		return err
+	}
+	// The tabs that this run was in, latest first, then those that an earlier run came from.
+	before := p.tabs()
+	slices.Reverse(before)
+	for tab := p.tab.opener; tab != nil; tab = tab.opener {
+		before = append(before, tab)
+	}
+	if p.tab.opener != nil {
+		before = append([]*Tab{p.tab.opener}, before...)
+	}
+	for _, tab := range before {
+		if tab.failure() == nil {
+			if !slices.Contains(p.tabs(), tab) {
+				p.home = tab
+			}
+			p.moveTo(ctx, tab)
+			return nil
+		}
+	}
+	return fault.New(fault.TabNotFound, "tab %d was closed, and there is none that it came from; open the page again", p.tab.ID)
+}
+
+func (p *Page) note(text string) {
+	if p.OnNote != nil {
+		p.OnNote(text)
+	}
+}
+
+func (p *Page) warn(text string) {
+	if p.OnWarning != nil && text != "" {
+		p.OnWarning(text)
+	}
+}

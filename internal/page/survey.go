@@ -1,0 +1,160 @@
+package page
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"rote/internal/macro"
+	"rote/internal/rank"
+)
+
+// Survey is a page as an agent needs to know it in order to write steps.
+type Survey struct {
+	Location
+	Text     string    `json:"text"`
+	Elements []Element `json:"elements"`
+	// Total counts the usable elements, listed or not.
+	Total     int  `json:"totalElements"`
+	Truncated bool `json:"truncated"`
+}
+
+// Survey lists the usable elements of the page and its frames.
+func (p *Page) Survey(ctx context.Context, maxElements, textChars int) (survey Survey, err error) {
+	err = p.inDocument(ctx, 0, func(o *op, top *world) error {
+		survey = Survey{Elements: []Element{}}
+		if survey.Location, err = o.location(); err != nil {
+			return err
+		}
+		return o.inEveryFrame(top, func(w *world) error {
+			part, err := call[struct {
+				Text     string
+				Total    int
+				Elements []Element
+			}](o, w, "survey", maxElements-len(survey.Elements), textChars-utf8.RuneCountInString(survey.Text))
+			if err == nil {
+				err = o.qualify(w, part.Elements)
+			}
+			if err != nil {
+				return err
+			}
+			survey.Text = strings.TrimSpace(survey.Text + "\n" + part.Text)
+			survey.Elements, survey.Total = append(survey.Elements, part.Elements...), survey.Total+part.Total
+			return nil
+		})
+	})
+	survey.Truncated = survey.Total > len(survey.Elements)
+	return survey, err
+}
+
+// inEveryFrame visits a document and the frames that are on show in it. A frame that goes meanwhile is left out.
+func (o *op) inEveryFrame(top *world, visit func(*world) error) error {
+	if _, err := o.adoptClosedRoots(top, true); err != nil {
+		return err
+	}
+	inner, unsure, err := o.innerWorlds(top)
+	if err != nil {
+		return err
+	}
+	if unsure && o.timeout-o.left() < framePatience {
+		return &setback{status: loading, seen: "a frame is still loading"}
+	}
+	if err := visit(top); err != nil {
+		return err
+	}
+	for _, w := range inner {
+		if w.session != top.session {
+			_, err = o.adoptClosedRoots(w, true)
+		}
+		if err == nil {
+			err = visit(w)
+		}
+		if err != nil && !isSetback(err) {
+			return err
+		}
+		err = nil
+	}
+	return nil
+}
+
+// Match is an element that fits a description.
+type Match struct {
+	// Score runs from 0 to 1.
+	Score float64 `json:"score"`
+	Element
+}
+
+// Find gives the elements that best fit a plain description, such as "email field".
+func (p *Page) Find(ctx context.Context, description string, most int) (matches []Match, err error) {
+	type outline struct {
+		rank.Candidate
+		Handle handle
+	}
+	err = p.inDocument(ctx, 0, func(o *op, top *world) error {
+		var candidates []rank.Candidate
+		var places []sighting
+		if err := o.inEveryFrame(top, func(w *world) error {
+			outlines, err := call[[]outline](o, w, "outlines")
+			for _, one := range outlines {
+				candidates, places = append(candidates, one.Candidate), append(places, sighting{answer{Handle: one.Handle}, w})
+			}
+			return err
+		}); err != nil {
+			return err
+		}
+		matches = []Match{}
+		for _, fit := range rank.Best(description, candidates, most) {
+			described, err := o.describe(places[fit.Index].world, places[fit.Index].Handle)
+			if err != nil {
+				return err
+			}
+			for _, element := range described {
+				matches = append(matches, Match{fit.Score, element})
+			}
+		}
+		return nil
+	})
+	return matches, err
+}
+
+// describe leaves out an element that has left the page.
+func (o *op) describe(w *world, handles ...handle) ([]Element, error) {
+	elements, err := call[[]Element](o, w, "describe", handles)
+	if err != nil {
+		return nil, err
+	}
+	elements = slices.DeleteFunc(elements, func(e Element) bool { return e.Tag == "" })
+	return elements, o.qualify(w, elements)
+}
+
+// qualify makes the locators that a document gave fit for a step: its text is no template, and they name its frame.
+func (o *op) qualify(w *world, elements []Element) error {
+	if len(elements) == 0 {
+		return nil
+	}
+	var chain []string
+	for inner := w; ; {
+		outer, err := o.outerWorld(inner)
+		if err != nil {
+			return err
+		}
+		if outer == nil {
+			break
+		}
+		selector, err := call[string](o, outer, "frameSelector", inner.frame.id)
+		if err != nil {
+			return err
+		}
+		if selector == "" {
+			return errGone
+		}
+		chain, inner = slices.Insert(chain, 0, macro.Escape(selector)), outer
+	}
+	for _, element := range elements {
+		for i, locator := range element.Locators {
+			element.Locators[i].Value, element.Locators[i].Frame = macro.Escape(locator.Value), chain
+		}
+	}
+	return nil
+}

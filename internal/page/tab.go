@@ -1,0 +1,182 @@
+package page
+
+import (
+	"context"
+	_ "embed"
+	"errors"
+	"sync"
+
+	"github.com/chromedp/cdproto/dom"
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/inspector"
+	"github.com/chromedp/cdproto/network"
+	cdppage "github.com/chromedp/cdproto/page"
+	"github.com/chromedp/cdproto/runtime"
+	"github.com/chromedp/cdproto/target"
+
+	"rote/internal/browser"
+	"rote/internal/cdp"
+	"rote/internal/fault"
+)
+
+//go:embed runtime.js
+var runtimeSource string
+
+const (
+	worldName   = "rote"
+	bindingName = "roteSignal"
+)
+
+var errTabClosed = errors.New("the tab was closed")
+
+// Tab follows the events of one tab, and of the cross-site frames in it.
+type Tab struct {
+	ID      TabID
+	browser browser.Browser
+	session *cdp.Session
+	// opener is the tab that this one came from.
+	opener *Tab
+	// own is set for a tab that Rote opened, as opposed to one of the user's.
+	own bool
+	// life ends, with a cause, when the tab closes or crashes.
+	life context.Context
+	end  context.CancelCauseFunc
+
+	mu sync.Mutex
+	// changed is closed and replaced whenever something happens that a waiter may care about.
+	changed chan struct{}
+	main    *frame
+	frames  map[frameID]*frame
+	// moves counts the navigations of all frames, within a document too.
+	moves int
+	// awaitsPage is set while a popup still shows the blank page that it opened with.
+	awaitsPage bool
+	// windowURL is the address of the window that the page last asked for.
+	windowURL string
+	popups    []*Tab
+	traffic   traffic
+	dialog    *Dialog
+	downloads []*download
+	// holders are the runs that use the tab, each with whether it is waiting for an answer.
+	holders map[*Page]bool
+	// stuck is closed when the page answers a call that was given up on.
+	stuck <-chan struct{}
+	// What the action under way is waiting to hear.
+	chooser *chooser
+	dragged *dragData
+	saveTo  *destination
+	saving  *download
+}
+
+func newTab(id TabID, b browser.Browser, session *cdp.Session, opener *Tab, own bool) *Tab {
+	t := &Tab{
+		ID: id, browser: b, session: session, opener: opener, own: own,
+		changed: make(chan struct{}), frames: map[frameID]*frame{}, traffic: newTraffic(), holders: map[*Page]bool{},
+	}
+	t.life, t.end = context.WithCancelCause(context.Background())
+	cdp.On(session, inspector.TargetCrashed, func(inspector.EventTargetCrashed) {
+		t.end(fault.New(fault.PageCrashed, "the page in tab %d crashed, perhaps for lack of memory; the next run or open-tab takes a new tab", id))
+	})
+	// In a background tab no frames are drawn, and input waits for one, unless the page believes it has the focus.
+	cdp.Send(session, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
+	t.watch(session)
+	return t
+}
+
+func (t *Tab) adoptPopup(id TabID, session *cdp.Session) *Tab {
+	popup := newTab(id, t.browser, session, t, true)
+	var url string
+	t.update(func() {
+		t.popups = append(t.popups, popup)
+		url, t.windowURL = t.windowURL, ""
+	})
+	popup.update(func() { popup.awaitsPage = isWeb(url) })
+	return popup
+}
+
+// watch sets up the session of the tab or of one of its cross-site frames, which inherit nothing.
+func (t *Tab) watch(s *cdp.Session) {
+	t.watchFrames(s)
+	t.watchWorlds(s)
+	t.watchTraffic(s)
+	on(t, s, cdppage.JavascriptDialogOpening.Method, t.onDialogOpened)
+	on(t, s, cdppage.JavascriptDialogClosed.Method, t.onDialogClosed)
+	on(t, s, cdppage.WindowOpen.Method, func(e cdppage.EventWindowOpen) { t.windowURL = e.URL })
+	on(t, s, cdppage.FileChooserOpened.Method, func(e cdppage.EventFileChooserOpened) { t.chooser = &chooser{s, e} })
+	on(t, s, "Input.dragIntercepted", func(e struct{ Data *dragData }) { t.dragged = e.Data })
+	cdp.On(s, target.AttachedToTarget, func(e target.EventAttachedToTarget) {
+		child := s.Child(string(e.SessionID))
+		on(t, child, inspector.TargetCrashed.Method, func(struct{}) { t.dropWorlds(child) })
+		t.watch(child)
+		cdp.Send(child, runtime.RunIfWaitingForDebugger, cdp.Empty{})
+	})
+	on(t, s, target.DetachedFromTarget.Method, func(e target.EventDetachedFromTarget) {
+		child := s.Child(string(e.SessionID))
+		t.dropWorlds(child)
+		child.Forget()
+	})
+
+	cdp.Send(s, inspector.Enable, cdp.Empty{})
+	cdp.Send(s, cdppage.Enable, cdppage.EnableParams{})
+	cdp.Send(s, runtime.Enable, cdp.Empty{})
+	cdp.Send(s, runtime.AddBinding, runtime.AddBindingParams{Name: bindingName, ExecutionContextName: worldName})
+	cdp.Send(s, cdppage.AddScriptToEvaluateOnNewDocument, cdppage.AddScriptToEvaluateOnNewDocumentParams{
+		Source: runtimeSource, WorldName: worldName, RunImmediately: new(true),
+	})
+	cdp.Send(s, cdppage.SetLifecycleEventsEnabled, cdppage.SetLifecycleEventsEnabledParams{Enabled: true})
+	cdp.Send(s, network.Enable, network.EnableParams{
+		MaxTotalBufferSize: new(int64(16 << 20)), MaxResourceBufferSize: new(int64(2 << 20)), MaxPostDataSize: new(int64(1)),
+	})
+	cdp.Send(s, dom.Enable, dom.EnableParams{})
+	cdp.Send(s, target.SetAutoAttach, target.SetAutoAttachParams{
+		AutoAttach: true, WaitForDebuggerOnStart: true, Flatten: new(true), Filter: target.Filter{{Type: "iframe"}},
+	})
+	tree := cdp.Send(s, cdppage.GetFrameTree, cdp.Empty{})
+	go func() {
+		if result, err := tree.Wait(t.life); err == nil {
+			t.update(func() { t.learnFrames(result.FrameTree) })
+		}
+	}()
+}
+
+// on handles an event under the tab's lock, and wakes whoever waits.
+func on[E any](t *Tab, s *cdp.Session, method string, handle func(E)) {
+	cdp.OnPart(s, method, func(event E) { t.update(func() { handle(event) }) })
+}
+
+func (t *Tab) update(change func()) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	change()
+	close(t.changed)
+	t.changed = make(chan struct{})
+}
+
+// read gives what look sees under the tab's lock.
+func read[T any](t *Tab, look func() T) T {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return look()
+}
+
+func (t *Tab) nextChange() <-chan struct{} {
+	return read(t, func() chan struct{} { return t.changed })
+}
+
+// failure says why the tab cannot be used any more, if it cannot.
+func (t *Tab) failure() error {
+	if isClosed(t.browser.Done()) {
+		return browser.Gone()
+	}
+	return context.Cause(t.life)
+}
+
+// descendsFrom reports whether the tab is the other one, or came from it.
+func (t *Tab) descendsFrom(other *Tab) bool {
+	for ; t != nil; t = t.opener {
+		if t == other {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,243 @@
+package page
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/chromedp/cdproto/domdebugger"
+	"github.com/chromedp/cdproto/input"
+	"github.com/chromedp/cdproto/runtime"
+
+	"rote/internal/cdp"
+	"rote/internal/fault"
+	"rote/internal/macro"
+)
+
+// maxKeyedChars is the longest text that is typed key by key. A longer one is put in whole, as if pasted.
+const maxKeyedChars = 500
+
+var (
+	keyListeners = []string{"keydown", "keypress", "keyup", "beforeinput", "textInput"}
+	lineEnds     = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+)
+
+// Typing says what to type, and how.
+type Typing struct {
+	Text  string
+	Caret Caret
+	// Enter is pressed after the text.
+	Enter bool
+}
+
+// field is what the page says of a field that has the focus and is ready for keys.
+type field struct{ OneLine, Plain, Empty bool }
+
+// Type enters text into a field as a keyboard would.
+func (p *Page) Type(ctx context.Context, q Query, what Typing) error {
+	tries := 0
+	return p.pursue(ctx, q, func(o *op) error { return o.typeInto(q.quarry(), what, &tries) })
+}
+
+// typeInto is one try. doubtful counts the tries of which part may have reached the page.
+func (o *op) typeInto(q quarry, what Typing, doubtful *int) error {
+	found, err := o.look(q, want{Kind: wantType, Text: &what.Text, Caret: cmp.Or(what.Caret, Replace)})
+	if err != nil {
+		return err
+	}
+	w := found.world
+	o.inputs++
+	if found.Done {
+		o.warn(valueOf[string](found))
+		if what.Enter {
+			return o.pressIn(w, macro.Key{Name: "Enter"})
+		}
+		return o.conclude(w)
+	}
+	difference, sentAny, err := o.enter(w, valueOf[field](found), what)
+	if err != nil && !isSetback(err) {
+		w.send("disarm")
+		return err
+	}
+	cutOff := err != nil
+	if what.Enter && !cutOff && o.signalOf(w) != inputMissed {
+		sentAny = true
+		if _, err := await(o, pressKey(w.session, macro.Key{Name: "Enter"})); err != nil && !isSetback(err) {
+			w.send("disarm")
+			return err
+		}
+	}
+	v, err := o.judge(w)
+	switch {
+	case err != nil:
+		return err
+	case cutOff && v.Outcome == inputHit:
+		return fault.New(fault.ElementNotInteractable, "the page was replaced in the middle of the text; look at it before you retry")
+	case v.Outcome == inputHit || !sentAny:
+		o.warn(difference)
+		return o.follow(w)
+	}
+	seen := cmp.Or(v.Seen, "the page did not get the keys")
+	if v.Partly || v.Outcome == inputUnseen {
+		// Typing again replaces what a try has left, but would add to it in any other mode.
+		if *doubtful++; *doubtful == maxDoubtfulTries || cmp.Or(what.Caret, Replace) != Replace || (what.Enter && !v.Partly) {
+			return fault.New(fault.ElementNotInteractable, "gave up typing: %s. Part of the text may be in the field, so look at it before you retry", seen)
+		}
+	}
+	return &setback{status: blocked, seen: seen}
+}
+
+func (o *op) signalOf(w *world) outcome { return read(o.tab, func() outcome { return w.signal }) }
+
+// enter sends the text, and says how what the field then holds differs from it. It gives a setback if the
+// document went before the last character.
+func (o *op) enter(w *world, f field, what Typing) (difference string, sentAny bool, err error) {
+	text := lineEnds.Replace(what.Text)
+	if f.OneLine {
+		text = strings.ReplaceAll(text, "\n", " ")
+	}
+	characters := []rune(text)
+	if len(characters) == 0 && (f.Empty || cmp.Or(what.Caret, Replace) != Replace) {
+		return "", false, nil
+	}
+	if f.Plain && len(characters) > 0 && len(characters) <= maxKeyedChars {
+		if heard, err := o.hearsKeys(w); err != nil {
+			return "", true, err
+		} else if !heard {
+			difference, err := resultOf[string](o, w.sendAsUser("typeUnheard", text))
+			return difference, true, err
+		}
+	}
+	for _, send := range keystrokes(w.session, characters) {
+		if read(o.tab, func() bool { return w.frame.world != w }) {
+			return "", true, errGone
+		}
+		// Each key is waited for, so that the page's timers run between two keys as they do for a person.
+		if _, err := await(o, send()); err != nil && !isSetback(err) {
+			return "", true, err
+		}
+		if o.signalOf(w) == inputMissed {
+			return "", true, nil
+		}
+	}
+	if difference, err = call[string](o, w, "typedDifference", text); isSetback(err) {
+		err = nil
+	}
+	return difference, true, err
+}
+
+func keystrokes(s *cdp.Session, characters []rune) (strokes []func() cdp.Reply[cdp.Empty]) {
+	key := func(name string) {
+		strokes = append(strokes, func() cdp.Reply[cdp.Empty] { return pressKey(s, macro.Key{Name: name}) })
+	}
+	insert := func(text string) {
+		strokes = append(strokes, func() cdp.Reply[cdp.Empty] { return cdp.Send(s, input.InsertText, input.InsertTextParams{Text: text}) })
+	}
+	if len(characters) == 0 {
+		key("Delete")
+	}
+	if last := len(characters) - 1; last >= maxKeyedChars {
+		insert(string(characters[:last]))
+		characters = characters[last:]
+	}
+	for _, character := range characters {
+		// As keys, a tab would leave the field and a line break might send the form.
+		if unicode.IsControl(character) {
+			insert(string(character))
+		} else {
+			key(string(character))
+		}
+	}
+	return strokes
+}
+
+// hearsKeys reports whether anything in the document listens to keys. Only the debugger can tell.
+func (o *op) hearsKeys(w *world) (bool, error) {
+	t := o.tab
+	t.mu.Lock()
+	known, roots, pageWorld := w.hearsKeys, w.roots, w.frame.pageWorld
+	t.mu.Unlock()
+	if known || pageWorld == nil {
+		return true, nil
+	}
+	if roots == nil {
+		var asked []cdp.Reply[runtime.EvaluateResult]
+		for _, name := range []string{"window", "document"} {
+			asked = append(asked, cdp.Send(w.session, runtime.Evaluate, runtime.EvaluateParams{Expression: name, UniqueContextID: pageWorld.uniqueID}))
+		}
+		for _, reply := range asked {
+			root, err := await(o, reply)
+			if err != nil || root.Result == nil {
+				return true, err
+			}
+			roots = append(roots, root.Result.ObjectID)
+		}
+	}
+	heard := false
+	for _, reply := range []cdp.Reply[domdebugger.GetEventListenersResult]{
+		// Piercing also lists the listeners of other worlds, and the guard's own are on the window.
+		cdp.Send(w.session, domdebugger.GetEventListeners, domdebugger.GetEventListenersParams{ObjectID: roots[0]}),
+		cdp.Send(w.session, domdebugger.GetEventListeners, domdebugger.GetEventListenersParams{ObjectID: roots[1], Depth: new(int64(-1)), Pierce: new(true)}),
+	} {
+		found, err := await(o, reply)
+		if err != nil {
+			return true, err
+		}
+		heard = heard || slices.ContainsFunc(found.Listeners, func(l *domdebugger.EventListener) bool { return slices.Contains(keyListeners, l.Type) })
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	w.hearsKeys, w.roots = heard, roots
+	return heard, nil
+}
+
+// Press presses a key in an element or, with no target, wherever the focus is.
+func (p *Page) Press(ctx context.Context, q Query, key macro.Key) error {
+	return p.pursue(ctx, q, func(o *op) error {
+		if q.Target == nil {
+			w, err := o.startWorld(nil)
+			if err != nil {
+				return err
+			}
+			return o.pressIn(w, key)
+		}
+		found, err := o.look(q.quarry(), want{Kind: wantFocus})
+		if err != nil {
+			return err
+		}
+		v, err := o.sendKey(found.world, key)
+		if err != nil {
+			return err
+		}
+		if v.Outcome == inputMissed && !v.Partly {
+			return &setback{status: blocked, seen: v.Seen}
+		}
+		if v.Outcome == inputMissed {
+			return fault.New(fault.ElementNotInteractable, "the key was not pressed: %s", v.Seen)
+		}
+		return o.follow(found.world)
+	})
+}
+
+// pressIn presses a key with no guard.
+func (o *op) pressIn(w *world, key macro.Key) error {
+	if _, err := call[any](o, w, "arm"); err != nil {
+		return err
+	}
+	if _, err := o.sendKey(w, key); err != nil {
+		return err
+	}
+	return o.follow(w)
+}
+
+func (o *op) sendKey(w *world, key macro.Key) (verdict, error) {
+	o.markInput()
+	o.inputs++
+	if _, err := await(o, pressKey(w.session, key)); err != nil && !isSetback(err) {
+		w.send("disarm")
+		return verdict{}, err
+	}
+	return o.judge(w)
+}

@@ -12,6 +12,7 @@ import (
 
 	"rote/internal/gen/bundle"
 	"rote/internal/macro"
+	"rote/internal/mcpserver"
 )
 
 func main() {
@@ -28,9 +29,15 @@ func run(check bool) error {
 	if err != nil {
 		return err
 	}
+	tools, err := mcpserver.Schemas()
+	if err != nil {
+		return err
+	}
 	for path, content := range map[string][]byte{
 		"internal/page/runtime.js": runtime,
 		"docs/macro.schema.json":   macro.Schema(),
+		"docs/tools.md":            []byte(mcpserver.Reference()),
+		"docs/tools.schema.json":   tools,
 		"docs/steps.md":            []byte(macro.Reference()),
 	} {
 		if have, _ := os.ReadFile(path); bytes.Equal(have, content) {

@@ -163,7 +163,7 @@ func TestSchemaHasTheFieldsThatParseReads(t *testing.T) {
 func TestDocumentsCoverTheLanguage(t *testing.T) {
 	words := slices.Concat(
 		each(StepTypes(), func(name StepType) string { return string(name) }), optionNames,
-		each(locatorKinds(), code), each(functionTable, func(f *function) string { return f.usage }),
+		each(LocatorKinds(), code), each(functionTable, func(f *function) string { return f.usage }),
 		each(operatorTable, (*operator).form), slices.Collect(maps.Keys(builtins)),
 		each(assertTable, func(a assertSpec) string { return "`" + string(a.kind) }),
 	)

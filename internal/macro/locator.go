@@ -27,7 +27,8 @@ var locatorTable = []locatorSpec{
 	{ByXPath, "an XPath 1.0 expression", "//tr[2]/td[1]", nil},
 }
 
-func locatorKinds() []LocatorKind {
+// LocatorKinds lists the kinds of locator.
+func LocatorKinds() []LocatorKind {
 	return each(locatorTable, func(spec locatorSpec) LocatorKind { return spec.kind })
 }
 
@@ -96,8 +97,8 @@ func (k LocatorKind) selectorFor(bare string) string {
 var tagForm = regexp.MustCompile(`^[A-Za-z][^\s<>{}#\[\]]*$`)
 
 func (l Locator) check() error {
-	if !slices.Contains(locatorKinds(), l.Kind) {
-		return invalid("unknown locator kind %s%s", quote(string(l.Kind)), suggest(string(l.Kind), locatorKinds()))
+	if !slices.Contains(LocatorKinds(), l.Kind) {
+		return invalid("unknown locator kind %s%s", quote(string(l.Kind)), suggest(string(l.Kind), LocatorKinds()))
 	}
 	if blank(l.Value) || l.Kind == ByID && strings.TrimSpace(l.Value) == "#" {
 		return invalid("the %s locator needs a value", l.Kind)

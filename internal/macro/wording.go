@@ -148,3 +148,6 @@ func (p *problems) err() error {
 	}
 	return fault.New(code, "%s", strings.Join(lines, "\n"))
 }
+
+// DidYouMean gives the end of a message about an unknown word: the name that it may be a slip for, or those there are.
+func DidYouMean(word string, names []string) string { return suggest(word, names) }

@@ -74,6 +74,26 @@ func (d *Driver) Browser(ctx context.Context) (browser.Browser, error) {
 	return b, nil
 }
 
+// Probe names the browser that would be used, or says why there is none. It launches nothing.
+func (d *Driver) Probe(ctx context.Context) (string, error) {
+	if d.Running() == nil && d.options.CDP == "" {
+		return browser.Probe(ctx, d.options.Path)
+	}
+	b, err := d.Browser(ctx)
+	if err != nil {
+		return "", err
+	}
+	return b.Info().Product, nil
+}
+
+// Notice says how the running browser differs from the one that was asked for, if it does.
+func (d *Driver) Notice() string {
+	if b := d.Running(); b != nil {
+		return b.Info().Notice
+	}
+	return ""
+}
+
 // letGo ends the browser and forgets its tabs. It reports whether the driver has been closed.
 func (d *Driver) letGo() bool {
 	d.mu.Lock()

@@ -124,6 +124,13 @@ func (p *Page) Release() {
 	}
 }
 
+// Discard closes the run's tabs.
+func (p *Page) Discard(ctx context.Context) {
+	for _, tab := range p.tabs() {
+		_ = tab.browser.CloseTab(ctx, tab.ID)
+	}
+}
+
 // TabID names the current tab.
 func (p *Page) TabID() TabID { return p.tab.ID }
 

@@ -11,6 +11,28 @@ import (
 // popupGrace is how long the latest input gets to open a tab, before one that earlier input opened is taken.
 const popupGrace = time.Second
 
+// Open shows an address in a new tab, which becomes the active one. If the page cannot be had, the tab is closed.
+func (d *Driver) Open(ctx context.Context, address string, timeout time.Duration) (Location, error) {
+	if _, err := CheckURL(address); err != nil {
+		return Location{}, err
+	}
+	p := &Page{driver: d}
+	before := d.activeTab()
+	if err := p.takeNewTab(ctx); err != nil {
+		return Location{}, err
+	}
+	defer p.Release()
+	err := p.Navigate(ctx, address, timeout)
+	if fault.Is(err, fault.NavigationFailed, fault.InvalidArgument) && before != nil {
+		p.Discard(ctx)
+		d.setActive(before)
+	}
+	if err != nil {
+		return Location{}, err
+	}
+	return p.Location(ctx)
+}
+
 // OpenTab goes on in a new, blank tab.
 func (p *Page) OpenTab(ctx context.Context) error {
 	tab, err := p.driver.NewTab(ctx)

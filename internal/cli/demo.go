@@ -1,0 +1,99 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"rote/examples"
+	"rote/internal/browser"
+	"rote/internal/demo"
+	"rote/internal/jobs"
+	"rote/internal/macro"
+	"rote/internal/sheet"
+)
+
+// demoPauseMs follows each step in a window, where the demo would otherwise be over before it was seen.
+const demoPauseMs = "120"
+
+func demoCommand(o *options) *cobra.Command {
+	command := &cobra.Command{
+		Use:   "demo",
+		Short: "Watch a macro key a CSV file into a small CRM",
+		Long:  "Watch a macro key a CSV file into a small CRM that runs on this machine. It leaves nothing behind.",
+		Args:  needs("no arguments", 0, 0),
+	}
+	serve := command.Flags().Bool("serve", false, "only serve the CRM, at http://"+demo.DefaultAddr+", for the examples or macros of your own")
+	o.addBrowserFlags(command)
+	command.RunE = func(command *cobra.Command, _ []string) error {
+		if *serve {
+			return serveCRM(command.Context())
+		}
+		home, err := os.MkdirTemp("", "rote-demo-")
+		if err != nil {
+			return err
+		}
+		defer os.RemoveAll(home)
+		o.home = home
+		return o.using(func(command *cobra.Command, _ []string, e *engine) error {
+			return runDemo(command.Context(), e, home, !o.browser.Headless && browser.HasDisplay())
+		})(command, nil)
+	}
+	return command
+}
+
+func serveCRM(ctx context.Context) error {
+	crm, err := demo.StartAt(demo.DefaultAddr)
+	if err != nil {
+		return err
+	}
+	defer crm.Close()
+	fmt.Printf("The demo CRM is at %s. Press Ctrl+C to stop it.\n", crm.URL())
+	<-ctx.Done()
+	fmt.Println()
+	return showLeads(crm)
+}
+
+func runDemo(ctx context.Context, e *engine, home string, inWindow bool) error {
+	dir := filepath.Join(home, "examples")
+	if err := os.CopyFS(dir, examples.Files); err != nil {
+		return err
+	}
+	m, err := readMacro(filepath.Join(dir, "add-leads.json"))
+	if err != nil {
+		return err
+	}
+	crm, err := demo.Start()
+	if err != nil {
+		return err
+	}
+	defer crm.Close()
+	rows, err := sheet.Open(filepath.Join(dir, "leads.csv"))
+	if err != nil {
+		return err
+	}
+	how := "with no window"
+	if inWindow {
+		how = "slowed down to be watched"
+		for at := len(m.Steps); at > 0; at-- {
+			m.Steps = slices.Insert(m.Steps, at, macro.Step{Type: macro.Wait, Label: "Wait", Value: demoPauseMs})
+		}
+	}
+	fmt.Printf("Keying the %s of examples/leads.csv into a CRM at %s,\nwith the macro examples/add-leads.json, %s.\n\n", plural(rows.Len(), "row"), crm.URL(), how)
+	request := jobs.Request{Macro: jobs.Saved{Macro: m}, Rows: rows, Vars: macro.Vars{"crm": crm.URL()}, Unattended: !isTerminal(os.Stdin)}
+	if err := runInTerminal(ctx, e, request, false); err != nil {
+		return err
+	}
+	fmt.Println()
+	return showLeads(crm)
+}
+
+func showLeads(crm *demo.CRM) error {
+	leads := crm.Leads()
+	fmt.Printf("The CRM received %s.\n\n", plural(len(leads), "lead"))
+	return demo.WriteTable(os.Stdout, leads)
+}

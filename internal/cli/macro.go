@@ -1,0 +1,106 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"rote/internal/fault"
+	"rote/internal/macro"
+	"rote/internal/store"
+)
+
+func macroCommand(o *options) *cobra.Command {
+	command := &cobra.Command{
+		Use: "macro", Short: "List, show, add and remove saved macros", Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error { return command.Help() },
+	}
+	command.AddCommand(macroList(o), macroShow(o), macroAdd(o), macroRemove(o))
+	return command
+}
+
+func macroList(o *options) *cobra.Command {
+	command := &cobra.Command{Use: "list", Aliases: []string{"ls"}, Short: "List the saved macros", Args: needs("no arguments", 0, 0)}
+	asJSON := command.Flags().Bool("json", false, "print JSON")
+	command.RunE = o.using(func(command *cobra.Command, _ []string, e *engine) error {
+		list, err := e.jobs.Macros(command.Context())
+		switch {
+		case err != nil:
+			return err
+		case *asJSON:
+			return printJSON(command.OutOrStdout(), map[string]any{"macros": list})
+		case len(list) == 0:
+			command.PrintErrln("No macro is saved yet. Add one with `rote macro add FILE`, or have an agent create one.")
+			return nil
+		}
+		table := tabwriter.NewWriter(command.OutOrStdout(), 0, 0, 2, ' ', 0)
+		fmt.Fprintln(table, "ID\tVERSION\tSTEPS\tROWS\tLAST RUN\tNAME")
+		for _, m := range list {
+			rows := fmt.Sprint(m.DataRows)
+			if m.DataFile != "" {
+				rows = "file"
+			}
+			fmt.Fprintf(table, "%s\t%d\t%d\t%s\t%s\t%s\n", m.ID, m.Version, m.StepCount, rows, cmp.Or(m.LastRunStatus, "never"), m.Name)
+		}
+		return table.Flush()
+	})
+	return command
+}
+
+func macroShow(o *options) *cobra.Command {
+	command := &cobra.Command{Use: "show NAME", Short: "Print a saved macro as a macro file", Args: needs("a macro's name or id", 1, 1)}
+	version := command.Flags().Int("version", 0, "print an earlier version")
+	command.RunE = o.using(func(command *cobra.Command, args []string, e *engine) error {
+		saved, err := e.jobs.Macro(command.Context(), args[0], *version)
+		if err != nil {
+			return err
+		}
+		return printJSON(command.OutOrStdout(), saved.Macro)
+	})
+	return command
+}
+
+func macroAdd(o *options) *cobra.Command {
+	command := &cobra.Command{Use: "add FILE", Short: "Check a macro file and save it", Args: needs("a macro file", 1, 1)}
+	name := command.Flags().String("name", "", "save it under this name")
+	replace := command.Flags().Bool("replace", false, "save it as the next version of the macro with the same name")
+	command.RunE = o.using(func(command *cobra.Command, args []string, e *engine) error {
+		ctx := command.Context()
+		m, err := readMacro(args[0])
+		if err != nil {
+			return err
+		}
+		m.Name = cmp.Or(*name, m.Name)
+		var saved store.MacroInfo
+		switch old, findErr := e.jobs.Find(ctx, m.Name); {
+		case fault.Is(findErr, fault.NotFound):
+			saved, err = e.jobs.Create(ctx, m)
+		case findErr != nil:
+			err = findErr
+		case *replace:
+			saved, err = e.jobs.Revise(ctx, old.ID, func(*macro.Macro) (*macro.Macro, error) { return m, nil })
+		default:
+			err = fault.New(fault.Conflict, "a macro named %q is saved already; pass --replace to save its next version, or --name for another name", m.Name)
+		}
+		if err == nil {
+			fmt.Fprintf(command.OutOrStdout(), "Saved %q as %s, version %d, with %s.\n", saved.Name, saved.ID, saved.Version, plural(saved.StepCount, "step"))
+		}
+		return err
+	})
+	return command
+}
+
+func macroRemove(o *options) *cobra.Command {
+	return &cobra.Command{
+		Use: "rm NAME", Aliases: []string{"remove", "delete"}, Short: "Remove a saved macro and all its versions", Args: needs("a macro's name or id", 1, 1),
+		RunE: o.using(func(command *cobra.Command, args []string, e *engine) error {
+			removed, err := e.jobs.Delete(command.Context(), args[0])
+			if err == nil {
+				fmt.Fprintf(command.OutOrStdout(), "Removed %q (%s).\n", removed.Name, removed.ID)
+			}
+			return err
+		}),
+	}
+}

@@ -1,0 +1,46 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"rote/internal/fault"
+	"rote/internal/macro"
+)
+
+// readMacro reads a macro file. A macro with no name takes the file's, and a relative path to its data is taken
+// from the file's folder when it leads to a file there.
+func readMacro(path string) (*macro.Macro, error) {
+	file, err := os.Open(path)
+	var data []byte
+	if err == nil {
+		defer file.Close()
+		data, err = io.ReadAll(io.LimitReader(file, macro.MaxMacroBytes+1))
+	}
+	if failed, ok := errors.AsType[*fs.PathError](err); ok {
+		return nil, fault.New(fault.InvalidArgument, "cannot read the macro file %s: %v", path, failed.Err)
+	}
+	m, err := macro.Parse(data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	if m.Name == "" {
+		m.Name = strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
+	}
+	if source := m.DataSource; source != nil && source.Path != "" && !filepath.IsAbs(source.Path) {
+		if beside, err := filepath.Abs(filepath.Join(filepath.Dir(path), source.Path)); err == nil && isFile(beside) {
+			source.Path = beside
+		}
+	}
+	return m, nil
+}
+
+func isFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && !info.IsDir()
+}

@@ -1,0 +1,117 @@
+package cli
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"runtime"
+
+	"github.com/spf13/cobra"
+
+	"rote/internal/browser"
+	"rote/internal/fault"
+	"rote/internal/files"
+	"rote/internal/jobs"
+	"rote/internal/macro"
+	"rote/internal/page"
+)
+
+// options are the flags that several commands share.
+type options struct {
+	home    string
+	browser browser.Options
+	folders []string
+}
+
+func (o *options) addBrowserFlags(command *cobra.Command) {
+	flags := command.Flags()
+	flags.StringVar(&o.browser.Path, "browser", "", "`path` of Chrome, Chromium, Edge or Brave; by default the first that is found (ROTE_BROWSER)")
+	flags.BoolVar(&o.browser.Headless, "headless", false, "show no window; the default where there is no display (ROTE_HEADLESS)")
+	flags.StringArrayVar(&o.browser.Args, "browser-arg", nil, "pass one `argument` to the browser; repeatable")
+	flags.StringVar(&o.browser.Profile, "profile", "", "`name` of the profile that keeps sign-ins (default \"default\")")
+	flags.BoolVar(&o.browser.Isolated, "isolated", false, "use a throwaway profile")
+	flags.StringVar(&o.browser.CDP, "cdp", "", "attach to the running browser at this `URL` (ROTE_CDP)")
+	flags.StringArrayVar(&o.folders, "files", nil, "a `folder` that uploads and data sources may read; repeatable (default: the working folder)")
+}
+
+// resolve fills in what the flags leave to the environment and the system.
+func (o *options) resolve(command *cobra.Command) (err error) {
+	if o.home = cmp.Or(o.home, os.Getenv("ROTE_HOME")); o.home == "" {
+		if o.home, err = defaultHome(); err != nil {
+			return fault.New(fault.InvalidArgument, "cannot tell where to keep Rote's data: %v. Give a folder with --home", err)
+		}
+	}
+	if o.home, err = filepath.Abs(o.home); err != nil {
+		return err
+	}
+	b := &o.browser
+	b.Home, b.Path, b.CDP = o.home, cmp.Or(b.Path, os.Getenv("ROTE_BROWSER")), cmp.Or(b.CDP, os.Getenv("ROTE_CDP"))
+	if value := os.Getenv("ROTE_HEADLESS"); value != "" && !command.Flags().Changed("headless") {
+		if b.Headless, err = macro.ParseYesNo(value); err != nil {
+			return fault.New(fault.InvalidArgument, "ROTE_HEADLESS: %v", err)
+		}
+	}
+	switch {
+	case b.Profile == "":
+		return nil
+	case b.Isolated:
+		return fault.New(fault.InvalidArgument, "--profile keeps a profile and --isolated throws it away; give only one")
+	case b.CDP != "":
+		return fault.New(fault.InvalidArgument, "--profile has no effect with --cdp, since that browser has its profile already; give only one")
+	}
+	return browser.CheckProfileName(b.Profile)
+}
+
+// defaultHome is in the system's folder for a user's data.
+func defaultHome() (string, error) {
+	var dir string
+	var err error
+	switch xdg := os.Getenv("XDG_DATA_HOME"); {
+	case runtime.GOOS == "windows":
+		dir, err = os.UserCacheDir() // LocalAppData: a browser's profile must not roam.
+	case runtime.GOOS == "darwin":
+		dir, err = os.UserConfigDir()
+	case filepath.IsAbs(xdg):
+		dir = xdg
+	default:
+		dir, err = os.UserHomeDir()
+		dir = filepath.Join(dir, ".local", "share")
+	}
+	return filepath.Join(dir, "rote"), err
+}
+
+// engine is Rote put together. It opens no database and no browser until one is needed.
+type engine struct {
+	driver *page.Driver
+	jobs   *jobs.Service
+}
+
+func (o *options) engine(command *cobra.Command) (*engine, error) {
+	if err := o.resolve(command); err != nil {
+		return nil, err
+	}
+	policy, err := files.New(o.folders, o.home)
+	if err != nil {
+		return nil, err
+	}
+	driver := page.NewDriver(o.browser)
+	return &engine{driver, jobs.New(o.home, driver, policy)}, nil
+}
+
+func (e *engine) close() {
+	// Each write has been committed, so a failure to close loses nothing.
+	_ = e.jobs.Close()
+	e.driver.Close()
+}
+
+// using makes a command's function of one that needs the engine.
+func (o *options) using(run func(*cobra.Command, []string, *engine) error) func(*cobra.Command, []string) error {
+	return func(command *cobra.Command, args []string) error {
+		e, err := o.engine(command)
+		if err != nil {
+			return err
+		}
+		defer e.close()
+		return run(command, args, e)
+	}
+}

@@ -1,0 +1,88 @@
+// Package jobs saves macros and runs them over rows. It is what MCP and the command line both translate to.
+//
+// A run has one owner: the process that started it, which holds a lock on a file for as long as the run lives.
+// Other processes on the same home watch, answer and stop it through the database.
+package jobs
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"rote/internal/fault"
+	"rote/internal/files"
+	"rote/internal/page"
+	"rote/internal/player"
+	"rote/internal/store"
+)
+
+// Service opens its database when a call first needs it.
+type Service struct {
+	home   string
+	driver *page.Driver
+	files  *files.Policy
+
+	opening sync.Mutex
+	db      *store.Store
+
+	mu     sync.Mutex
+	closed bool
+	// live holds this process's runs that have not ended, oldest first, and lastRun names its latest run.
+	live    []*run
+	lastRun string
+	running sync.WaitGroup
+}
+
+// New opens nothing yet. The caller closes the driver, after the service.
+func New(home string, driver *page.Driver, policy *files.Policy) *Service {
+	return &Service{home: home, driver: driver, files: policy}
+}
+
+var errClosing = fault.New(fault.Cancelled, "Rote is shutting down")
+
+func (s *Service) store(ctx context.Context) (*store.Store, error) {
+	s.opening.Lock()
+	defer s.opening.Unlock()
+	if s.db != nil {
+		return s.db, nil
+	}
+	var err error
+	s.db, err = store.Open(ctx, s.home)
+	return s.db, err
+}
+
+// Close stops this process's runs, and waits until that is on record.
+func (s *Service) Close() error {
+	s.mu.Lock()
+	s.closed = true
+	for _, r := range s.live {
+		r.stop(player.ErrStopped)
+	}
+	s.mu.Unlock()
+	s.running.Wait()
+	s.opening.Lock()
+	defer s.opening.Unlock()
+	if s.db == nil {
+		return nil
+	}
+	return s.db.Close()
+}
+
+// own gives a live run of this process, or nil.
+func (s *Service) own(id string) *run {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if at := slices.IndexFunc(s.live, func(r *run) bool { return r.id == id }); at >= 0 {
+		return s.live[at]
+	}
+	return nil
+}
+
+// Repairs lists the latest repairs, newest first.
+func (s *Service) Repairs(ctx context.Context, limit int) ([]store.Repair, error) {
+	db, err := s.store(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return db.Repairs(ctx, limit)
+}

@@ -1,0 +1,36 @@
+package mcpserver
+
+import "rote/internal/macro"
+
+var (
+	anyObject = schema{"type": "object"}
+	anyText   = schema{"type": "string"}
+)
+
+func listOf(item schema) schema { return schema{"type": "array", "items": item} }
+
+var macroTarget = schema{"type": "object", "required": []string{"locators"}, "properties": schema{
+	"locators": listOf(schema{"type": "object", "required": []string{"kind", "value"}, "properties": schema{
+		"kind": schema{"type": "string", "enum": macro.LocatorKinds()}, "value": anyText, "tag": anyText, "frame": listOf(anyText),
+	}}),
+	"nth": schema{"type": "integer"}, "hasText": anyText, "within": schema{"type": "object", "description": "A target that holds this one."},
+}}
+
+var dataSource = schema{"type": "object", "properties": schema{
+	"type": schema{"type": "string", "enum": []string{"inline", "file"}}, "columns": listOf(anyText), "rows": listOf(listOf(anyText)), "path": anyText,
+}}
+
+// shapes describe the arguments that are parts of a macro. They are short, since every conversation pays for
+// them, and use no references, which some clients refuse. The whole schema is macro.Schema.
+var shapes = map[string]schema{
+	"object":     anyObject,
+	"text":       anyText,
+	"texts":      listOf(anyText),
+	"target":     macroTarget,
+	"dataSource": dataSource,
+	"data":       {"anyOf": []schema{dataSource, listOf(anyObject)}},
+	"steps": listOf(schema{"type": "object", "required": []string{"type"}, "properties": schema{
+		"type": schema{"type": "string", "enum": macro.StepTypes()}, "target": macroTarget,
+		"value": schema{"type": []string{"string", "number", "boolean"}}, "options": anyObject, "label": anyText,
+	}}),
+}

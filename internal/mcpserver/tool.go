@@ -1,0 +1,115 @@
+package mcpserver
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"reflect"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"rote/internal/fault"
+)
+
+// effect says what a tool may change. Clients read it, as annotations, to decide when to ask their user.
+type effect int
+
+const (
+	// reads changes nothing.
+	reads effect = iota
+	// adds changes only what is Rote's own, and loses nothing.
+	adds
+	// erases can lose something that Rote keeps.
+	erases
+	// looks reads a web page.
+	looks
+	// moves changes what the browser shows.
+	moves
+	// acts can do whatever a person could do on a site.
+	acts
+)
+
+// tool declares a tool. Its schema, the checks of its arguments and its documents all come from this.
+type tool struct {
+	name, title, about string
+	toolset            Toolset
+	effect             effect
+	// hasTwin leaves the tool out of the list when the browser toolset, which has its like, is on. It still answers.
+	hasTwin bool
+	action
+}
+
+// action is what a tool does, with the arguments that it takes.
+type action struct {
+	params []param
+	run    func(*call, json.RawMessage) (any, error)
+}
+
+// call is one call of a tool.
+type call struct {
+	*Backend
+	ctx     context.Context
+	request *mcp.CallToolRequest
+}
+
+// does makes an action of a function, whose struct of arguments declares the parameters in its tags.
+func does[Args any](run func(*call, Args) (any, error)) action {
+	params := paramsOf(reflect.TypeFor[Args]())
+	return action{params, func(c *call, raw json.RawMessage) (any, error) {
+		var args Args
+		if err := decode(raw, params, reflect.ValueOf(&args).Elem()); err != nil {
+			return nil, err
+		}
+		return run(c, args)
+	}}
+}
+
+func (t tool) definition() *mcp.Tool {
+	return &mcp.Tool{
+		Name: t.name, Title: t.title, Description: t.about, InputSchema: objectSchema(t.params),
+		Annotations: &mcp.ToolAnnotations{
+			ReadOnlyHint:    t.effect == reads || t.effect == looks,
+			DestructiveHint: new(t.effect == erases || t.effect == acts),
+			OpenWorldHint:   new(t.effect >= looks),
+		},
+	}
+}
+
+// failure is the shape of every tool's error.
+type failure struct {
+	Tool string `json:"tool"`
+	*fault.Error
+	Retryable bool `json:"retryable"`
+}
+
+func (t tool) handler(backend *Backend) mcp.ToolHandler {
+	return func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+		value, err := t.run(&call{backend, ctx, request}, request.Params.Arguments)
+		if err != nil {
+			typed := fault.From(err)
+			value = map[string]failure{"error": {t.name, typed, typed.Code.Retryable()}}
+		}
+		result, isWhole := value.(*mcp.CallToolResult)
+		if isWhole {
+			return result, nil
+		}
+		result, encodeErr := jsonResult(value)
+		if encodeErr != nil {
+			return nil, encodeErr
+		}
+		result.IsError = err != nil
+		return result, nil
+	}
+}
+
+// jsonResult gives one object both as structured content and as text.
+func jsonResult(value any) (*mcp.CallToolResult, error) {
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(value); err != nil {
+		return nil, err
+	}
+	encoded := bytes.TrimSpace(text.Bytes())
+	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: string(encoded)}}, StructuredContent: json.RawMessage(encoded)}, nil
+}

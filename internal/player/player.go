@@ -1,0 +1,198 @@
+// Package player runs a macro's steps against a page, one row at a time: control flow, variables and questions.
+// It knows no database.
+package player
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"rote/internal/fault"
+	"rote/internal/files"
+	"rote/internal/macro"
+	"rote/internal/page"
+)
+
+// maxRemarks bounds the warnings and the files that one row lists.
+const maxRemarks = 1000
+
+// Host is the run that a row belongs to. Rows that run side by side call it at the same time.
+type Host interface {
+	// Reached tells of the step that a row is at, and of what it has stored so far.
+	Reached(row, step int, stored macro.Vars)
+	// Sending is called before a row's first step that may send something. That step waits for it.
+	Sending(row int) error
+	// Ask waits for an answer that Question.Check has passed.
+	Ask(ctx context.Context, q Question) (Answer, error)
+	// Repaired tells of a step that worked with another target than its own.
+	Repaired(Repair)
+	Log(row int, line string)
+}
+
+// Player plays one macro. It serves one goroutine at a time.
+type Player struct {
+	Page  *page.Page
+	Macro *macro.Macro
+	// Callees holds each macro that is called, under the name or id that its call gives.
+	Callees map[string]*macro.Macro
+	Files   *files.Policy
+	// Dir is where screenshots and downloads go.
+	Dir  string
+	Host Host
+	// Mended is shared by the players of one run.
+	Mended *Mended
+	// Leaves is set when the page is left, or the browser ended, after a row.
+	Leaves bool
+}
+
+// RowStatus says how a row ended.
+type RowStatus string
+
+const (
+	// Done is a row whose steps all ran, or were skipped by an answer.
+	Done RowStatus = "done"
+	// Failed is a row that ended at an error.
+	Failed RowStatus = "failed"
+	// Skipped is a row that an answer left, or that was stopped before it could send anything.
+	Skipped RowStatus = "skipped"
+	// Unknown is a row that was cut off after it may have sent something.
+	Unknown RowStatus = "unknown"
+)
+
+// Result is the outcome of one row.
+type Result struct {
+	Row    int       `json:"row"`
+	Status RowStatus `json:"status"`
+	// Vars holds what the steps stored, and never the row's own data, which may be secret.
+	Vars     macro.Vars `json:"vars"`
+	Error    *StepError `json:"error,omitempty"`
+	Warnings []string   `json:"warnings,omitempty"`
+	Files    []string   `json:"files,omitempty"`
+}
+
+// StepError is an error with the step at which it came. Step 0 is the opening of startUrl.
+type StepError struct {
+	fault.Error
+	Step int `json:"step"`
+}
+
+// ErrStopped is the cause with which a run's context ends when the run is stopped.
+var ErrStopped = fault.New(fault.Cancelled, "the run was stopped")
+
+// row is one row under way.
+type row struct {
+	*Player
+	ctx    context.Context
+	result Result
+	// step is the number of the top macro's step, and place names the current step in words.
+	step  int
+	place string
+	// announced is set once the host knows that the row may send, and sent once it may have.
+	announced, sent bool
+	skipped         bool
+}
+
+// Play runs the steps once. The macro's own variables are overridden by those given.
+func (p *Player) Play(ctx context.Context, number int, vars macro.Vars) Result {
+	r := &row{Player: p, ctx: ctx, result: Result{Row: number, Status: Done, Vars: macro.Vars{}}, place: "opening startUrl"}
+	p.Page.Hooks = page.Hooks{OnDialog: r.onDialog, OnNote: r.log, OnWarning: r.warn}
+	err := r.play(merged(p.Macro.Vars, vars))
+	if ctx.Err() == nil && !fault.Is(err, fault.Disconnected, fault.PageCrashed, fault.Timeout, fault.DialogOpen) {
+		if finishErr := r.finish(); err == nil {
+			err = finishErr
+		}
+	}
+	if err != nil {
+		r.fail(err)
+	}
+	return r.result
+}
+
+func merged(layers ...macro.Vars) macro.Vars {
+	all := macro.Vars{}
+	for _, layer := range layers {
+		maps.Copy(all, layer)
+	}
+	return all
+}
+
+// Navigates reports whether a row of the macro begins by opening a page.
+func Navigates(m *macro.Macro) bool { return m.StartURL != "" || opening(m) >= 0 }
+
+// opening gives the index of the navigate step with which the macro begins, or -1.
+func opening(m *macro.Macro) int {
+	first := slices.IndexFunc(m.Steps, func(s macro.Step) bool { return s.Type != macro.Comment })
+	if first < 0 || m.Steps[first].Type != macro.Navigate {
+		return -1
+	}
+	return first
+}
+
+func (r *row) play(vars macro.Vars) error {
+	f := newFlow(r, r.Macro, vars, nil)
+	if r.Macro.StartURL != "" && opening(r.Macro) < 0 {
+		r.Host.Reached(r.result.Row, 0, nil)
+		address, err := f.scope().FillURL(r.Macro.StartURL)
+		if err == nil {
+			err = r.Page.Start(r.ctx, address, openingTimeout)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return f.run()
+}
+
+func (r *row) finish() error {
+	if err := r.Page.Finish(r.ctx, r.Leaves); err != nil {
+		return err
+	}
+	paths, err := r.Page.Downloads(r.ctx)
+	for _, path := range paths {
+		r.addFile(path)
+	}
+	return err
+}
+
+func (r *row) fail(err error) {
+	failure := fault.From(err)
+	failure.Message = r.place + ": " + failure.Message
+	r.result.Error = &StepError{*failure, r.step}
+	_, isRefusal := errors.AsType[refusal](err)
+	// These leave no word on what became of what was sent.
+	isCutOff := !isRefusal && fault.Is(err, fault.Cancelled, fault.Disconnected, fault.PageCrashed, fault.Timeout, fault.TabNotFound, fault.NavigationFailed, fault.Internal)
+	switch {
+	case r.skipped:
+		r.result.Status = Skipped
+	case isCutOff && r.sent:
+		r.result.Status = Unknown
+		r.result.Error.Message += ". The row may have been sent: check on the site before you run it again"
+	case failure.Code == fault.Cancelled:
+		r.result.Status = Skipped
+	default:
+		r.result.Status = Failed
+	}
+}
+
+// refusal marks an error that is a clear no from the other side, whatever its code.
+type refusal struct{ error }
+
+func (r refusal) Unwrap() error { return r.error }
+
+func (r *row) log(line string) { r.Host.Log(r.result.Row, line) }
+
+func (r *row) warn(text string) {
+	if len(r.result.Warnings) < maxRemarks {
+		r.result.Warnings = append(r.result.Warnings, fmt.Sprintf("%s: %s", r.place, text))
+	}
+}
+
+func (r *row) addFile(path string) {
+	if len(r.result.Files) == maxRemarks {
+		r.log("the row lists no more of its files; this one is " + path)
+		return
+	}
+	r.result.Files = append(r.result.Files, path)
+}

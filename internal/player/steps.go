@@ -1,0 +1,253 @@
+package player
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+	"time"
+
+	"rote/internal/fault"
+	"rote/internal/macro"
+	"rote/internal/page"
+)
+
+const (
+	// optionalPatience is how long an optional step waits for its element, unless it has a timeout of its own.
+	optionalPatience = 2 * time.Second
+	// openingTimeout bounds the opening of startUrl, which has no options to raise it with.
+	openingTimeout = 30 * time.Second
+)
+
+func (f *flow) query(step macro.Step) (page.Query, error) {
+	target, err := f.scope().FillTarget(step.Target)
+	patience := cmp.Or(time.Duration(step.Options.TimeoutMs)*time.Millisecond, optionalPatience)
+	return page.Query{Target: target, Timeout: step.Timeout(), Optional: step.Options.Optional && target != nil, AbsentAfter: patience}, err
+}
+
+// perform runs a step once.
+func (f *flow) perform(step macro.Step) error {
+	if steers, err := f.steer(step); steers {
+		return err
+	}
+	q, err := f.query(step)
+	if err != nil {
+		return err
+	}
+	if step.MaySend() && !f.announced {
+		if err := f.Host.Sending(f.result.Row); err != nil {
+			return err
+		}
+		f.announced = true
+	}
+	do := performers[step.Type]
+	if do == nil {
+		return fault.New(fault.Internal, "the step type %s has no performer", step.Type)
+	}
+	return do(f, step, q)
+}
+
+var performers = map[macro.StepType]func(*flow, macro.Step, page.Query) error{
+	macro.Navigate: (*flow).navigate,
+	macro.Back:     func(f *flow, _ macro.Step, q page.Query) error { return f.Page.Back(f.ctx, q.Timeout) },
+	macro.Forward:  func(f *flow, _ macro.Step, q page.Query) error { return f.Page.Forward(f.ctx, q.Timeout) },
+	macro.Reload:   func(f *flow, _ macro.Step, q page.Query) error { return f.Page.Reload(f.ctx, q.Timeout) },
+	macro.Tab:      (*flow).switchTab,
+	macro.Frame:    func(f *flow, _ macro.Step, q page.Query) error { return f.Page.EnterFrame(f.ctx, q) },
+
+	macro.Click:      clicking(page.Click{}),
+	macro.DblClick:   clicking(page.Click{Double: true}),
+	macro.RightClick: clicking(page.Click{Button: page.RightButton}),
+	macro.Hover:      func(f *flow, _ macro.Step, q page.Query) error { return f.Page.Hover(f.ctx, q) },
+	macro.Drag:       (*flow).drag,
+	macro.Type:       (*flow).typeText,
+	macro.Select:     (*flow).choose,
+	macro.Check:      (*flow).check,
+	macro.Keypress:   (*flow).press,
+	macro.Scroll:     (*flow).scroll,
+	macro.Upload:     (*flow).upload,
+	macro.Dialog:     (*flow).planDialog,
+	macro.Clipboard:  (*flow).copyText,
+
+	macro.Wait:    (*flow).sleep,
+	macro.WaitFor: (*flow).waitFor,
+	macro.Assert:  (*flow).assert,
+	macro.Pause:   func(f *flow, step macro.Step, _ page.Query) error { return f.consult(step) },
+	macro.Prompt:  func(f *flow, step macro.Step, _ page.Query) error { return f.consult(step) },
+
+	macro.Extract:      (*flow).extract,
+	macro.ExtractList:  (*flow).extractList,
+	macro.ExtractTable: (*flow).extractTable,
+	macro.SetVar:       (*flow).setVar,
+	macro.RunJS:        (*flow).runScript,
+	macro.Screenshot:   (*flow).screenshot,
+	macro.Download:     (*flow).download,
+	macro.Webhook:      (*flow).webhook,
+}
+
+func clicking(how page.Click) func(*flow, macro.Step, page.Query) error {
+	return func(f *flow, _ macro.Step, q page.Query) error { return f.Page.Click(f.ctx, q, how) }
+}
+
+func (f *flow) navigate(step macro.Step, q page.Query) error {
+	address, err := f.scope().FillURL(step.Value)
+	if err != nil {
+		return err
+	}
+	if f.caller == nil && f.at == opening(f.macro) {
+		return f.Page.Start(f.ctx, address, q.Timeout)
+	}
+	return f.Page.Navigate(f.ctx, address, q.Timeout)
+}
+
+func (f *flow) switchTab(step macro.Step, q page.Query) error {
+	switch step.Value {
+	case "new":
+		return f.Page.OpenTab(f.ctx)
+	case "close":
+		return f.Page.CloseTab(f.ctx, q.Timeout)
+	default:
+		return f.Page.FollowPopup(f.ctx, q.Timeout)
+	}
+}
+
+func (f *flow) drag(step macro.Step, q page.Query) error {
+	to, err := f.scope().FillTarget(step.Options.To)
+	if err != nil {
+		return err
+	}
+	return f.Page.Drag(f.ctx, q, to)
+}
+
+func (f *flow) typeText(step macro.Step, q page.Query) error {
+	text, err := f.scope().Fill(step.Value)
+	if err != nil {
+		return err
+	}
+	what := page.Typing{Text: text, Caret: page.Replace, Enter: step.Options.PressEnter}
+	if step.Options.Clear != nil && !*step.Options.Clear {
+		what.Caret = page.Append
+	}
+	return f.Page.Type(f.ctx, q, what)
+}
+
+// texts fills a template that gives one text, or a list of them.
+func (f *flow) texts(template string) ([]string, error) {
+	value, err := f.scope().Value(template)
+	items, isList := value.([]any)
+	if !isList {
+		return []string{macro.Text(value)}, err
+	}
+	texts := make([]string, len(items))
+	for i, item := range items {
+		texts[i] = macro.Text(item)
+	}
+	return texts, err
+}
+
+func (f *flow) choose(step macro.Step, q page.Query) error {
+	values, err := f.texts(step.Value)
+	if err != nil {
+		return err
+	}
+	return f.Page.Select(f.ctx, q, values)
+}
+
+func (f *flow) check(step macro.Step, q page.Query) error {
+	on, err := parsed(f, cmp.Or(step.Value, "yes"), macro.ParseYesNo)
+	if err != nil {
+		return err
+	}
+	return f.Page.Check(f.ctx, q, on)
+}
+
+func (f *flow) press(step macro.Step, q page.Query) error {
+	key, err := parsed(f, step.Value, macro.ParseKey)
+	if err != nil {
+		return err
+	}
+	return f.Page.Press(f.ctx, q, key)
+}
+
+func (f *flow) scroll(step macro.Step, q page.Query) error {
+	if q.Target != nil {
+		return f.Page.Reveal(f.ctx, q)
+	}
+	to, err := f.scope().Fill(step.Value)
+	if err != nil {
+		return err
+	}
+	to = strings.ToLower(strings.TrimSpace(to))
+	if to == "top" || to == "bottom" {
+		return f.Page.Scroll(f.ctx, to, q.Timeout)
+	}
+	pixels, err := strconv.Atoi(to)
+	if err != nil {
+		return fault.New(fault.InvalidArgument, "%.40q is not top, bottom or a whole number of pixels", to)
+	}
+	return f.Page.Scroll(f.ctx, pixels, q.Timeout)
+}
+
+func (f *flow) upload(step macro.Step, q page.Query) error {
+	paths, err := f.texts(step.Value)
+	for i := 0; err == nil && i < len(paths); i++ {
+		paths[i], err = f.Files.Resolve(paths[i])
+	}
+	if err != nil {
+		return err
+	}
+	if len(paths) == 0 {
+		return fault.New(fault.InvalidArgument, "the list of files is empty")
+	}
+	return f.Page.Upload(f.ctx, q, paths)
+}
+
+func (f *flow) planDialog(step macro.Step, _ page.Query) error {
+	answer := page.DialogAnswer{Accept: step.Value == "accept"}
+	if step.Options.Text != "" {
+		text, err := f.scope().Fill(step.Options.Text)
+		if err != nil {
+			return err
+		}
+		answer.Text = &text
+	}
+	f.Page.PlanDialog(answer)
+	return nil
+}
+
+func (f *flow) copyText(step macro.Step, q page.Query) error {
+	text, err := f.scope().Fill(step.Value)
+	if err != nil {
+		return err
+	}
+	return f.Page.Copy(f.ctx, text, q.Timeout)
+}
+
+func (f *flow) sleep(step macro.Step, _ page.Query) error {
+	ms, err := parsed(f, step.Value, macro.ParseCount)
+	if err != nil {
+		return err
+	}
+	if ms > macro.MaxWaitMs {
+		return fault.New(fault.LimitExceeded, "the wait is %d milliseconds, and the limit is %d", ms, macro.MaxWaitMs)
+	}
+	return f.Page.Sleep(f.ctx, time.Duration(ms)*time.Millisecond)
+}
+
+func (f *flow) waitFor(step macro.Step, q page.Query) error {
+	if step.Value == "hidden" {
+		return f.Page.WaitHidden(f.ctx, q)
+	}
+	return f.Page.WaitVisible(f.ctx, q)
+}
+
+func (f *flow) assert(step macro.Step, q page.Query) error {
+	assertion, err := macro.ParseAssertion(step.Value)
+	if err != nil {
+		return err
+	}
+	arg, err := f.scope().Fill(assertion.Arg)
+	if err != nil {
+		return err
+	}
+	return f.Page.Assert(f.ctx, q, assertion.Kind, arg)
+}

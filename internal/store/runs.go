@@ -1,0 +1,160 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"time"
+
+	"rote/internal/fault"
+)
+
+// RunStatus says where a run stands.
+type RunStatus string
+
+const (
+	// Running is how a run begins, and what it returns to with each answer.
+	Running RunStatus = "running"
+	// Waiting is a run with a question. An answer, or a stop, ends it.
+	Waiting RunStatus = "waiting_user"
+	// Done is a run that came to its end with no failed or unknown row.
+	Done RunStatus = "done"
+	// Failed is a run with a failed or unknown row, or one that could not go on. When its owner has died, the next
+	// process to look at a running or waiting run makes it so.
+	Failed RunStatus = "failed"
+	// Stopped is a run that was told to stop, or whose owner was told to end.
+	Stopped RunStatus = "stopped"
+)
+
+// IsLive reports whether a run with this status has an owner.
+func (s RunStatus) IsLive() bool { return s == Running || s == Waiting }
+
+// Run is a stored run. Its JSON columns mean nothing to the store, and are empty when they hold nothing.
+type Run struct {
+	ID, MacroID, MacroName  string
+	MacroVersion, TotalRows int
+	Status                  RunStatus
+	Progress, Question      []byte
+	// QuestionCount tells a question from the next one, so that an answer cannot go to the wrong one.
+	QuestionCount      int
+	Answer, Error      []byte
+	StopAsked          bool
+	Repairs            int
+	StartedAt, EndedAt time.Time
+}
+
+// AddRun stores a run as running.
+func (s *Store) AddRun(ctx context.Context, r Run) error {
+	_, err := s.exec(ctx, `INSERT INTO runs (id, macro_id, macro_name, macro_version, total_rows, status, started_at) VALUES ($1, $2, $3, $4, $5, $6, $7)`,
+		r.ID, r.MacroID, r.MacroName, r.MacroVersion, r.TotalRows, Running, now())
+	return err
+}
+
+const selectRuns = `SELECT id, macro_id, macro_name, macro_version, total_rows, status, progress, question, question_count, answer, error,
+	stop_asked, (SELECT count(*) FROM repairs WHERE run_id = runs.id), started_at, ended_at FROM runs `
+
+func scanRun(rows *sql.Rows) (Run, error) {
+	var r Run
+	var started, ended int64
+	err := rows.Scan(&r.ID, &r.MacroID, &r.MacroName, &r.MacroVersion, &r.TotalRows, &r.Status, &r.Progress, &r.Question, &r.QuestionCount,
+		&r.Answer, &r.Error, &r.StopAsked, &r.Repairs, &started, &ended)
+	r.StartedAt, r.EndedAt = timeOf(started), timeOf(ended)
+	return r, err
+}
+
+// Run gives one run.
+func (s *Store) Run(ctx context.Context, id string) (Run, error) {
+	runs, err := collect(ctx, s, scanRun, selectRuns+`WHERE id = $1`, id)
+	if err != nil {
+		return Run{}, err
+	}
+	if len(runs) == 0 {
+		return Run{}, fault.New(fault.NotFound, "there is no run %.60q; list_runs gives the recent ones", id)
+	}
+	return runs[0], nil
+}
+
+// Runs lists the latest runs, newest first.
+func (s *Store) Runs(ctx context.Context, limit int) ([]Run, error) {
+	return collect(ctx, s, scanRun, selectRuns+`ORDER BY started_at DESC LIMIT $1`, limit)
+}
+
+// LiveRuns lists the runs that have not ended, newest first.
+func (s *Store) LiveRuns(ctx context.Context) ([]Run, error) {
+	return collect(ctx, s, scanRun, selectRuns+`WHERE ended_at = 0 ORDER BY started_at DESC`)
+}
+
+// SetProgress is for other processes to watch.
+func (s *Store) SetProgress(ctx context.Context, id string, progress []byte) error {
+	_, err := s.exec(ctx, `UPDATE runs SET progress = $1 WHERE id = $2 AND ended_at = 0`, string(progress), id)
+	return err
+}
+
+// SetQuestion makes a run wait.
+func (s *Store) SetQuestion(ctx context.Context, id string, question, progress []byte) error {
+	_, err := s.exec(ctx, `UPDATE runs SET status = $1, question = $2, progress = $3, question_count = question_count + 1, answer = '' WHERE id = $4`,
+		Waiting, string(question), string(progress), id)
+	return err
+}
+
+// SetAnswer lets a run go on, and reports false if it is not waiting with that question any more.
+func (s *Store) SetAnswer(ctx context.Context, id string, questionCount int, answer []byte) (bool, error) {
+	return s.exec(ctx, `UPDATE runs SET status = $1, question = '', answer = $2 WHERE id = $3 AND status = $4 AND question_count = $5`,
+		Running, string(answer), id, Waiting, questionCount)
+}
+
+// ClearQuestion is called by the owner when it has taken the answer, or needs none any more.
+func (s *Store) ClearQuestion(ctx context.Context, id string) error {
+	_, err := s.exec(ctx, `UPDATE runs SET status = $1, question = '', answer = '' WHERE id = $2`, Running, id)
+	return err
+}
+
+// AskToStop leaves word for a run's owner.
+func (s *Store) AskToStop(ctx context.Context, id string) error {
+	_, err := s.exec(ctx, `UPDATE runs SET stop_asked = 1 WHERE id = $1`, id)
+	return err
+}
+
+// EndRun ends a run, unless it has ended. A row that was still sending gets the given status.
+func (s *Store) EndRun(ctx context.Context, r Run, cutOff string) error {
+	return s.inTransaction(ctx, func(tx *sql.Tx) error {
+		_, err := tx.ExecContext(ctx, `UPDATE runs SET status = $1, progress = $2, error = $3, question = '', answer = '', ended_at = $4 WHERE id = $5 AND ended_at = 0`,
+			r.Status, string(r.Progress), string(r.Error), now(), r.ID)
+		if err == nil {
+			_, err = tx.ExecContext(ctx, `UPDATE run_rows SET status = $1 WHERE run_id = $2 AND status = $3`, cutOff, r.ID, RowSending)
+		}
+		return err
+	})
+}
+
+// RowSending is the status of a row that has begun to act and has not ended. Counts and lists leave it out.
+const RowSending = "sending"
+
+// SetRow stores a row's status and result. It is on disk when SetRow returns.
+func (s *Store) SetRow(ctx context.Context, runID string, number int, status string, result []byte) error {
+	_, err := s.exec(ctx, `INSERT INTO run_rows (run_id, number, status, result) VALUES ($1, $2, $3, $4)
+		ON CONFLICT (run_id, number) DO UPDATE SET status = excluded.status, result = excluded.result`, runID, number, status, string(result))
+	return err
+}
+
+// Rows gives results in order, from a row on. An empty status stands for any.
+func (s *Store) Rows(ctx context.Context, runID string, from int, status string, limit int) ([]json.RawMessage, error) {
+	return collect(ctx, s, func(rows *sql.Rows) (json.RawMessage, error) {
+		result, err := scanText(rows)
+		return json.RawMessage(result), err
+	}, `SELECT result FROM run_rows WHERE run_id = $1 AND number >= $2 AND status <> $3 AND ($4 = '' OR status = $4) ORDER BY number LIMIT $5`,
+		runID, from, RowSending, status, limit)
+}
+
+// CountRows tallies a run's rows by status.
+func (s *Store) CountRows(ctx context.Context, runID string) (map[string]int, error) {
+	counts := map[string]int{}
+	_, err := collect(ctx, s, func(rows *sql.Rows) (struct{}, error) {
+		var status string
+		var count int
+		err := rows.Scan(&status, &count)
+		counts[status] = count
+		return struct{}{}, err
+	}, `SELECT status, count(*) FROM run_rows WHERE run_id = $1 AND status <> $2 GROUP BY status`, runID, RowSending)
+	return counts, err
+}

@@ -1,0 +1,170 @@
+// Package store keeps macros, their versions and their runs in a SQLite database that several processes share.
+package store
+
+import (
+	"context"
+	"crypto/rand"
+	"database/sql"
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+	"github.com/pressly/goose/v3"
+	_ "modernc.org/sqlite" // the driver
+
+	"rote/internal/fault"
+)
+
+// FileName is the database's name in the home folder.
+const FileName = "rote.db"
+
+//go:embed migrations/*.sql
+var migrations embed.FS
+
+// Store is an open database.
+type Store struct {
+	// SQLite takes one writer at a time, so a second writing connection would only wait.
+	writer, readers *sql.DB
+}
+
+// Open opens the database in a home folder, and creates or upgrades it if need be.
+func Open(ctx context.Context, home string) (*Store, error) {
+	path := filepath.Join(home, FileName)
+	s, err := open(ctx, path)
+	if _, typed := errors.AsType[*fault.Error](err); err != nil && !typed {
+		return nil, fmt.Errorf("cannot open the database %s: %w. Run `rote doctor`, or choose another folder with --home", path, err)
+	}
+	return s, err
+}
+
+func open(ctx context.Context, path string) (*Store, error) {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return nil, err
+	}
+	// Neither the switch to write-ahead logging nor a migration may run in two processes at once.
+	lock := flock.New(path + ".lock")
+	if _, err := lock.TryLockContext(ctx, 5*time.Millisecond); err != nil {
+		return nil, err
+	}
+	defer lock.Close()
+	// SQLite would make the file readable by all. Closing a file that it has open would drop its locks.
+	if file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o600); err == nil {
+		_ = file.Close()
+	}
+	source := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: url.Values{
+		"_pragma": {"busy_timeout(30000)", "journal_mode(WAL)", "synchronous(FULL)", "foreign_keys(ON)", "secure_delete(ON)"},
+		"_txlock": {"immediate"},
+	}.Encode()}
+	writer, err := sql.Open("sqlite", source.String())
+	if err != nil {
+		return nil, err
+	}
+	writer.SetMaxOpenConns(1)
+	if err := migrate(ctx, writer, path); err != nil {
+		return nil, errors.Join(err, writer.Close())
+	}
+	readers, err := sql.Open("sqlite", source.String())
+	if err != nil {
+		return nil, errors.Join(err, writer.Close())
+	}
+	readers.SetMaxOpenConns(4)
+	return &Store{writer, readers}, nil
+}
+
+func migrate(ctx context.Context, db *sql.DB, path string) error {
+	folder, err := fs.Sub(migrations, "migrations")
+	if err != nil {
+		return err
+	}
+	provider, err := goose.NewProvider(goose.DialectSQLite3, db, folder)
+	if err != nil {
+		return err
+	}
+	// goose would try for several seconds to create its table in a file that is no database.
+	if err := db.PingContext(ctx); err != nil {
+		return err
+	}
+	have, known, err := provider.GetVersions(ctx)
+	if err == nil && have > known {
+		return fault.New(fault.Conflict, "the database %s has format %d, and this Rote knows formats up to %d; upgrade Rote, or choose another folder with --home", path, have, known)
+	}
+	if err == nil && have < known {
+		_, err = provider.Up(ctx)
+	}
+	return err
+}
+
+// Close closes the database.
+func (s *Store) Close() error { return errors.Join(s.readers.Close(), s.writer.Close()) }
+
+// NewID makes an id that says what it names, such as "run_k3v9x2m7qa".
+func NewID(kind string) string { return kind + "_" + strings.ToLower(rand.Text()[:10]) }
+
+func now() int64 { return time.Now().UnixMilli() }
+
+func timeOf(ms int64) time.Time {
+	if ms == 0 {
+		return time.Time{}
+	}
+	return time.UnixMilli(ms).UTC()
+}
+
+// exec reports whether the statement changed a row.
+func (s *Store) exec(ctx context.Context, query string, args ...any) (bool, error) {
+	result, err := s.writer.ExecContext(ctx, query, args...)
+	if err != nil {
+		return false, writeFault(err)
+	}
+	changed, err := result.RowsAffected()
+	return changed > 0, err
+}
+
+func (s *Store) inTransaction(ctx context.Context, work func(*sql.Tx) error) error {
+	tx, err := s.writer.BeginTx(ctx, nil)
+	if err != nil {
+		return writeFault(err)
+	}
+	if err := work(tx); err != nil {
+		_ = tx.Rollback()
+		return writeFault(err)
+	}
+	return writeFault(tx.Commit())
+}
+
+func writeFault(err error) error {
+	if _, typed := errors.AsType[*fault.Error](err); err == nil || typed {
+		return err
+	}
+	return fmt.Errorf("cannot write to the database: %w", err)
+}
+
+// collect gives what scan makes of each row.
+func collect[T any](ctx context.Context, s *Store, scan func(*sql.Rows) (T, error), query string, args ...any) ([]T, error) {
+	rows, err := s.readers.QueryContext(ctx, query, args...)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the database: %w", err)
+	}
+	defer rows.Close()
+	all := []T{}
+	for rows.Next() {
+		one, err := scan(rows)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, one)
+	}
+	return all, rows.Err()
+}
+
+func scanText(rows *sql.Rows) (string, error) {
+	var text string
+	err := rows.Scan(&text)
+	return text, err
+}

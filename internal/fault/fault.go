@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
+	"runtime/debug"
 )
 
 // Code says what kind of thing went wrong. Programs branch on it, so a code is never renamed.
@@ -78,6 +80,14 @@ func From(err error) *Error {
 		return New(Timeout, "time ran out: %v", err)
 	default:
 		return New(Internal, "%v", err)
+	}
+}
+
+// Contain, when deferred, makes an error of a panic, so that one bug does not end every run in the process.
+func Contain(err *error) {
+	if cause := recover(); cause != nil {
+		fmt.Fprintf(os.Stderr, "rote: %v\n%s", cause, debug.Stack())
+		*err = New(Internal, "a bug in Rote: %v. Its standard error has the details", cause)
 	}
 }
 

@@ -55,7 +55,8 @@ type call struct {
 // does makes an action of a function, whose struct of arguments declares the parameters in its tags.
 func does[Args any](run func(*call, Args) (any, error)) action {
 	params := paramsOf(reflect.TypeFor[Args]())
-	return action{params, func(c *call, raw json.RawMessage) (any, error) {
+	return action{params, func(c *call, raw json.RawMessage) (_ any, err error) {
+		defer fault.Contain(&err)
 		var args Args
 		if err := decode(raw, params, reflect.ValueOf(&args).Elem()); err != nil {
 			return nil, err

@@ -2,7 +2,6 @@ package page
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"rote/internal/fault"
@@ -55,7 +54,7 @@ func (p *Page) FollowPopup(ctx context.Context, timeout time.Duration) error {
 		if last < 0 || (t.popups[last] == o.last.newestPopup && time.Since(began) < popupGrace && !o.isLastTry) {
 			return &setback{status: loading}
 		}
-		popup, t.popups = t.popups[last], slices.Delete(t.popups, last, last+1)
+		popup, t.popups = t.popups[last], t.popups[:last]
 		return nil
 	})
 	if isSetback(err) {

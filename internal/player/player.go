@@ -130,7 +130,8 @@ func opening(m *macro.Macro) int {
 	return first
 }
 
-func (r *row) play(vars macro.Vars) error {
+func (r *row) play(vars macro.Vars) (err error) {
+	defer fault.Contain(&err)
 	f := newFlow(r, r.Macro, vars, nil)
 	if r.Macro.StartURL != "" && opening(r.Macro) < 0 {
 		r.Host.Reached(r.result.Row, 0, nil)
@@ -145,7 +146,8 @@ func (r *row) play(vars macro.Vars) error {
 	return f.run()
 }
 
-func (r *row) finish() error {
+func (r *row) finish() (err error) {
+	defer fault.Contain(&err)
 	if err := r.Page.Finish(r.ctx, r.Leaves); err != nil {
 		return err
 	}

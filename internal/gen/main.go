@@ -5,6 +5,7 @@ package main
 
 import (
 	"bytes"
+	"encoding/json"
 	"flag"
 	"fmt"
 	"os"
@@ -24,8 +25,21 @@ func main() {
 	}
 }
 
+// pageRuntime bundles ts/page. Its unmask.ts says why some properties are renamed.
+func pageRuntime() ([]byte, error) {
+	list, err := os.ReadFile("ts/page/masked.json")
+	if err != nil {
+		return nil, err
+	}
+	var masked []string
+	if err := json.Unmarshal(list, &masked); err != nil {
+		return nil, fmt.Errorf("ts/page/masked.json: %w", err)
+	}
+	return bundle.ForPage("ts/page/main.ts", masked...)
+}
+
 func run(check bool) error {
-	runtime, err := bundle.ForPage("ts/page/main.ts")
+	runtime, err := pageRuntime()
 	if err != nil {
 		return err
 	}

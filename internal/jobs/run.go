@@ -1,6 +1,7 @@
 package jobs
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -186,7 +187,7 @@ func (r *run) playRows(p *page.Page, mended *player.Mended) {
 func (r *run) record(result player.Result) {
 	r.ending.Lock()
 	defer r.ending.Unlock()
-	encoded, err := json.Marshal(result)
+	encoded, err := encodeResult(result)
 	if err == nil {
 		err = r.db.SetRow(context.WithoutCancel(r.ctx), r.id, result.Row, string(result.Status), encoded)
 	}
@@ -213,6 +214,15 @@ func (r *run) record(result player.Result) {
 	if r.OnRow != nil {
 		r.OnRow(result)
 	}
+}
+
+// encodeResult leaves "<" as it is, since reports pass the stored text on.
+func encodeResult(result player.Result) ([]byte, error) {
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(result)
+	return bytes.TrimSpace(text.Bytes()), err
 }
 
 // halt lets the rows that are under way end, and begins no more.

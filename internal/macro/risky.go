@@ -17,8 +17,13 @@ func (s Step) IsRisky() bool {
 			texts = append(texts, locator.Value)
 		}
 	}
-	said := strings.Join(strings.Fields(wordBreaks.Replace(strings.ToLower(strings.Join(texts, " | ")))), " ")
-	return s.Options.Risky || slices.ContainsFunc(riskyWords, func(word string) bool { return strings.Contains(said, word) })
+	return s.Options.Risky || slices.ContainsFunc(texts, SoundsRisky)
+}
+
+// SoundsRisky reports whether a label or an element's name speaks of what cannot be undone.
+func SoundsRisky(text string) bool {
+	said := strings.Join(strings.Fields(wordBreaks.Replace(strings.ToLower(text))), " ")
+	return slices.ContainsFunc(riskyWords, func(word string) bool { return strings.Contains(said, word) })
 }
 
 // MaySend reports whether the step can make the application store something.

@@ -118,7 +118,7 @@ func (o *op) testPageText(text string) error {
 	_, err = o.inFrames(start, func(in *world) (sighting, error) {
 		found, err := look(in)
 		if isSetback(err) {
-			if more, err := o.adoptClosedRoots(in, o.isLastTry); err != nil {
+			if more, err := o.adoptTextRoots(in); err != nil {
 				return found, err
 			} else if more {
 				return look(in)

@@ -119,6 +119,12 @@ func pressKey(s *cdp.Session, key macro.Key) cdp.Reply[cdp.Empty] {
 	return last
 }
 
+// command has the editor do something, by a key that means nothing to the page.
+func command(s *cdp.Session, name string) cdp.Reply[cdp.Empty] {
+	sendKey(s, input.DispatchKeyEventParams{Type: "rawKeyDown", Key: "Unidentified", Commands: []string{name}})
+	return sendKey(s, input.DispatchKeyEventParams{Type: "keyUp", Key: "Unidentified"})
+}
+
 func keyEvent(kind input.DispatchKeyEventType, name string, held Modifiers) input.DispatchKeyEventParams {
 	held.Shift = held.Shift || keyCaps[name].needsShift
 	return input.DispatchKeyEventParams{

@@ -199,6 +199,11 @@ func (o *op) search(in *world, q quarry, w want) (sighting, error) {
 }
 
 func (o *op) ask(in *world, q quarry, w want) (sighting, error) {
+	if w.Kind == wantType || w.Kind == wantSelect || w.Kind == wantFocus {
+		if err := o.checkFrameClear(in, q); err != nil {
+			return sighting{}, err
+		}
+	}
 	t := o.tab
 	t.mu.Lock()
 	in.signal = inputUnseen

@@ -30,6 +30,10 @@ type op struct {
 	// began is moved on by the time that a dialog waited for its answer.
 	began     time.Time
 	isLastTry bool
+	// reaching is the state of checkFrameClear.
+	reaching pointing
+	// walked holds the documents that were walked for closed shadow roots with no element in them.
+	walked map[*world]bool
 	// leaving accepts a page's question whether it may be left.
 	leaving bool
 	// stayed is set when that question was dismissed.
@@ -37,7 +41,7 @@ type op struct {
 }
 
 func (p *Page) begin(ctx context.Context, timeout time.Duration) *op {
-	return &op{Page: p, ctx: ctx, timeout: cmp.Or(timeout, macro.DefaultTimeout), began: time.Now()}
+	return &op{Page: p, ctx: ctx, timeout: cmp.Or(timeout, macro.DefaultTimeout), began: time.Now(), walked: map[*world]bool{}}
 }
 
 func (o *op) left() time.Duration { return o.timeout - time.Since(o.began) }
@@ -160,7 +164,15 @@ func await[R any](o *op, reply cdp.Reply[R]) (R, error) {
 	var none R
 	t := o.tab
 	patience := max(o.timeout, minPatience)
-	if answered, err := o.wait(reply.Done(), patience); err != nil {
+	answered, err := o.wait(reply.Done(), o.timeout)
+	if err == nil && !answered {
+		// Chrome holds commands back while the top page navigates.
+		if why := read(t, t.whyNavigating); why != "" {
+			return none, slowPage(o.timeout, why)
+		}
+		answered, err = o.wait(reply.Done(), patience-o.timeout)
+	}
+	if err != nil {
 		return none, err
 	} else if !answered {
 		return none, t.unresponsive(reply.Done(), patience)
@@ -180,13 +192,16 @@ func await[R any](o *op, reply cdp.Reply[R]) (R, error) {
 	return none, err
 }
 
+func (t *Tab) whyNavigating() string {
+	if t.main == nil || !t.main.isNavigating() {
+		return ""
+	}
+	return t.whyUnready(t.main)
+}
+
 func (t *Tab) unresponsive(answered <-chan struct{}, waited time.Duration) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	// Chrome holds commands back while the top page navigates.
-	if t.main != nil && t.main.isNavigating() {
-		return slowPage(waited, t.whyUnready(t.main))
-	}
 	t.stuck = answered
 	return fault.New(fault.Timeout, "the page has not answered for %s: a script of its own keeps it busy. Navigate to stop the script, or raise the timeout", waited)
 }

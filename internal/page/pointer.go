@@ -165,6 +165,22 @@ func (o *op) route(found sighting, state *pointing, shield bool) (*route, error)
 	}
 }
 
+// checkFrameClear is for input that needs no pointer. A document cannot see what covers its frame.
+func (o *op) checkFrameClear(in *world, q quarry) error {
+	if read(o.tab, func() bool { return in.frame.parent == nil }) {
+		return nil
+	}
+	o.reaching.aim.Gesture = dropGesture
+	found, err := o.ask(in, q, want{Kind: wantAim, Aim: &o.reaching.aim})
+	if isSetback(err) {
+		return nil // The question itself will say what is wrong within the document.
+	}
+	if err == nil {
+		_, err = o.route(found, &o.reaching, false)
+	}
+	return err
+}
+
 // mouse sends events without waiting between them: a move by itself is answered only with the next frame.
 type mouse struct {
 	session   *cdp.Session

@@ -10,8 +10,11 @@ import (
 	"rote/internal/cdp"
 )
 
-// describeDepth keeps one answer within the nesting that Chrome's protocol can encode.
-const describeDepth = 60
+const (
+	// describeDepth keeps one answer within the nesting that Chrome's protocol can encode.
+	describeDepth = 60
+	textRootGrace = 500 * time.Millisecond
+)
 
 // adoptClosedRoots gives the runtime the closed shadow roots that it does not know yet, and reports whether there
 // may have been any. Walking the whole document is slow, so that is done only when the debugger counts more
@@ -50,6 +53,16 @@ func (o *op) adoptClosedRoots(in *world, force bool) (bool, error) {
 		w.unseen, w.nextCensus = unseen, time.Now().Add(4*time.Since(began))
 	}
 	return walks, nil
+}
+
+// adoptTextRoots is adoptClosedRoots for a search for text. A root that holds only text changes no count, so the
+// document is walked once when the text is slow to come.
+func (o *op) adoptTextRoots(in *world) (bool, error) {
+	if o.walked[in] || (!o.isLastTry && time.Since(o.began) < textRootGrace) {
+		return o.adoptClosedRoots(in, o.isLastTry)
+	}
+	o.walked[in] = true
+	return true, o.walkForRoots(in)
 }
 
 func (o *op) countUnseen(s *cdp.Session, worlds []*world) (int, error) {

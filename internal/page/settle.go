@@ -171,6 +171,10 @@ func (o *op) awaitWrites() error {
 			break
 		}
 	}
+	if err == nil {
+		// A form may have been sent into a new tab, which is closed with the row.
+		_, err = o.until(time.Until(end), func() bool { return !t.isOpeningPopup() })
+	}
 	t.mu.Lock()
 	problems := tr.refusals
 	tr.refusals = nil
@@ -180,12 +184,25 @@ func (o *op) awaitWrites() error {
 	}
 	t.mu.Unlock()
 	for _, problem := range slices.Compact(problems) {
-		o.warn(problem)
+		if o.leaving {
+			o.note("from before this row: " + problem)
+		} else {
+			o.warn(problem)
+		}
 	}
 	if isSetback(err) {
 		return nil
 	}
 	return err
+}
+
+func (t *Tab) isOpeningPopup() bool {
+	if t.windowURL != "" && time.Since(t.windowAsked) < startGrace {
+		return true
+	}
+	return slices.ContainsFunc(t.popups, func(popup *Tab) bool {
+		return popup.failure() == nil && read(popup, func() bool { return popup.awaitsPage })
+	})
 }
 
 // Finish ends a row: it waits until what the row has set off has been sent and answered. Only when the page is
@@ -194,14 +211,27 @@ func (p *Page) Finish(ctx context.Context, leaving bool) error {
 	if p.tab.failure() != nil && fault.Is(p.regain(ctx), fault.TabNotFound) {
 		return nil
 	}
-	o := p.begin(ctx, 0)
+	if err := p.tab.failure(); err != nil {
+		return err
+	}
 	p.last.deferred = p.last.deferred && leaving
-	if err := o.awaitWrites(); err != nil {
-		return err
+	for _, tab := range p.tabs() {
+		if tab.failure() != nil {
+			continue
+		}
+		// A copy, so that the run stays in its own tab.
+		there := *p
+		there.tab = tab
+		o := there.begin(ctx, 0)
+		err := o.awaitWrites()
+		if err == nil {
+			// A dialog that came late still gets its answer.
+			_, err = o.wait(nil, 0)
+		}
+		if p.planned = there.planned; err != nil && !isSetback(err) && !fault.Is(err, fault.TabNotFound) {
+			return err
+		}
 	}
-	// A dialog that came late still gets its answer.
-	if _, err := o.wait(nil, 0); err != nil && !isSetback(err) {
-		return err
-	}
+	p.last.deferred = false
 	return nil
 }

@@ -1,6 +1,7 @@
 package page
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -116,6 +117,25 @@ func (p *Page) Find(ctx context.Context, description string, most int) (matches 
 		return nil
 	})
 	return matches, err
+}
+
+// Resolve describes the one element that a query means, hidden or not.
+func (p *Page) Resolve(ctx context.Context, q Query) (element Element, err error) {
+	err = p.pursue(ctx, q, func(o *op) error {
+		wanted := q.quarry()
+		wanted.hidden = true
+		found, err := o.look(wanted, want{Kind: wantLocate})
+		if err != nil {
+			return err
+		}
+		described, err := o.describe(found.world, found.Handle)
+		if len(described) == 0 {
+			return cmp.Or(err, error(errGone))
+		}
+		element = described[0]
+		return err
+	})
+	return element, err
 }
 
 // describe leaves out an element that has left the page.

@@ -4,7 +4,9 @@ import (
 	"context"
 	_ "embed"
 	"errors"
+	"slices"
 	"sync"
+	"time"
 
 	"github.com/chromedp/cdproto/dom"
 	"github.com/chromedp/cdproto/emulation"
@@ -51,12 +53,13 @@ type Tab struct {
 	moves int
 	// awaitsPage is set while a popup still shows the blank page that it opened with.
 	awaitsPage bool
-	// windowURL is the address of the window that the page last asked for.
-	windowURL string
-	popups    []*Tab
-	traffic   traffic
-	dialog    *Dialog
-	downloads []*download
+	// windowURL is the address of the window that the page asked for at windowAsked, until that window is there.
+	windowURL   string
+	windowAsked time.Time
+	popups      []*Tab
+	traffic     traffic
+	dialog      *Dialog
+	downloads   []*download
 	// holders are the runs that use the tab, each with whether it is waiting for an answer.
 	holders map[*Page]bool
 	// stuck is closed when the page answers a call that was given up on.
@@ -85,12 +88,11 @@ func newTab(id TabID, b browser.Browser, session *cdp.Session, opener *Tab, own 
 
 func (t *Tab) adoptPopup(id TabID, session *cdp.Session) *Tab {
 	popup := newTab(id, t.browser, session, t, true)
-	var url string
 	t.update(func() {
-		t.popups = append(t.popups, popup)
-		url, t.windowURL = t.windowURL, ""
+		popup.update(func() { popup.awaitsPage = isWeb(t.windowURL) })
+		t.popups = append(slices.DeleteFunc(t.popups, func(old *Tab) bool { return old.failure() != nil }), popup)
+		t.windowURL = ""
 	})
-	popup.update(func() { popup.awaitsPage = isWeb(url) })
 	return popup
 }
 
@@ -101,7 +103,7 @@ func (t *Tab) watch(s *cdp.Session) {
 	t.watchTraffic(s)
 	on(t, s, cdppage.JavascriptDialogOpening.Method, t.onDialogOpened)
 	on(t, s, cdppage.JavascriptDialogClosed.Method, t.onDialogClosed)
-	on(t, s, cdppage.WindowOpen.Method, func(e cdppage.EventWindowOpen) { t.windowURL = e.URL })
+	on(t, s, cdppage.WindowOpen.Method, func(e cdppage.EventWindowOpen) { t.windowURL, t.windowAsked = e.URL, time.Now() })
 	on(t, s, cdppage.FileChooserOpened.Method, func(e cdppage.EventFileChooserOpened) { t.chooser = &chooser{s, e} })
 	on(t, s, "Input.dragIntercepted", func(e struct{ Data *dragData }) { t.dragged = e.Data })
 	cdp.On(s, target.AttachedToTarget, func(e target.EventAttachedToTarget) {

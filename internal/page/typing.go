@@ -110,7 +110,7 @@ func (o *op) enter(w *world, f field, what Typing) (difference string, sentAny b
 			return difference, true, err
 		}
 	}
-	for _, send := range keystrokes(w.session, characters) {
+	for _, send := range keystrokes(w.session, characters, f.Plain) {
 		if read(o.tab, func() bool { return w.frame.world != w }) {
 			return "", true, errGone
 		}
@@ -128,12 +128,27 @@ func (o *op) enter(w *world, f field, what Typing) (difference string, sentAny b
 	return difference, true, err
 }
 
-func keystrokes(s *cdp.Session, characters []rune) (strokes []func() cdp.Reply[cdp.Empty]) {
+func keystrokes(s *cdp.Session, characters []rune, isPlain bool) (strokes []func() cdp.Reply[cdp.Empty]) {
 	key := func(name string) {
 		strokes = append(strokes, func() cdp.Reply[cdp.Empty] { return pressKey(s, macro.Key{Name: name}) })
 	}
-	insert := func(text string) {
+	put := func(text string) {
 		strokes = append(strokes, func() cdp.Reply[cdp.Empty] { return cdp.Send(s, input.InsertText, input.InsertTextParams{Text: text}) })
+	}
+	insert := func(text string) {
+		if isPlain {
+			put(text)
+			return
+		}
+		// In rich text, an inserted line break leaves the caret before it.
+		for i, line := range strings.Split(text, "\n") {
+			if i > 0 {
+				strokes = append(strokes, func() cdp.Reply[cdp.Empty] { return command(s, "insertParagraph") })
+			}
+			if line != "" {
+				put(line)
+			}
+		}
 	}
 	if len(characters) == 0 {
 		key("Delete")

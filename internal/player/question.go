@@ -99,7 +99,16 @@ func (f *flow) attempt(step macro.Step) error {
 	step.Target = cmp.Or(f.mendedTarget(), own)
 	for isMended := false; ; {
 		inputs := f.Page.Inputs()
-		err := f.perform(step)
+		var err error
+		if isMended && step.MaySend() {
+			err = f.vet(step)
+		}
+		if fault.Is(err, fault.Forbidden) {
+			step.Target, isMended = own, false
+			err = unsafeTarget{err}
+		} else if err == nil {
+			err = f.perform(step)
+		}
 		acted := f.Page.Inputs() != inputs
 		f.sent = f.sent || (acted && step.MaySend())
 		if err == nil && isMended {
@@ -137,11 +146,30 @@ func (f *flow) attempt(step macro.Step) error {
 	}
 }
 
+// vet refuses the target that an answer gave, if it leads to an element with a risky name.
+func (f *flow) vet(step macro.Step) error {
+	q, err := f.query(step)
+	if err != nil {
+		return err
+	}
+	element, err := f.Page.Resolve(f.ctx, q)
+	if err == nil && macro.SoundsRisky(element.Name) {
+		return fault.New(fault.Forbidden, "the answer's target is the %s %q, which may do what cannot be undone, so it was not used; ask the user to look at the page", element.Role, element.Name)
+	}
+	return err
+}
+
+// unsafeTarget marks the error of vet, after which the question is asked again.
+type unsafeTarget struct{ error }
+
+func (u unsafeTarget) Unwrap() error { return u.error }
+
 func isAskable(step macro.Step, err error) bool {
 	if step.Type == macro.Call {
 		return false // Its own steps have asked.
 	}
-	return fault.Is(err, fault.ElementNotFound, fault.AmbiguousElement, fault.ElementNotInteractable) ||
+	_, isUnsafe := errors.AsType[unsafeTarget](err)
+	return isUnsafe || fault.Is(err, fault.ElementNotFound, fault.AmbiguousElement, fault.ElementNotInteractable) ||
 		(step.Type == macro.WaitFor && fault.Is(err, fault.Timeout))
 }
 

@@ -1,6 +1,4 @@
 // The document as it is drawn: through shadow roots and slots.
-// A form's fields shadow its properties (<input name="children">), so this code walks by siblings and reads
-// attributes with getAttribute.
 import { remembered, rememberedOnce } from "./memo";
 
 export type Root = Document | ShadowRoot;

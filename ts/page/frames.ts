@@ -1,5 +1,5 @@
 // This document's side of its child frames.
-import { elementAt, isVisible, styleOf } from "./dom";
+import { elementAt, isVisible, parentOf, styleOf } from "./dom";
 import { arm } from "./guard";
 import { Shield } from "./pointer";
 import { brief } from "./state";
@@ -29,16 +29,38 @@ export function frameSelector(frameId: string): string {
   return owner ? selectorFor(owner) : "";
 }
 
+/** How the element is turned and stretched, by itself and by its ancestors. */
+function distortionOf(element: Element): DOMMatrix {
+  const matrix = new DOMMatrix();
+  for (let outer: Element | null = element; outer; outer = parentOf(outer)) {
+    const { rotate, scale, transform } = styleOf(outer);
+    const [wide = 1, high = wide] = scale === "none" ? [] : scale.split(" ").map(Number);
+    const angle = /^\S+deg$/.test(rotate) ? Number.parseFloat(rotate) : 0;
+    matrix.preMultiplySelf(new DOMMatrix().rotate(angle).scale(wide, high).multiply(new DOMMatrix(transform)));
+  }
+  return matrix;
+}
+
+/** Works from the frame's middle, which is the middle of its bounding box however it is turned. */
+function outerPoint(owner: HTMLElement, inner: Point): Point {
+  const { a, b, c, d } = distortionOf(owner);
+  const { offsetWidth: width, offsetHeight: height } = owner;
+  const style = styleOf(owner);
+  const x = owner.clientLeft + Number.parseFloat(style.paddingLeft) + inner.x - width / 2;
+  const y = owner.clientTop + Number.parseFloat(style.paddingTop) + inner.y - height / 2;
+  // Measuring against the box takes in any zoom too.
+  const box = owner.getBoundingClientRect();
+  return {
+    x: box.x + box.width * (0.5 + (a * x + c * y) / (Math.abs(a * width) + Math.abs(c * height))),
+    y: box.y + box.height * (0.5 + (b * x + d * y) / (Math.abs(b * width) + Math.abs(d * height))),
+  };
+}
+
 /** Gives a point of a child frame as a point of this document, and checks that nothing here covers it. */
 export function passThrough(frameId: string, inner: Point, shield: boolean): Answer {
   const owner = visibleOwner(frameId);
   if (!(owner instanceof HTMLElement)) return { status: "blocked", seen: "its frame is hidden" };
-  const box = owner.getBoundingClientRect();
-  const style = styleOf(owner);
-  const point = {
-    x: box.x + (owner.clientLeft + Number.parseFloat(style.paddingLeft) + inner.x) * (box.width / owner.offsetWidth),
-    y: box.y + (owner.clientTop + Number.parseFloat(style.paddingTop) + inner.y) * (box.height / owner.offsetHeight),
-  };
+  const point = outerPoint(owner, inner);
   const hit = elementAt(point.x, point.y);
   if (hit !== owner) {
     return {

@@ -11,6 +11,7 @@ import { nextFrame, nextTask, signalNextChange } from "./signals";
 import { hasText, lineOf, shorten, tidy } from "./text";
 import type { Answer, Handle, Question } from "./types";
 import { typedDifference, typeUnheard } from "./typing";
+import { installAliases } from "./unmask";
 
 /** Answers, and signals when it is worth asking again. */
 async function watching(isFinal: (answer: Answer) => boolean, look: () => Answer | Promise<Answer>): Promise<Answer> {
@@ -85,6 +86,7 @@ const api = {
 };
 
 if (!Object.hasOwn(globalThis, "rote")) {
+  installAliases();
   installGuard();
   const entries = Object.entries(api).map(([name, call]) => [
     name,

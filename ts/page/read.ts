@@ -35,7 +35,12 @@ export function read(element: Element, attr: string): Answer {
 /** An element that lacks the attribute gives an empty entry, so that lists read side by side stay in step. */
 export function readAll(elements: Element[], attr: string): Answer {
   const answers = elements.map((element) => read(element, attr));
-  return answers.find(({ status }) => status === "invalid") ?? { status: "ok", value: answers.map(({ value }) => value ?? "") };
+  return (
+    answers.find(({ status }) => status === "invalid") ?? {
+      status: "ok",
+      value: answers.map(({ value }) => value ?? ""),
+    }
+  );
 }
 
 /** What an assertion can ask about. */

@@ -9,8 +9,14 @@ import (
 )
 
 // ForPage bundles a script for a browser. It is minified, because every frame of every page parses it.
-func ForPage(entry string) ([]byte, error) {
+// Each of the aliased properties is written with the prefix "rote$".
+func ForPage(entry string, aliased ...string) ([]byte, error) {
+	aliases := map[string]any{}
+	for _, name := range aliased {
+		aliases[name] = "rote$" + name
+	}
 	return build(entry, api.BuildOptions{
+		MangleProps: "^(" + strings.Join(aliased, "|") + ")$", MangleCache: aliases,
 		Format: api.FormatIIFE, Target: api.ES2022,
 		MinifyWhitespace: true, MinifySyntax: true, MinifyIdentifiers: true, LineLimit: 200,
 		Banner: map[string]string{"js": "// Code generated from " + entry + " by `make generate`. DO NOT EDIT."},

@@ -1,0 +1,26 @@
+import { choosing } from "./choosing";
+import { dialogs } from "./dialogs";
+import { files } from "./files";
+import { flow } from "./flow";
+import { frames } from "./frames";
+import { locating } from "./locating";
+import { navigation } from "./navigation";
+import { pointer } from "./pointer";
+import { reading } from "./reading";
+import { requests } from "./requests";
+import type { Scene } from "./scene";
+import { typing } from "./typing";
+
+export const themes: Record<string, Scene[]> = {
+  choosing,
+  dialogs,
+  files,
+  flow,
+  frames,
+  locating,
+  navigation,
+  pointer,
+  reading,
+  requests,
+  typing,
+};

@@ -1,0 +1,124 @@
+import { $, add, listen, report } from "./dom";
+import { briefly, click, css, label, on, refused, role, type Scene, step, text } from "./scene";
+
+const form = (fields: string): string => `<form action="/submit" method="post">${fields}<button>Save</button></form>`;
+const save = click(text("Save"));
+
+export const choosing: Scene[] = [
+  {
+    name: "by text before value, and several at once",
+    html: form(`<select name="a"><option value="2">1<option value="1">2</select><select name="b"><option>x<option value="de">Germany</select>
+      <select name="c" multiple><option selected>red<option>green<option>blue</select>`),
+    vars: { colours: ["green", "blue"] },
+    steps: [
+      on("select", css("[name=a]"), "2"),
+      on("select", css("[name=b]"), "de"),
+      on("select", css("[name=c]"), "{{colours}}"),
+      save,
+    ],
+    received: ["a=1&b=de&c=green,blue"],
+  },
+  {
+    name: "an option that is not there",
+    html: `<select><option>Guinea-Bissau<option>Ghana</select>`,
+    steps: [on("select", css("select"), "Guinea", briefly)],
+    ...refused("ELEMENT_NOT_FOUND", `it offers "Guinea-Bissau", "Ghana"`),
+  },
+  {
+    name: "an optional step still asks about a missing option",
+    html: `<select><option>Ghana</select>`,
+    steps: [on("select", css("select"), "Guinea", { optional: true, ...briefly })],
+    ...refused("ELEMENT_NOT_FOUND"),
+  },
+  {
+    name: "a disabled option",
+    html: `<select><option>S<optgroup disabled><option>XL</optgroup></select>`,
+    steps: [on("select", css("select"), "XL", briefly)],
+    ...refused("ELEMENT_NOT_INTERACTABLE", "disabled"),
+  },
+  {
+    name: "a select that sends its form",
+    html: form(`<select id="s" name="s"><option>a<option>b</select>`),
+    script: () => listen("s", "change", () => $("s").form?.submit()),
+    steps: [on("select", css("#s"), "b"), on("extract", css("h1"), "heading")],
+    received: ["s=b"],
+    stored: { heading: "Saved" },
+  },
+  {
+    name: "a list that a request fills anew",
+    html: form(
+      `<select id="land"><option>a<option>b</select><select id="town" name="town"><option value="stale">Centre</select>`,
+    ),
+    script: () =>
+      listen("land", "change", async () => {
+        await fetch("/answer?delay=200");
+        $("town").innerHTML = `<option>none<option value="fresh">Centre`;
+      }),
+    steps: [on("select", css("#land"), "b"), on("select", css("#town"), "Centre"), save],
+    received: ["town=fresh"],
+  },
+  {
+    name: "a combobox that names no popup",
+    html: `<ul role="listbox"><li id="stranger" role="option">Oslo</ul><button id="box" role="combobox" aria-label="City">Choose</button>`,
+    clicks: true,
+    script: () =>
+      listen("box", "click", () =>
+        add(`<ul role="listbox"><li id="east" role="option">Oslo East<li id="oslo" role="option">Oslo</ul>`),
+      ),
+    steps: [on("select", role("combobox:City"), "Oslo")],
+    received: ["box", "oslo"],
+  },
+  {
+    name: "a combobox that must be typed into",
+    html: `<label>City <input id="box" role="combobox" aria-controls="list" aria-expanded="false"></label><ul id="list" role="listbox"></ul>`,
+    script() {
+      listen("box", "input", () => {
+        $("list").innerHTML =
+          $("box").value.length < 3 ? "" : `<li role="option">Bergen op Zoom<li role="option">Bergen`;
+      });
+      listen("list", "click", (event) => report((event.target as Element).textContent));
+    },
+    steps: [on("select", label("City"), "Bergen")],
+    received: ["Bergen"],
+  },
+  {
+    name: "a listbox keeps what is chosen already",
+    html: `<ul role="listbox" aria-multiselectable="true"><li id="a" role="option" aria-selected="true">A<li id="b" role="option">B</ul>`,
+    clicks: true,
+    vars: { both: ["A", "B"] },
+    steps: [on("select", role("listbox"), "{{both}}")],
+    received: ["b"],
+  },
+  {
+    name: "checkboxes and radio buttons, hidden ones too",
+    html: form(`<label><input type="checkbox" name="a" checked>A</label><label><input type="checkbox" name="b" checked>B</label>
+      <input id="c" type="checkbox" name="c" hidden><label for="c">C, <a href="/never">terms</a></label><p>D<input type="checkbox" name="d" hidden></p>
+      <label><input type="radio" name="r" value="1" checked>One</label><label><input type="radio" name="r" value="2">Two</label>`),
+    steps: [
+      on("check", label("A"), "yes"),
+      on("check", label("B"), "FALSE"),
+      on("check", css("#c")),
+      on("check", css("[name=d]")),
+      on("check", label("Two")),
+      save,
+    ],
+    received: ["a=on&c=on&d=on&r=2"],
+  },
+  {
+    name: "a switch that takes its time is clicked once",
+    html: `<button id="s" role="switch" aria-checked="false">Alerts</button>`,
+    clicks: true,
+    script: () => listen("s", "click", () => setTimeout(() => $("s").setAttribute("aria-checked", "true"), 200)),
+    steps: [on("check", role("switch:Alerts")), on("check", role("switch:Alerts")), on("assert", css("#s"), "checked")],
+    received: ["s"],
+  },
+  {
+    name: "a checkbox that the page keeps unticked",
+    html: `<input id="c" type="checkbox">`,
+    clicks: true,
+    script: () => listen("c", "click", (event) => event.preventDefault()),
+    steps: [on("check", css("#c"), "yes", briefly), step("comment")],
+    received: ["c"],
+    ...refused("ELEMENT_NOT_INTERACTABLE", "has not let it change"),
+  },
+];

@@ -17,9 +17,6 @@ import (
 
 	"github.com/gofrs/flock"
 	"github.com/pressly/goose/v3"
-	_ "modernc.org/sqlite" // the driver
-
-	"rote/internal/fault"
 )
 
 // FileName is the database's name in the home folder.
@@ -36,10 +33,14 @@ type Store struct {
 
 // Open opens the database in a home folder, and creates or upgrades it if need be.
 func Open(ctx context.Context, home string) (*Store, error) {
-	path := filepath.Join(home, FileName)
+	// In the URL that names the file, a relative path would begin at the root.
+	path, err := filepath.Abs(filepath.Join(home, FileName))
+	if err != nil {
+		return nil, err
+	}
 	s, err := open(ctx, path)
-	if _, typed := errors.AsType[*fault.Error](err); err != nil && !typed {
-		return nil, fmt.Errorf("cannot open the database %s: %w. Run `rote doctor`, or choose another folder with --home", path, err)
+	if err != nil && !errors.Is(err, ErrNewerFormat) {
+		return nil, fmt.Errorf("cannot open the database %s: %w. Run `rote doctor`, or choose another folder with --home", path, explain(err))
 	}
 	return s, err
 }
@@ -93,11 +94,24 @@ func migrate(ctx context.Context, db *sql.DB, path string) error {
 	}
 	have, known, err := provider.GetVersions(ctx)
 	if err == nil && have > known {
-		return fault.New(fault.Conflict, "the database %s has format %d, and this Rote knows formats up to %d; upgrade Rote, or choose another folder with --home", path, have, known)
+		return fmt.Errorf("%w: %s has format %d, and this Rote knows formats up to %d; upgrade Rote, or choose another folder with --home", ErrNewerFormat, path, have, known)
 	}
 	if err == nil && have < known {
 		_, err = provider.Up(ctx)
 	}
+	return err
+}
+
+// Check reads the whole file for damage, and makes sure that it can be written.
+func (s *Store) Check(ctx context.Context) error {
+	findings, err := collect(ctx, s, scanText, `PRAGMA quick_check(1)`)
+	if err != nil {
+		return err
+	}
+	if len(findings) > 0 && findings[0] != "ok" {
+		return fmt.Errorf("%w (%s)", ErrDamaged, findings[0])
+	}
+	_, err = s.exec(ctx, `DELETE FROM macros WHERE 0`)
 	return err
 }
 
@@ -138,18 +152,11 @@ func (s *Store) inTransaction(ctx context.Context, work func(*sql.Tx) error) err
 	return writeFault(tx.Commit())
 }
 
-func writeFault(err error) error {
-	if _, typed := errors.AsType[*fault.Error](err); err == nil || typed {
-		return err
-	}
-	return fmt.Errorf("cannot write to the database: %w", err)
-}
-
 // collect gives what scan makes of each row.
 func collect[T any](ctx context.Context, s *Store, scan func(*sql.Rows) (T, error), query string, args ...any) ([]T, error) {
 	rows, err := s.readers.QueryContext(ctx, query, args...)
 	if err != nil {
-		return nil, fmt.Errorf("cannot read the database: %w", err)
+		return nil, readFault(err)
 	}
 	defer rows.Close()
 	all := []T{}
@@ -160,7 +167,7 @@ func collect[T any](ctx context.Context, s *Store, scan func(*sql.Rows) (T, erro
 		}
 		all = append(all, one)
 	}
-	return all, rows.Err()
+	return all, readFault(rows.Err())
 }
 
 func scanText(rows *sql.Rows) (string, error) {

@@ -1,0 +1,40 @@
+package store
+
+import (
+	"errors"
+	"fmt"
+
+	"modernc.org/sqlite"
+	codes "modernc.org/sqlite/lib"
+
+	"rote/internal/fault"
+)
+
+var (
+	// ErrNewerFormat is in the error about a database that a later Rote has upgraded.
+	ErrNewerFormat error = fault.New(fault.Conflict, "a newer Rote wrote the database")
+	// ErrDamaged is in the error about a file that SQLite cannot make sense of.
+	ErrDamaged = errors.New("the file is damaged")
+)
+
+// explain puts damage in plain words. SQLite's own are "database disk image is malformed (11)".
+func explain(err error) error {
+	const primaryCode = 0xff
+	if cause, ok := errors.AsType[*sqlite.Error](err); ok {
+		if code := cause.Code() & primaryCode; code == codes.SQLITE_CORRUPT || code == codes.SQLITE_NOTADB {
+			return ErrDamaged
+		}
+	}
+	return err
+}
+
+func readFault(err error) error { return accessFault("read", err) }
+
+func writeFault(err error) error { return accessFault("write to", err) }
+
+func accessFault(verb string, err error) error {
+	if _, typed := errors.AsType[*fault.Error](err); err == nil || typed {
+		return err
+	}
+	return fmt.Errorf("cannot %s the database: %w. Run `rote doctor`", verb, explain(err))
+}

@@ -5,11 +5,6 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"strings"
-	"unicode"
-
-	"github.com/agnivade/levenshtein"
-	"golang.org/x/text/unicode/norm"
 )
 
 // Candidate is what is known of an element.
@@ -42,102 +37,84 @@ const (
 	kindShare  = 0.25
 )
 
+// What is left of the score of an element that is not of the kind asked for. People call a link a button.
+const (
+	asLookAlike = 0.95
+	asOtherKind = 0.6
+)
+
 // Best gives the candidates that fit at all, best first and then in their given order.
 func Best(description string, candidates []Candidate, most int) []Fit {
-	asked := slices.DeleteFunc(words(description), func(word string) bool { return fillers[word] })
-	if len(asked) == 0 {
-		asked = words(description)
-	}
+	q := parse(description)
 	var fits []Fit
 	for i, candidate := range candidates {
-		if score := candidate.score(asked); score > 0 {
-			fits = append(fits, Fit{i, math.Round(score*100) / 100})
+		if score := math.Round(candidate.score(q)*100) / 100; score > 0 {
+			fits = append(fits, Fit{i, score})
 		}
 	}
 	slices.SortStableFunc(fits, func(a, b Fit) int { return cmp.Compare(b.Score, a.Score) })
 	return fits[:min(len(fits), most)]
 }
 
-func (c Candidate) score(asked []string) float64 {
+// query is a description taken apart.
+type query struct {
+	words []string
+	// kind is the one of the words that says what sort of element is meant, if any does.
+	kind string
+}
+
+// parse takes the kind from the head of the phrase: "field" in "item field", and "button" in "Edit button for item 3".
+func parse(description string) (q query) {
+	all, pastHead := words(description), false
+	for _, word := range all {
+		pastHead = pastHead || prepositions[word]
+		if kinds[word] != nil && (q.kind == "" || !pastHead) {
+			q.kind = word
+		}
+		if !fillers[word] && !prepositions[word] {
+			q.words = append(q.words, word)
+		}
+	}
+	if len(q.words) == 0 {
+		q.words = all
+	}
+	return q
+}
+
+func (c Candidate) score(q query) float64 {
 	name, hints, context, value := words(c.Name), words(c.Hints), words(c.Context), words(c.Value)
-	var found, wordCount, kind float64
-	namesKind := false
-	for _, word := range asked {
-		// "search" in "search box" is also a name, and "link" in "Copy link" is only one.
-		roles, isKind := kinds[word]
-		if isKind && slices.Contains(roles, c.Role) {
-			namesKind, kind = true, 1
-			if !slices.Contains(name, word) {
-				continue
-			}
-		} else if isKind && !slices.Contains(name, word) {
-			namesKind = true
+	// "link" in "Copy link" is a part of the name.
+	kindIsName := slices.Contains(name, q.kind)
+	var found, wordCount, wanted float64
+	for _, word := range name {
+		wanted += among(word, q.words) / float64(len(name))
+	}
+	for _, word := range q.words {
+		if word == q.kind && !kindIsName {
 			continue
 		}
 		wordCount++
+		if purposes[word] && slices.Contains(hints, word) {
+			found, wanted = found+inName, max(wanted, 0.5)
+			continue
+		}
 		found += max(inName*among(word, name), inHints*among(word, hints), inContext*among(word, context), inValue*among(word, value))
 	}
-	if wordCount == 0 {
-		return kind * (wordsShare + kindShare)
-	}
-	if found == 0 {
+	isOfKind := slices.Contains(kinds[q.kind], c.Role)
+	switch {
+	case wordCount == 0 && isOfKind:
+		return wordsShare + kindShare
+	case found == 0:
 		return 0
 	}
-	if !namesKind {
-		kind = 0.6
-		if !readOnly[c.Role] {
-			kind = 1
-		}
-	}
-	var wanted float64
-	for _, word := range name {
-		wanted += among(word, asked) / float64(len(name))
-	}
-	return wordsShare*found/wordCount + nameShare*wanted + kindShare*kind
-}
-
-// among says how surely the word is one of the others.
-func among(word string, others []string) (best float64) {
-	for _, other := range others {
-		best = max(best, likeness(word, other))
-	}
-	return best
-}
-
-func likeness(a, b string) float64 {
-	if len(a) > len(b) {
-		a, b = b, a
-	}
+	score := wordsShare*found/wordCount + nameShare*wanted
 	switch {
-	case a == b:
-		return 1
-	case strings.ContainsFunc(a, unicode.IsDigit):
-		return 0 // Invoice 1042 is nothing like invoice 1043.
-	case meanings[a] != "" && meanings[a] == meanings[b]:
-		return 0.8
-	case len(a) >= 3 && strings.HasPrefix(b, a), len(a) >= 4 && strings.Contains(b, a):
-		return 0.7
-	case len(a) >= 5 && len(b)-len(a) <= 1 && levenshtein.ComputeDistance(a, b) <= 1+len(a)/8:
-		return 0.7
+	case isOfKind, (q.kind == "" || kindIsName) && !readOnly[c.Role]:
+		return score + kindShare
+	case q.kind == "" || kindIsName:
+		return score + 0.6*kindShare
+	case pressed[c.Role] && pressed[kinds[q.kind][0]]:
+		return score * asLookAlike
 	}
-	return 0
-}
-
-// words splits text at anything but letters and digits, and inside camelCase, and drops case and accents.
-func words(text string) []string {
-	var plain strings.Builder
-	previous := ' '
-	for _, r := range norm.NFD.String(text) {
-		switch {
-		case r >= 0x300 && r <= 0x36f:
-			continue
-		case !unicode.In(r, unicode.L, unicode.N, unicode.M):
-			r = ' '
-		case unicode.IsUpper(r) && unicode.IsLower(previous):
-			plain.WriteByte(' ')
-		}
-		plain.WriteRune(unicode.ToLower(r))
-		previous = r
-	}
-	return strings.Fields(phrases.Replace(" " + strings.Join(strings.Fields(plain.String()), " ") + " "))
+	return score * asOtherKind
 }

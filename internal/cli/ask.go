@@ -13,6 +13,7 @@ import (
 
 	"rote/internal/page"
 	"rote/internal/player"
+	"rote/internal/sheet"
 )
 
 // choiceKeys are the answers in the order in which they are offered, each with its short form.
@@ -21,20 +22,25 @@ var choiceKeys = []struct {
 	key    string
 }{{player.Retry, "r"}, {player.Continue, "c"}, {player.Skip, "s"}, {player.SkipRow, "n"}, {player.Stop, "q"}}
 
+// errSettled ends the wait for an answer when another process has answered, or the run has ended.
+var errSettled = errors.New("settled from elsewhere")
+
 // asker puts a run's questions to the user.
 type asker struct {
 	lines chan string
-	out   io.Writer
+	out   *os.File
 	// isLive is set for a terminal. What is typed there between questions was not meant for the next one.
 	isLive bool
 }
 
-func newAsker(in *os.File, out io.Writer) *asker {
+func newAsker(in *os.File, out *os.File) *asker {
 	a := &asker{lines: make(chan string), out: out, isLive: isTerminal(in)}
 	// A read of standard input cannot be interrupted, so this ends with the process.
 	go func() {
 		defer close(a.lines)
-		for scanner := bufio.NewScanner(in); scanner.Scan(); {
+		scanner := bufio.NewScanner(in)
+		scanner.Buffer(nil, sheet.MaxCellBytes)
+		for scanner.Scan() {
 			a.lines <- scanner.Text()
 		}
 	}()
@@ -50,8 +56,11 @@ func (a *asker) ask(ctx context.Context, q player.Question, totalRows int) (play
 	case errors.Is(err, io.EOF):
 		fmt.Fprintln(a.out, "\nThe input has ended, so the run is stopped.")
 		return player.Answer{Choice: player.Stop}, true
+	case errors.Is(err, errSettled):
+		fmt.Fprintln(a.out, "\nThe question was settled from elsewhere.")
+		return answer, false
 	case err != nil:
-		fmt.Fprintln(a.out, "\nThe question is no longer open.")
+		fmt.Fprintln(a.out)
 		return answer, false
 	}
 	return answer, true
@@ -68,46 +77,75 @@ func (a *asker) dropTypeAhead() {
 }
 
 func (a *asker) show(q player.Question, totalRows int) {
-	lead := ""
+	message := q.Message
 	if totalRows > 1 {
-		lead = fmt.Sprintf("Row %d: ", q.Row)
+		message = fmt.Sprintf("Row %d of %d: %s", q.Row, totalRows, message)
 	}
-	fmt.Fprintf(a.out, "\n%s%s\n", lead, printable(q.Message))
+	fmt.Fprintf(a.out, "\n%s\n", wrapFor(a.out, printable(message), 0))
 	var candidates []page.Element
 	_ = json.Unmarshal(q.Candidates, &candidates)
 	for _, c := range candidates {
-		fmt.Fprintln(a.out, printable(strings.TrimRight(fmt.Sprintf("  - %s %q  %s", c.Role, c.Name, c.Context), " ")))
+		fmt.Fprintln(a.out, "  -", wrapFor(a.out, printable(strings.TrimSpace(fmt.Sprintf("%s %q  %s", c.Role, c.Name, c.Context))), 4))
 	}
 	for _, offer := range choiceKeys {
-		if effect := q.Choices[offer.choice]; effect != "" && q.Code != player.NeedsAValue {
-			fmt.Fprintf(a.out, "  %s  %-9s %s\n", offer.key, offer.choice, effect)
+		key, effect := offer.key, q.Choices[offer.choice]
+		switch {
+		case effect == "", q.Code == player.NeedsAValue && offer.choice == player.Continue:
+			continue
+		case q.Code == player.NeedsAValue:
+			key = "/" + key
+		case q.Code == player.Paused && offer.choice == player.Continue:
+			effect += " (or just press Enter)"
+		}
+		fmt.Fprintf(a.out, "  %s  %-9s %s\n", key, offer.choice, effect)
+	}
+}
+
+// choose gives the answer that a letter or a word stands for, if the question offers it.
+func choose(q player.Question, typed string) (player.Choice, bool) {
+	for _, offer := range choiceKeys {
+		if q.Choices[offer.choice] != "" && (strings.EqualFold(typed, offer.key) || strings.EqualFold(typed, string(offer.choice))) {
+			return offer.choice, true
 		}
 	}
+	return "", false
 }
 
 func (a *asker) read(ctx context.Context, q player.Question) (player.Answer, error) {
 	if q.Code == player.NeedsAValue {
-		value, err := a.line(ctx, "Value: ")
-		return player.Answer{Choice: player.Continue, Value: &value}, err
+		line, err := a.line(ctx, "Value: ")
+		return valueOrChoice(q, line), err
 	}
 	for {
 		line, err := a.line(ctx, "Your choice: ")
 		if line = strings.TrimSpace(line); err != nil || (line == "" && q.Code == player.Paused) {
 			return player.Answer{Choice: player.Continue}, err
 		}
-		for _, offer := range choiceKeys {
-			if q.Choices[offer.choice] == "" || (!strings.EqualFold(line, offer.key) && !strings.EqualFold(line, string(offer.choice))) {
-				continue
-			}
-			answer := player.Answer{Choice: offer.choice}
-			if q.TakesValue && offer.choice == player.Continue {
-				line, err = a.line(ctx, "Value: ")
-				answer.Value = &line
-			}
-			return answer, err
+		choice, offered := choose(q, line)
+		switch {
+		case offered && q.TakesValue && choice == player.Continue:
+			line, err = a.line(ctx, "Value: ")
+			return player.Answer{Choice: choice, Value: &line}, err
+		case offered:
+			return player.Answer{Choice: choice}, nil
+		case !a.isLive:
+			// The next line was written for the next question, and must not answer this one.
+			fmt.Fprintf(a.out, "%.40q is not one of the answers, so the run is stopped.\n", line)
+			return player.Answer{Choice: player.Stop}, nil
 		}
 		fmt.Fprintln(a.out, "Type one of the letters above, then Enter.")
 	}
+}
+
+// valueOrChoice takes "/q" as a choice, "//q" as the value "/q", and any other line as it stands.
+func valueOrChoice(q player.Question, line string) player.Answer {
+	word := strings.TrimLeft(line, "/")
+	if choice, offered := choose(q, strings.TrimRight(word, " ")); offered && choice != player.Continue && word != line {
+		if line = line[1:]; line == word {
+			return player.Answer{Choice: choice}
+		}
+	}
+	return player.Answer{Choice: player.Continue, Value: &line}
 }
 
 func (a *asker) line(ctx context.Context, prompt string) (string, error) {
@@ -122,6 +160,6 @@ func (a *asker) line(ctx context.Context, prompt string) (string, error) {
 		}
 		return line, nil
 	case <-ctx.Done():
-		return "", ctx.Err()
+		return "", context.Cause(ctx)
 	}
 }

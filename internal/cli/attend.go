@@ -2,26 +2,25 @@ package cli
 
 import (
 	"context"
-	"encoding/json"
-	"fmt"
-	"maps"
 	"os"
-	"slices"
 	"strings"
 	"time"
 
 	"rote/internal/fault"
 	"rote/internal/jobs"
-	"rote/internal/macro"
 	"rote/internal/player"
 	"rote/internal/store"
 )
 
 // runInTerminal runs a macro to its end, showing its progress and asking its questions.
 func runInTerminal(ctx context.Context, e *engine, request jobs.Request, asJSON bool) error {
-	screen := &screen{}
-	if !asJSON {
-		request.OnRow = screen.showRow
+	screen, outcome := newScreen(!asJSON), &outcome{keepsResults: asJSON}
+	request.OnRow = func(result player.Result) {
+		lines := rowLines(result)
+		outcome.add(result, len(lines))
+		if !asJSON && len(lines) > 0 {
+			screen.say(os.Stdout, strings.Join(lines, "\n"))
+		}
 	}
 	id, err := e.jobs.Start(ctx, request)
 	if err != nil {
@@ -31,7 +30,8 @@ func runInTerminal(ctx context.Context, e *engine, request jobs.Request, asJSON 
 	if notice := e.driver.Notice(); notice != "" {
 		screen.say(os.Stderr, notice)
 	}
-	err = attend(ctx, e.jobs, id, screen)
+	err = attend(ctx, e.jobs, id, screen, outcome)
+	screen.removeBar()
 	// The run's end must be waited for and shown after an interrupt too.
 	lasting := context.WithoutCancel(ctx)
 	if err != nil {
@@ -39,15 +39,19 @@ func runInTerminal(ctx context.Context, e *engine, request jobs.Request, asJSON 
 			return err
 		}
 	}
-	screen.end()
-	report, err := e.jobs.Report(lasting, id, jobs.Filter{})
+	report, err := e.jobs.Report(lasting, id, jobs.Filter{Limit: 1})
 	if err != nil {
 		return err
 	}
+	took := time.Since(began)
 	if asJSON {
-		err = printJSON(os.Stdout, report)
+		err = printJSON(os.Stdout, outcome.whole(report))
 	} else {
-		screen.say(os.Stdout, summary(report, time.Since(began)))
+		screen.say(os.Stdout, outcome.summary(report, took, false))
+	}
+	// Someone who sends the output to a file is still watching.
+	if isTerminal(os.Stderr) && isOfType(os.Stdout, 0) {
+		screen.say(os.Stderr, outcome.summary(report, took, true))
 	}
 	if err == nil && report.Status != store.Done {
 		return errReported
@@ -55,10 +59,10 @@ func runInTerminal(ctx context.Context, e *engine, request jobs.Request, asJSON 
 	return err
 }
 
-func attend(ctx context.Context, service *jobs.Service, id string, screen *screen) error {
+func attend(ctx context.Context, service *jobs.Service, id string, screen *screen, outcome *outcome) error {
 	var asker *asker
 	for {
-		if err := service.Wait(ctx, id, -1, screen.showProgress); err != nil {
+		if err := service.Wait(ctx, id, -1, func(p jobs.Progress) { screen.showProgress(p, outcome.troubled()) }); err != nil {
 			return err
 		}
 		report, err := service.Report(ctx, id, jobs.Filter{Limit: 1})
@@ -71,14 +75,14 @@ func attend(ctx context.Context, service *jobs.Service, id string, screen *scree
 		if asker == nil {
 			asker = newAsker(os.Stdin, os.Stderr)
 		}
-		asking, cancel := context.WithCancel(ctx)
+		asking, cancel := context.WithCancelCause(ctx)
 		go func() {
-			defer cancel()
 			_ = service.WaitPast(asking, id, report.QuestionCount)
+			cancel(errSettled)
 		}()
 		screen.hold()
 		answer, answered := asker.ask(asking, *report.NeedsUser, report.TotalRows)
-		cancel()
+		cancel(nil)
 		screen.resume()
 		if !answered {
 			continue
@@ -87,49 +91,4 @@ func attend(ctx context.Context, service *jobs.Service, id string, screen *scree
 			return err
 		}
 	}
-}
-
-// rowLines is what a row's end is worth saying: nothing for one that was simply done.
-func rowLines(result player.Result) string {
-	var lines []string
-	lead := fmt.Sprintf("Row %d", result.Row)
-	if result.Error != nil {
-		lines = append(lines, fmt.Sprintf("%s %s: %s [%s]", lead, result.Status, result.Error.Message, result.Error.Code))
-	}
-	for _, warning := range result.Warnings {
-		lines = append(lines, lead+", warning: "+warning)
-	}
-	var stored []string
-	for _, name := range slices.Sorted(maps.Keys(result.Vars)) {
-		stored = append(stored, name+" = "+strings.ReplaceAll(macro.Text(result.Vars[name]), "\n", `\n`))
-	}
-	if len(stored) > 0 {
-		lines = append(lines, lead+": "+strings.Join(stored, ", "))
-	}
-	for _, path := range result.Files {
-		lines = append(lines, lead+" saved "+path)
-	}
-	return strings.Join(lines, "\n")
-}
-
-func summary(report jobs.Report, took time.Duration) string {
-	counts := report.Counts
-	parts := []string{fmt.Sprintf("%d of %s done", counts.Done, plural(report.TotalRows, "row"))}
-	for _, other := range []struct {
-		count int
-		what  string
-	}{{counts.Failed, "failed"}, {counts.Skipped, "skipped"}, {counts.Unknown, "unknown"}, {report.TotalRows - counts.Ended(), "not run"}} {
-		if other.count > 0 {
-			parts = append(parts, fmt.Sprintf("%d %s", other.count, other.what))
-		}
-	}
-	line := fmt.Sprintf("%s, in %s.", strings.Join(parts, ", "), took.Round(100*time.Millisecond))
-	var failure fault.Error
-	switch {
-	case report.Status == store.Stopped:
-		return "Stopped: " + line
-	case json.Unmarshal(report.Error, &failure) == nil:
-		return fmt.Sprintf("The run could not go on: %s.\n%s", failure.Message, line)
-	}
-	return line
 }

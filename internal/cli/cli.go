@@ -12,11 +12,11 @@ import (
 	"runtime/debug"
 	"strings"
 	"syscall"
-	"unicode"
 
 	"github.com/spf13/cobra"
 
 	"rote/internal/fault"
+	"rote/internal/store"
 )
 
 // The exit statuses.
@@ -29,6 +29,11 @@ const (
 // errReported ends a command that has already said what went wrong.
 var errReported = errors.New("already reported")
 
+// machineFault marks an error as one of this machine's, which no other arguments or input would have avoided.
+type machineFault struct{ error }
+
+func (m machineFault) Unwrap() error { return m.error }
+
 // Main runs the command that the process's arguments name, and gives its exit status.
 func Main() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
@@ -38,13 +43,14 @@ func Main() int {
 	// Without this, a reader that has gone would end the process in the middle of a row.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
+	cobra.EnableCommandSorting = false
 	began := false
 	root := &cobra.Command{
 		Use:   "rote",
 		Short: "Drive a real Chrome from an agent, and replay what worked over rows of data",
 		Example: "  rote demo                             watch a macro key a CSV file into a form\n" +
 			"  rote setup claude-code                let an agent use Rote\n" +
-			"  rote run leads.json --data leads.csv  run a macro for each row",
+			"  rote run macro.json --data leads.csv  run a macro for each row",
 		Version: version(), SilenceErrors: true, SilenceUsage: true,
 		PersistentPreRun: func(*cobra.Command, []string) { began = true },
 	}
@@ -62,7 +68,21 @@ func Main() int {
 		fmt.Fprintf(os.Stderr, "rote: %s\nRun `%s --help` for its usage.\n", strings.TrimSpace(err.Error()), command.CommandPath())
 		return exitBadInput
 	}
-	fmt.Fprintln(os.Stderr, "rote:", printable(fault.From(err).Message))
+	if ctx.Err() != nil {
+		err = fault.New(fault.Cancelled, "interrupted")
+	}
+	failure := fault.From(err)
+	fmt.Fprintln(os.Stderr, "rote:", printable(failure.Message))
+	if asJSON, _ := command.Flags().GetBool("json"); asJSON {
+		_ = printJSON(os.Stdout, map[string]any{"error": map[string]any{"code": failure.Code, "message": failure.Message, "retryable": failure.Code.Retryable()}})
+	}
+	return statusOf(err)
+}
+
+func statusOf(err error) int {
+	if _, ours := errors.AsType[machineFault](err); ours || errors.Is(err, store.ErrNewerFormat) {
+		return exitFailed
+	}
 	if fault.Is(err, fault.InvalidArgument, fault.NotFound, fault.LimitExceeded, fault.Forbidden, fault.Conflict, fault.RestrictedPage) {
 		return exitBadInput
 	}
@@ -82,21 +102,15 @@ func needs(what string, least, most int) cobra.PositionalArgs {
 		switch {
 		case len(args) < least:
 			return fmt.Errorf("%s needs %s", command.Name(), what)
+		case len(args) > most && command.Flags().Lookup("data") != nil && looksLikeData(args[most]):
+			return fmt.Errorf("%s takes %s; give the rows as --data %s", command.Name(), what, args[most])
+		case len(args) > most && strings.Contains(command.Use, "NAME"):
+			return fmt.Errorf("%s takes %s, and %q is one argument too many; put a name with spaces in quotes", command.Name(), what, args[most])
 		case len(args) > most:
 			return fmt.Errorf("%s takes %s, and %q is one argument too many", command.Name(), what, args[most])
 		}
 		return nil
 	}
-}
-
-// printable keeps text from pages and files from steering the terminal.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) && r != '\n' {
-			return ' '
-		}
-		return r
-	}, text)
 }
 
 func printJSON(to io.Writer, value any) error {

@@ -12,6 +12,7 @@ import (
 	"rote/examples"
 	"rote/internal/browser"
 	"rote/internal/demo"
+	"rote/internal/fault"
 	"rote/internal/jobs"
 	"rote/internal/macro"
 	"rote/internal/sheet"
@@ -27,11 +28,16 @@ func demoCommand(o *options) *cobra.Command {
 		Long:  "Watch a macro key a CSV file into a small CRM that runs on this machine. It leaves nothing behind.",
 		Args:  needs("no arguments", 0, 0),
 	}
-	serve := command.Flags().Bool("serve", false, "only serve the CRM, at http://"+demo.DefaultAddr+", for the examples or macros of your own")
+	serve := command.Flags().Bool("serve", false, "only serve the CRM, for the examples or macros of your own")
+	port := command.Flags().Uint16("port", demo.DefaultPort, "with --serve, the `port` on 127.0.0.1; 0 takes a free one")
 	o.addBrowserFlags(command)
+	hideProfileFlags(command)
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		if *serve {
-			return serveCRM(command.Context())
+			return serveCRM(command.Context(), *port)
+		}
+		if command.Flags().Changed("port") {
+			return fault.New(fault.InvalidArgument, "--port goes only with --serve")
 		}
 		home, err := os.MkdirTemp("", "rote-demo-")
 		if err != nil {
@@ -40,16 +46,19 @@ func demoCommand(o *options) *cobra.Command {
 		defer os.RemoveAll(home)
 		o.home = home
 		return o.using(func(command *cobra.Command, _ []string, e *engine) error {
+			if err := o.needBrowser(); err != nil {
+				return err
+			}
 			return runDemo(command.Context(), e, home, !o.browser.Headless && browser.HasDisplay())
 		})(command, nil)
 	}
 	return command
 }
 
-func serveCRM(ctx context.Context) error {
-	crm, err := demo.StartAt(demo.DefaultAddr)
+func serveCRM(ctx context.Context, port uint16) error {
+	crm, err := demo.StartAt(fmt.Sprintf("127.0.0.1:%d", port))
 	if err != nil {
-		return err
+		return machineFault{fmt.Errorf("%w, or choose another --port", err)}
 	}
 	defer crm.Close()
 	fmt.Printf("The demo CRM is at %s. Press Ctrl+C to stop it.\n", crm.URL())
@@ -94,6 +103,10 @@ func runDemo(ctx context.Context, e *engine, home string, inWindow bool) error {
 
 func showLeads(crm *demo.CRM) error {
 	leads := crm.Leads()
-	fmt.Printf("The CRM received %s.\n\n", plural(len(leads), "lead"))
+	fmt.Printf("The CRM received %s.\n", plural(len(leads), "lead"))
+	if len(leads) == 0 {
+		return nil
+	}
+	fmt.Println()
 	return demo.WriteTable(os.Stdout, leads)
 }

@@ -4,15 +4,20 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 
 	"rote/internal/browser"
 	"rote/internal/page"
+	"rote/internal/store"
 )
 
 // finding is one line of the doctor's report.
@@ -27,25 +32,35 @@ const (
 )
 
 func doctorCommand(o *options) *cobra.Command {
-	command := &cobra.Command{Use: "doctor", Short: "Check the home folder, the browser and its sandbox", Args: needs("no arguments", 0, 0)}
+	command := &cobra.Command{
+		Use:   "doctor",
+		Short: "Check the home folder, the browser and its sandbox",
+		Long:  "Check the home folder, the browser and its sandbox, and name the cure for each fault.\n\nThe exit status is 1 when a line says FAIL.",
+		Args:  needs("no arguments", 0, 0),
+	}
 	o.addBrowserFlags(command)
-	command.RunE = o.using(func(command *cobra.Command, _ []string, e *engine) error {
+	hideProfileFlags(command)
+	command.RunE = func(command *cobra.Command, _ []string) error {
+		if err := o.resolve(command); err != nil {
+			return err
+		}
 		var failure error
 		report := func(subject string, f finding) {
-			text := strings.ReplaceAll(printable(f.text), "\n", "\n"+strings.Repeat(" ", 15))
+			text := wrapFor(os.Stdout, printable(f.text), 15)
 			fmt.Fprintf(command.OutOrStdout(), "%-5s %-8s %s\n", f.verdict, subject, text)
 			if f.verdict == broken {
 				failure = errReported
 			}
 		}
-		report("home", checkHome(command.Context(), o.home, e))
+		report("home", checkHome(command.Context(), o.home))
 		product, err := tryBrowser(command.Context(), o.browser)
 		sandbox := checkSandbox(o.browser, err)
-		if sandbox.verdict == broken {
+		switch {
+		case sandbox.verdict == broken:
 			report("browser", finding{broken, "It cannot start without its sandbox."})
-		} else if err != nil {
-			report("browser", finding{broken, err.Error()})
-		} else {
+		case err != nil:
+			report("browser", finding{broken, sentence(err.Error()) + "."})
+		default:
 			report("browser", finding{healthy, product})
 		}
 		report("sandbox", sandbox)
@@ -53,27 +68,61 @@ func doctorCommand(o *options) *cobra.Command {
 			report("display", checkDisplay(o.browser))
 		}
 		return failure
-	})
+	}
 	return command
 }
 
-func checkHome(ctx context.Context, home string, e *engine) finding {
-	err := os.MkdirAll(home, 0o700)
-	if err == nil {
-		var probe *os.File
-		if probe, err = os.CreateTemp(home, "probe"); err == nil {
-			err = errors.Join(probe.Close(), os.Remove(probe.Name()))
+func checkHome(ctx context.Context, home string) finding {
+	const elsewhere = "or choose another folder with --home or ROTE_HOME."
+	// A single run under sudo leaves folders that the user cannot write in.
+	for _, name := range []string{"", "profiles", "locks", "artifacts"} {
+		dir := filepath.Join(home, name)
+		if failed, ok := errors.AsType[*fs.PathError](tryWriting(dir)); ok {
+			return finding{broken, fmt.Sprintf("Cannot write in %s: %v.\nMake it a folder that you own, %s", dir, failed.Err, elsewhere)}
 		}
 	}
-	if err != nil {
-		return finding{broken, fmt.Sprintf("Cannot write in %s: %v.\nMake it a folder that you own, or choose another with --home or ROTE_HOME.", home, err)}
-	}
-	macros, err := e.jobs.Macros(ctx)
-	if err != nil {
+	count, err := checkDatabase(ctx, home)
+	path := filepath.Join(home, store.FileName)
+	switch {
+	case errors.Is(err, store.ErrNewerFormat):
+		return finding{broken, fmt.Sprintf("A newer Rote wrote %s.\nUpgrade Rote, %s", path, elsewhere)}
+	case errors.Is(err, store.ErrDamaged):
+		return finding{broken, fmt.Sprintf("%s is damaged.\nRestore it from a backup, or move it away to begin with no macros.", path)}
+	case err != nil:
 		cause, _, _ := strings.Cut(err.Error(), ". Run `rote doctor`")
-		return finding{broken, cause + ".\nRestore the file from a backup, or choose another folder with --home or ROTE_HOME."}
+		return finding{broken, fmt.Sprintf("%s.\nSee that you own %s and the files beside it, and that the disk has room, %s", sentence(cause), path, elsewhere)}
 	}
-	return finding{healthy, fmt.Sprintf("%s, with %s", home, plural(len(macros), "macro"))}
+	return finding{healthy, fmt.Sprintf("%s, with %s", home, plural(count, "macro"))}
+}
+
+func tryWriting(dir string) error {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	probe, err := os.CreateTemp(dir, "probe")
+	if err != nil {
+		return err
+	}
+	return errors.Join(probe.Close(), os.Remove(probe.Name()))
+}
+
+func checkDatabase(ctx context.Context, home string) (macros int, err error) {
+	db, err := store.Open(ctx, home)
+	if err != nil {
+		return 0, err
+	}
+	defer db.Close()
+	if err := db.Check(ctx); err != nil {
+		return 0, err
+	}
+	list, err := db.Macros(ctx)
+	return len(list), err
+}
+
+// sentence begins an error's message with a capital.
+func sentence(message string) string {
+	first, size := utf8.DecodeRuneInString(message)
+	return string(unicode.ToUpper(first)) + message[size:]
 }
 
 // tryBrowser runs a script in a blank tab. A browser that it launches has no window and leaves no trace.
@@ -105,7 +154,7 @@ func checkSandbox(options browser.Options, launchErr error) finding {
 	case options.CDP != "":
 		return finding{notable, "That is up to whoever started the browser."}
 	case launchErr != nil && strings.Contains(launchErr.Error(), browser.SandboxCure):
-		return finding{broken, launchErr.Error()}
+		return finding{broken, sentence(launchErr.Error()) + "."}
 	case !browser.Sandboxed():
 		return finding{notable, "Off, because Chrome cannot use it as root. Run Rote as an ordinary user to have it on."}
 	case slices.Contains(options.Args, "--no-sandbox"):

@@ -14,7 +14,13 @@ import (
 
 func macroCommand(o *options) *cobra.Command {
 	command := &cobra.Command{
-		Use: "macro", Short: "List, show, add and remove saved macros", Args: cobra.NoArgs,
+		Use: "macro", Short: "List, show, add and remove saved macros",
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return nil
+			}
+			return fmt.Errorf("macro has no command %q%s", args[0], macro.DidYouMean(args[0], []string{"list", "show", "add", "rm"}))
+		},
 		RunE: func(command *cobra.Command, _ []string) error { return command.Help() },
 	}
 	command.AddCommand(macroList(o), macroShow(o), macroAdd(o), macroRemove(o))
@@ -38,9 +44,11 @@ func macroList(o *options) *cobra.Command {
 		table := tabwriter.NewWriter(command.OutOrStdout(), 0, 0, 2, ' ', 0)
 		fmt.Fprintln(table, "ID\tVERSION\tSTEPS\tROWS\tLAST RUN\tNAME")
 		for _, m := range list {
-			rows := fmt.Sprint(m.DataRows)
+			rows := "-"
 			if m.DataFile != "" {
 				rows = "file"
+			} else if m.DataRows > 0 {
+				rows = fmt.Sprint(m.DataRows)
 			}
 			fmt.Fprintf(table, "%s\t%d\t%d\t%s\t%s\t%s\n", m.ID, m.Version, m.StepCount, rows, cmp.Or(m.LastRunStatus, "never"), m.Name)
 		}
@@ -51,7 +59,7 @@ func macroList(o *options) *cobra.Command {
 
 func macroShow(o *options) *cobra.Command {
 	command := &cobra.Command{Use: "show NAME", Short: "Print a saved macro as a macro file", Args: needs("a macro's name or id", 1, 1)}
-	version := command.Flags().Int("version", 0, "print an earlier version")
+	version := command.Flags().Int("version", 0, "print the version with this `number`, not the latest")
 	command.RunE = o.using(func(command *cobra.Command, args []string, e *engine) error {
 		saved, err := e.jobs.Macro(command.Context(), args[0], *version)
 		if err != nil {
@@ -64,7 +72,7 @@ func macroShow(o *options) *cobra.Command {
 
 func macroAdd(o *options) *cobra.Command {
 	command := &cobra.Command{Use: "add FILE", Short: "Check a macro file and save it", Args: needs("a macro file", 1, 1)}
-	name := command.Flags().String("name", "", "save it under this name")
+	name := command.Flags().String("name", "", "save it under this `name`")
 	replace := command.Flags().Bool("replace", false, "save it as the next version of the macro with the same name")
 	command.RunE = o.using(func(command *cobra.Command, args []string, e *engine) error {
 		ctx := command.Context()

@@ -26,6 +26,9 @@ func readMacro(path string) (*macro.Macro, error) {
 		return nil, fault.New(fault.InvalidArgument, "cannot read the macro file %s: %v", path, failed.Err)
 	}
 	m, err := macro.Parse(data)
+	if err != nil && looksLikeData(path) {
+		return nil, fault.New(fault.InvalidArgument, "%s is data, not a macro; run a macro over it with `rote run MACRO --data %[1]s`", path)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}

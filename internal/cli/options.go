@@ -25,6 +25,8 @@ type options struct {
 
 func (o *options) addBrowserFlags(command *cobra.Command) {
 	flags := command.Flags()
+	// Help lists the command's own flags first.
+	flags.SortFlags = false
 	flags.StringVar(&o.browser.Path, "browser", "", "`path` of Chrome, Chromium, Edge or Brave; by default the first that is found (ROTE_BROWSER)")
 	flags.BoolVar(&o.browser.Headless, "headless", false, "show no window; the default where there is no display (ROTE_HEADLESS)")
 	flags.StringArrayVar(&o.browser.Args, "browser-arg", nil, "pass one `argument` to the browser; repeatable")
@@ -32,6 +34,23 @@ func (o *options) addBrowserFlags(command *cobra.Command) {
 	flags.BoolVar(&o.browser.Isolated, "isolated", false, "use a throwaway profile")
 	flags.StringVar(&o.browser.CDP, "cdp", "", "attach to the running browser at this `URL` (ROTE_CDP)")
 	flags.StringArrayVar(&o.folders, "files", nil, "a `folder` that uploads and data sources may read; repeatable (default: the working folder)")
+}
+
+// hideProfileFlags is for a command that uses a profile of its own, and reads none of the user's files.
+func hideProfileFlags(command *cobra.Command) {
+	for _, name := range []string{"profile", "isolated", "files"} {
+		command.Flags().Lookup(name).Hidden = true
+	}
+}
+
+// needBrowser tells a machine that has no browser from a --browser that is wrong.
+func (o *options) needBrowser() error {
+	if o.browser.CDP == "" && o.browser.Path == "" {
+		if _, err := browser.Find(""); err != nil {
+			return machineFault{err}
+		}
+	}
+	return nil
 }
 
 // resolve fills in what the flags leave to the environment and the system.

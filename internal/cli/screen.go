@@ -3,68 +3,71 @@ package cli
 import (
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
+	"strings"
 	"sync"
 	"time"
-
-	"github.com/schollz/progressbar/v3"
-	"golang.org/x/term"
+	"unicode/utf8"
 
 	"rote/internal/jobs"
-	"rote/internal/player"
 )
 
 // logEvery is how often progress is written where no bar can be drawn.
 const logEvery = 10 * time.Second
 
-func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
-
 // screen shares the terminal between the progress bar, the lines about rows, and questions.
 type screen struct {
-	mu  sync.Mutex
-	bar *progressbar.ProgressBar
+	hasBar bool
+
+	mu sync.Mutex
+	// bar is the line that is on show, if there is one.
+	bar string
 	// began is moved on by the time that questions waited, which says nothing of the time left.
 	began, logged, heldAt time.Time
 	// queued holds the lines that came while a question was on the screen.
 	queued []string
 }
 
-func (s *screen) showProgress(p jobs.Progress) {
+func newScreen(printsRows bool) *screen {
+	// The program at the other end of a pipe may print our lines at any moment, into the middle of a bar.
+	return &screen{hasBar: isTerminal(os.Stderr) && (!printsRows || !isOfType(os.Stdout, fs.ModeNamedPipe))}
+}
+
+func (s *screen) showProgress(p jobs.Progress, troubled int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.began.IsZero() {
 		s.began, s.logged = time.Now(), time.Now()
 	}
-	words := fmt.Sprintf("Row %d of %d", max(p.Row, 1), p.TotalRows)
-	if p.TotalRows == 1 {
-		words = fmt.Sprintf("Step %d", max(p.Step, 1))
+	words := progressWords(p, troubled, time.Since(s.began))
+	switch {
+	case s.hasBar:
+		s.draw(progressLine(p, words, barRoom()))
+	case time.Since(s.logged) >= logEvery:
+		s.logged = time.Now()
+		fmt.Fprintln(os.Stderr, strings.Join(words, ", "))
 	}
-	if p.EndedRows > 0 {
-		left := time.Since(s.began) / time.Duration(p.EndedRows) * time.Duration(p.TotalRows-p.EndedRows)
-		words += fmt.Sprintf(", %s left", left.Truncate(time.Second)+time.Second)
-	}
-	if !isTerminal(os.Stderr) {
-		if time.Since(s.logged) >= logEvery {
-			s.logged = time.Now()
-			fmt.Fprintln(os.Stderr, words)
-		}
+}
+
+// barRoom leaves space for the "^C" that a terminal echoes, as a line that has wrapped cannot be drawn over.
+func barRoom() int { return max(columns(os.Stderr)-3, 1) }
+
+// draw uses no escape sequences, which a Windows console obeys only when asked to.
+func (s *screen) draw(bar string) {
+	if bar == s.bar {
 		return
 	}
-	if s.bar == nil {
-		s.bar = progressbar.NewOptions(p.TotalRows, progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetWidth(30),
-			progressbar.OptionSetPredictTime(false), progressbar.OptionSetElapsedTime(false), progressbar.OptionShowDescriptionAtLineEnd(),
-			progressbar.OptionClearOnFinish())
+	room := barRoom()
+	if utf8.RuneCountInString(bar) > room {
+		bar = "" // The terminal has been narrowed since this was made.
 	}
-	_ = s.bar.Set(p.EndedRows)
-	s.bar.Describe(words)
+	blanks := strings.Repeat(" ", min(utf8.RuneCountInString(s.bar), room)+len("^C"))
+	fmt.Fprint(os.Stderr, "\r"+blanks+"\r"+bar)
+	s.bar = bar
 }
 
-func (s *screen) showRow(result player.Result) {
-	if lines := rowLines(result); lines != "" {
-		s.say(os.Stdout, lines)
-	}
-}
-
+// say prints whole lines above the bar. While a question is open, they wait.
 func (s *screen) say(to io.Writer, text string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -72,21 +75,17 @@ func (s *screen) say(to io.Writer, text string) {
 		s.queued = append(s.queued, text)
 		return
 	}
-	s.clear()
+	bar := s.bar
+	s.draw("")
 	fmt.Fprintln(to, printable(text))
-}
-
-func (s *screen) clear() {
-	if s.bar != nil {
-		_ = s.bar.Clear()
-	}
+	s.draw(bar)
 }
 
 // hold leaves the terminal to a question, until resume.
 func (s *screen) hold() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.clear()
+	s.draw("")
 	s.heldAt = time.Now()
 }
 
@@ -102,9 +101,8 @@ func (s *screen) resume() {
 	s.heldAt, s.queued = time.Time{}, nil
 }
 
-func (s *screen) end() {
+func (s *screen) removeBar() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.clear()
-	s.bar = nil
+	s.draw("")
 }

@@ -10,7 +10,9 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"rote/internal/browser"
 	"rote/internal/clients"
+	"rote/internal/files"
 )
 
 func setupCommand(o *options) *cobra.Command {
@@ -19,7 +21,7 @@ func setupCommand(o *options) *cobra.Command {
 		Use:   "setup CLIENT",
 		Short: "Add Rote to the MCP configuration of an agent's program",
 		Long: "Add Rote to the MCP configuration of one of these, keeping all that is there: " + names + ".\n\n" +
-			"The flags of `rote mcp` that are given here are written into the entry.",
+			"The flags of `rote mcp` that are given here are written into the entry. With none, an entry keeps its own.",
 		Example:   "  rote setup claude-code\n  rote setup cursor --headless --print",
 		Args:      needs("the name of a client ("+names+")", 1, 1),
 		ValidArgs: clients.Names(),
@@ -35,7 +37,7 @@ func setupCommand(o *options) *cobra.Command {
 		if _, err := toolsets(*tools); err != nil {
 			return err
 		}
-		if err := o.resolve(command); err != nil {
+		if err := o.checkServer(command); err != nil {
 			return err
 		}
 		server, err := serverCommand(command.Flags())
@@ -60,6 +62,20 @@ func setupCommand(o *options) *cobra.Command {
 		return err
 	}
 	return command
+}
+
+// checkServer refuses now what would keep the server from working later, where a client hides its errors.
+func (o *options) checkServer(command *cobra.Command) error {
+	if err := o.resolve(command); err != nil {
+		return err
+	}
+	if command.Flags().Changed("browser") {
+		if _, err := browser.Find(o.browser.Path); err != nil {
+			return err
+		}
+	}
+	_, err := files.New(o.folders, o.home)
+	return err
 }
 
 // serverCommand is how a client starts this program with the given flags, from any folder and with any PATH.

@@ -14,8 +14,11 @@ import (
 	"rote/internal/fault"
 )
 
-// DefaultAddr is where the example macros look for the CRM unless their variable "crm" says otherwise.
-const DefaultAddr = "127.0.0.1:8377"
+// DefaultPort and DefaultAddr are where the example macros look for the CRM unless their variable "crm" says otherwise.
+const (
+	DefaultPort = 8377
+	DefaultAddr = "127.0.0.1:8377"
+)
 
 const (
 	maxLeads       = 5000

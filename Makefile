@@ -29,6 +29,7 @@ lint: need-npm-packages $(LINTER) ## Check the format, style and types of the Go
 	$(NPM_BIN)/tsc -p ts/page
 	$(NPM_BIN)/tsc -p ts/scenes
 	$(NPM_BIN)/tsc -p ts/e2e
+	$(NPM_BIN)/tsc -p ts/accuracy
 
 generate: ## Rewrite the generated files
 	go generate ./...

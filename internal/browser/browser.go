@@ -6,6 +6,7 @@ import (
 	"context"
 
 	"rote/internal/cdp"
+	"rote/internal/origin"
 )
 
 // Browser is the seam between Rote and a way to reach Chrome. It stands above the protocol, and offers
@@ -17,8 +18,8 @@ type Browser interface {
 	NewTab(ctx context.Context) (TabID, error)
 	// Attach gives a tab's session.
 	Attach(ctx context.Context, id TabID) (*cdp.Session, error)
-	// Activate brings a tab to the front of its window.
-	Activate(ctx context.Context, id TabID) error
+	// Activate brings a tab to the front of its window, and that window out of the task bar if asked.
+	Activate(ctx context.Context, id TabID, focusWindow bool) error
 	// CloseTab closes a tab without asking its page, and returns when Listener.TabClosed has been called.
 	CloseTab(ctx context.Context, id TabID) error
 	// Info describes the browser.
@@ -34,9 +35,9 @@ type TabID int
 
 // TabInfo describes a tab.
 type TabInfo struct {
-	ID    TabID  `json:"tabId"`
-	URL   string `json:"url"`
-	Title string `json:"title"`
+	ID         TabID
+	WindowID   int
+	URL, Title string
 }
 
 // Info describes a running browser.
@@ -51,7 +52,8 @@ type Info struct {
 
 // Listener hears of changes. Its methods may send commands, but must never wait.
 type Listener interface {
-	// TabOpened tells of a tab that a page opened. Where the browser can, it holds the new page back until
+	// TabOpened tells of a tab that Rote did not ask for. The opener is 0 if it is not known.
+	// Where the browser can, it holds the new page back until
 	// the commands that were sent to the session have run.
 	TabOpened(id, opener TabID, session *cdp.Session)
 	TabClosed(id TabID)
@@ -82,6 +84,8 @@ type Options struct {
 	// Profile names a kept profile. Isolated takes a throwaway one instead.
 	Profile  string
 	Isolated bool
+	// Allow holds the origins that may be reached.
+	Allow *origin.List
 }
 
 // Open launches a browser or attaches to one.

@@ -90,6 +90,8 @@ func (c *chrome) onAttached(event target.EventAttachedToTarget) {
 	c.mu.Unlock()
 	if opener := c.find(func(t *chromeTab) bool { return t.target == event.TargetInfo.OpenerID }); opener != nil {
 		c.listener.TabOpened(tab.id, opener.id, session)
+	} else if event.TargetInfo.URL != "about:blank" {
+		c.listener.TabOpened(tab.id, 0, session)
 	}
 }
 
@@ -147,13 +149,23 @@ func (c *chrome) Tabs(ctx context.Context) ([]TabInfo, error) {
 		return nil, linkFault(err)
 	}
 	var tabs []TabInfo
+	var windows []cdp.Reply[cdpbrowser.GetWindowForTargetResult]
 	for _, info := range all.TargetInfos {
 		if tab := c.find(func(t *chromeTab) bool { return t.target == info.TargetID }); tab != nil {
 			tabs = append(tabs, TabInfo{ID: tab.id, URL: info.URL, Title: info.Title})
+			windows = append(windows, c.windowOf(tab))
 		}
+	}
+	for i, reply := range windows {
+		window, _ := reply.Wait(ctx)
+		tabs[i].WindowID = int(window.WindowID)
 	}
 	slices.SortFunc(tabs, func(a, b TabInfo) int { return int(a.ID - b.ID) })
 	return tabs, nil
+}
+
+func (c *chrome) windowOf(tab *chromeTab) cdp.Reply[cdpbrowser.GetWindowForTargetResult] {
+	return cdp.Send(c.conn.Root(), cdpbrowser.GetWindowForTarget, cdpbrowser.GetWindowForTargetParams{TargetID: tab.target})
 }
 
 func (c *chrome) NewTab(ctx context.Context) (TabID, error) {
@@ -184,10 +196,17 @@ func (c *chrome) Attach(_ context.Context, id TabID) (*cdp.Session, error) {
 	return tab.session, nil
 }
 
-func (c *chrome) Activate(ctx context.Context, id TabID) error {
+func (c *chrome) Activate(ctx context.Context, id TabID, focusWindow bool) error {
 	tab, err := c.tab(id)
 	if err != nil {
 		return err
+	}
+	if focusWindow {
+		if window, _ := c.windowOf(tab).Wait(ctx); window.Bounds != nil && window.Bounds.WindowState == cdpbrowser.WindowStateMinimized {
+			cdp.Send(c.conn.Root(), cdpbrowser.SetWindowBounds, cdpbrowser.SetWindowBoundsParams{
+				WindowID: window.WindowID, Bounds: &cdpbrowser.Bounds{WindowState: cdpbrowser.WindowStateNormal},
+			})
+		}
 	}
 	_, err = cdp.Call(ctx, c.conn.Root(), target.ActivateTarget, target.ActivateTargetParams{TargetID: tab.target})
 	return linkFault(err)

@@ -24,7 +24,7 @@ func Find(given string) (string, error) {
 			return path, nil
 		}
 	}
-	return "", fault.New(fault.NotFound,
+	return "", fault.New(fault.Disconnected,
 		"no Chrome, Chromium, Edge or Brave was found. Install one (%s), or name yours with --browser or ROTE_BROWSER", installCommand())
 }
 

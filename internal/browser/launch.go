@@ -10,6 +10,7 @@ import (
 	"time"
 
 	cdpbrowser "github.com/chromedp/cdproto/browser"
+	"github.com/chromedp/cdproto/fetch"
 
 	"rote/internal/cdp"
 	"rote/internal/fault"
@@ -26,6 +27,8 @@ var baseArgs = []string{
 	// Without these the browser calls out at every start.
 	"--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync",
 	"--disable-default-apps", "--disable-component-extensions-with-background-pages", "--disable-breakpad",
+	// No flag turns off its look for Google accounts and for components on demand. Chrome refuses to connect to port 9.
+	"--gaia-url=http://127.0.0.1:9", "--component-updater=url-source=http://127.0.0.1:9",
 	// These keep the browser's own questions from covering the page.
 	"--no-default-browser-check", "--disable-search-engine-choice-screen", "--hide-crash-restore-bubble",
 	"--password-store=basic", "--use-mock-keychain", "--disable-hang-monitor", "--disable-prompt-on-repost",
@@ -39,9 +42,10 @@ var baseArgs = []string{
 }
 
 var disabledFeatures = []string{
-	"PaintHolding",                 // drops input to a new page
-	"RenderDocument",               // makes a new frame for each same-site navigation, which is slow
-	"DeferRendererTasksAfterInput", // holds the page's timers back until the frame after each key
+	"PaintHolding",                         // drops input to a new page
+	"RenderDocument",                       // makes a new frame for each same-site navigation, which is slow
+	"DeferRendererTasksAfterInput",         // holds the page's timers back until the frame after each key
+	"ProcessPerSiteUpToMainFrameThreshold", // lets one tab's dialog hold up the site's other tabs
 	"Translate", "MediaRouter", "OptimizationHints", "AutofillServerCommunication",
 	"WebUIReloadButton", "WebUIOmniboxPopup", "WebUIOmniboxAimPopup", // each costs a renderer at start
 }
@@ -82,6 +86,10 @@ func launch(ctx context.Context, options Options, listener Listener) (Browser, e
 	}
 	c := newChrome(proc.transport, listener)
 	c.spare = true
+	if options.Allow != nil {
+		// Each tab has a fence of its own, which also tells of what it stops. This one is for what belongs to no tab.
+		Fence(c.conn.Root(), options.Allow, func(fetch.EventRequestPaused) {})
+	}
 	c.info = Info{PID: proc.cmd.Process.Pid, Notice: profile.notice}
 	c.release = func() {
 		if profile.kept {

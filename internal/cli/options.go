@@ -13,6 +13,7 @@ import (
 	"rote/internal/files"
 	"rote/internal/jobs"
 	"rote/internal/macro"
+	"rote/internal/origin"
 	"rote/internal/page"
 )
 
@@ -21,6 +22,7 @@ type options struct {
 	home    string
 	browser browser.Options
 	folders []string
+	origins []string
 }
 
 func (o *options) addBrowserFlags(command *cobra.Command) {
@@ -33,21 +35,22 @@ func (o *options) addBrowserFlags(command *cobra.Command) {
 	flags.StringVar(&o.browser.Profile, "profile", "", "`name` of the profile that keeps sign-ins (default \"default\")")
 	flags.BoolVar(&o.browser.Isolated, "isolated", false, "use a throwaway profile")
 	flags.StringVar(&o.browser.CDP, "cdp", "", "attach to the running browser at this `URL` (ROTE_CDP)")
+	flags.StringArrayVar(&o.origins, "allow-origin", nil, "reach only the origins that fit this `pattern`, such as https://*.shop.example; repeatable")
 	flags.StringArrayVar(&o.folders, "files", nil, "a `folder` that uploads and data sources may read; repeatable (default: the working folder)")
 }
 
 // hideProfileFlags is for a command that uses a profile of its own, and reads none of the user's files.
 func hideProfileFlags(command *cobra.Command) {
-	for _, name := range []string{"profile", "isolated", "files"} {
+	for _, name := range []string{"profile", "isolated", "files", "allow-origin"} {
 		command.Flags().Lookup(name).Hidden = true
 	}
 }
 
-// needBrowser tells a machine that has no browser from a --browser that is wrong.
+// needBrowser refuses a machine that has no browser, before anything else is done.
 func (o *options) needBrowser() error {
 	if o.browser.CDP == "" && o.browser.Path == "" {
 		if _, err := browser.Find(""); err != nil {
-			return machineFault{err}
+			return err
 		}
 	}
 	return nil
@@ -65,6 +68,9 @@ func (o *options) resolve(command *cobra.Command) (err error) {
 	}
 	b := &o.browser
 	b.Home, b.Path, b.CDP = o.home, cmp.Or(b.Path, os.Getenv("ROTE_BROWSER")), cmp.Or(b.CDP, os.Getenv("ROTE_CDP"))
+	if b.Allow, err = origin.Parse(o.origins); err != nil {
+		return err
+	}
 	if value := os.Getenv("ROTE_HEADLESS"); value != "" && !command.Flags().Changed("headless") {
 		if b.Headless, err = macro.ParseYesNo(value); err != nil {
 			return fault.New(fault.InvalidArgument, "ROTE_HEADLESS: %v", err)

@@ -54,9 +54,7 @@ type scene struct {
 
 // TestScenes plays every scene in each kind of browser.
 func TestScenes(t *testing.T) {
-	var themes map[string][]json.RawMessage
-	check(t, json.Unmarshal(runNode(t, "scenes/list.ts"), &themes))
-	script := must(bundle.ForPage("../../ts/scenes/play.ts"))(t)
+	themes := loadScenes(t).Themes
 	for kind, options := range map[string]func(*testing.T) browser.Options{
 		"launched": func(*testing.T) browser.Options { return browser.Options{} },
 		"attached": func(t *testing.T) browser.Options { return browser.Options{CDP: ownBrowser(t, "about:blank")} },
@@ -68,7 +66,7 @@ func TestScenes(t *testing.T) {
 					t.Run(theme+"/"+convert[scene](t, raw).Name, func(t *testing.T) {
 						site := testsite.New(t)
 						s := convert[scene](t, json.RawMessage(strings.ReplaceAll(site.Fill(string(raw)), "%FILES%", filepath.ToSlash(e.files))))
-						s.serve(site, script, fmt.Sprintf(`data-theme="%s" data-index="%d"`, theme, index))
+						s.serve(t, site, fmt.Sprintf(`data-theme="%s" data-index="%d"`, theme, index))
 						s.judge(t, s.play(t, e, site))
 						site.Expect(s.Received...)
 					})
@@ -78,7 +76,37 @@ func TestScenes(t *testing.T) {
 	}
 }
 
-func (s scene) serve(site *testsite.Site, script []byte, which string) {
+// catalogue is what ts/scenes holds, with the script that its pages run.
+type catalogue struct {
+	Themes map[string][]json.RawMessage
+	Stages map[string]scene
+	script []byte
+}
+
+var loaded *catalogue
+
+func loadScenes(t testing.TB) *catalogue {
+	if loaded == nil {
+		c := &catalogue{script: must(bundle.ForPage("../../ts/scenes/play.ts"))(t)}
+		check(t, json.Unmarshal(runNode(t, "scenes/list.ts"), c))
+		loaded = c
+	}
+	return loaded
+}
+
+// stage serves the pages of that name in ts/scenes/stages.ts.
+func stage(t testing.TB, name string) *testsite.Site {
+	site := testsite.New(t)
+	pages, found := loadScenes(t).Stages[name]
+	if !found {
+		t.Fatalf("there is no stage %q", name)
+	}
+	pages.serve(t, site, `data-stage="`+name+`"`)
+	return site
+}
+
+func (s scene) serve(t testing.TB, site *testsite.Site, which string) {
+	script := loadScenes(t).script
 	site.Handle("/play.js", func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "text/javascript")
 		_, _ = w.Write(script)

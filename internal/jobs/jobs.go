@@ -14,10 +14,14 @@ import (
 	"rote/internal/page"
 	"rote/internal/player"
 	"rote/internal/store"
+	"rote/internal/teach"
 )
 
 // Service opens its database when a call first needs it.
 type Service struct {
+	// Journal holds what this process has done with the browser tools and run_steps.
+	Journal teach.Journal
+
 	home   string
 	driver *page.Driver
 	files  *files.Policy

@@ -9,7 +9,6 @@ import (
 
 	"rote/internal/fault"
 	"rote/internal/macro"
-	"rote/internal/page"
 	"rote/internal/player"
 	"rote/internal/sheet"
 )
@@ -54,8 +53,8 @@ type Request struct {
 	OnError  OnError
 	// Unattended is set when no one can answer even a pause or a prompt. The run then ends at one.
 	Unattended bool
-	// Stays is set when the page stays open after the last row.
-	Stays bool
+	// Live is set for steps that an agent runs once. The page stays open after them, and they go into the journal.
+	Live bool
 	// OnRow hears of each row that has ended, one at a time.
 	OnRow func(player.Result)
 }
@@ -108,7 +107,7 @@ func (s *Service) prepare(ctx context.Context, request Request) (p *plan, err er
 		return nil, fault.New(fault.InvalidArgument, "rows that run side by side each need a page of their own: give the macro a startUrl")
 	}
 	if m.StartURL != "" && !strings.Contains(m.StartURL, "{{") {
-		if _, err := page.CheckURL(m.StartURL); err != nil {
+		if _, err := s.driver.CheckURL(m.StartURL); err != nil {
 			return nil, err
 		}
 	}

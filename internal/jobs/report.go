@@ -35,6 +35,8 @@ type Report struct {
 	Vars   macro.Vars `json:"vars,omitempty"`
 	Log    []string   `json:"log,omitempty"`
 	Notice string     `json:"notice,omitempty"`
+	// Action is the number by which save_steps knows the steps of run_steps.
+	Action int `json:"action,omitempty"`
 
 	// QuestionCount names the question for Answer.
 	QuestionCount int `json:"-"`
@@ -81,7 +83,7 @@ func (s *Service) report(ctx context.Context, stored store.Run, filter Filter) (
 	report := Report{
 		RunID: stored.ID, MacroID: stored.MacroID, Macro: stored.MacroName, Status: stored.Status, Row: now.Row, Step: now.Step,
 		TotalRows: stored.TotalRows, Repairs: stored.Repairs, Error: stored.Error, Vars: now.stored, Log: now.Log, Notice: now.Notice,
-		QuestionCount: stored.QuestionCount,
+		Action: now.Action, QuestionCount: stored.QuestionCount,
 	}
 	if stored.Status == store.Waiting {
 		if err := json.Unmarshal(stored.Question, &report.NeedsUser); err != nil {

@@ -15,6 +15,7 @@ import (
 	"rote/internal/page"
 	"rote/internal/player"
 	"rote/internal/store"
+	"rote/internal/teach"
 )
 
 // pollEvery is how often a run's owner and other processes look in the database for word from each other.
@@ -96,6 +97,9 @@ func (r *run) launch(ctx context.Context) (err error) {
 		unlock()
 		return err
 	}
+	if r.Live {
+		r.progress.Action = s.Journal.Add(teach.Action{})
+	}
 	s.live, s.lastRun = append(s.live, r), r.id
 	s.running.Go(func() {
 		r.work(first)
@@ -159,7 +163,7 @@ func (r *run) listen(finished <-chan struct{}) {
 
 func (r *run) playRows(p *page.Page, mended *player.Mended) {
 	plays := &player.Player{
-		Page: p, Macro: r.Macro.Macro, Callees: r.callees, Files: r.service.files, Host: r, Mended: mended,
+		Page: p, Macro: r.Macro.Macro, Callees: r.callees, Files: r.service.files, Host: r, Mended: mended, Leaves: !r.Live,
 		Dir: filepath.Join(r.service.home, "artifacts", r.id),
 	}
 	for isFirst := true; ; isFirst = false {
@@ -179,8 +183,11 @@ func (r *run) playRows(p *page.Page, mended *player.Mended) {
 			r.halt(fmt.Errorf("cannot begin row %d: %w", number, err))
 			return
 		}
-		plays.Leaves = !r.Stays || number < r.total
-		r.record(plays.Play(r.ctx, number, vars))
+		if r.Live {
+			r.record(r.playAndNote(plays, p, vars))
+		} else {
+			r.record(plays.Play(r.ctx, number, vars))
+		}
 	}
 }
 

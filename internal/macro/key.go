@@ -63,3 +63,15 @@ func ParseKey(value string) (Key, error) {
 	}
 	return key, nil
 }
+
+// ParseModifiers reads keys that are held, such as "Ctrl+Shift". The Key has no name.
+func ParseModifiers(value string) (Key, error) {
+	if value == "" {
+		return Key{}, nil
+	}
+	key, err := ParseKey(value + "+x")
+	if key.Name = ""; err != nil {
+		return key, invalid("the modifiers must be among Ctrl, Alt, Shift and Meta, not %s", quote(value))
+	}
+	return key, nil
+}

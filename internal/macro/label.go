@@ -31,6 +31,9 @@ func nameSteps(steps []Step) {
 	}
 }
 
+// HasDefaultLabel reports whether the step's label says no more than one that is filled in.
+func (s Step) HasDefaultLabel() bool { return s.Label == s.defaultLabel() }
+
 func (s Step) defaultLabel() string {
 	spec := specs[s.Type]
 	words := []string{spec.verb}

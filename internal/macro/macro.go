@@ -38,6 +38,8 @@ type Options struct {
 	Risky      bool    `json:"risky,omitempty"`
 	PressEnter bool    `json:"pressEnter,omitempty"`
 	Clear      *bool   `json:"clear,omitempty"`
+	Button     string  `json:"button,omitempty"`
+	Modifiers  string  `json:"modifiers,omitempty"`
 	Attr       string  `json:"attr,omitempty"`
 	Name       string  `json:"name,omitempty"`
 	Question   string  `json:"question,omitempty"`

@@ -26,10 +26,12 @@ var stepTable = []stepSpec{
 	},
 	{
 		name: Click, verb: "Click", summary: "Click an element.", target: required, traits: sends,
+		options: []string{"button", "modifiers"},
 		example: `{"type": "click", "target": {"locators": [{"kind": "role", "value": "button:Save"}]}}`,
 	},
 	{
 		name: DblClick, verb: "Double-click", summary: "Click an element twice in quick succession.", target: required, traits: sends,
+		options: []string{"button", "modifiers"},
 		example: `{"type": "dblclick", "target": {"locators": [{"kind": "text", "value": "Untitled"}]}}`,
 	},
 	{
@@ -38,6 +40,7 @@ var stepTable = []stepSpec{
 	},
 	{
 		name: Hover, verb: "Hover over", summary: "Move the pointer onto an element.", target: required,
+		options: []string{"modifiers"},
 		example: `{"type": "hover", "target": {"locators": [{"kind": "text", "value": "Account"}]}}`,
 	},
 	{
@@ -67,8 +70,8 @@ var stepTable = []stepSpec{
 		example: `{"type": "keypress", "value": "Shift+Tab"}`,
 	},
 	{
-		name: Scroll, verb: "Scroll", summary: "Bring the target into view or, with no target, scroll the page.", target: optional, traits: showsValue,
-		value:   valueSpec{need: optional, about: "`top`, `bottom` or a number of pixels", check: checkScroll},
+		name: Scroll, verb: "Scroll", summary: "Scroll the page, or the box that the target is or lies in. With no value, bring the target into view.", target: optional, traits: showsValue,
+		value:   valueSpec{need: optional, about: "`top`, `bottom` or a number of pixels to move down", check: checkScroll},
 		example: `{"type": "scroll", "value": "bottom"}`,
 	},
 	{

@@ -61,6 +61,7 @@ func (s Step) check(names map[string]bool, report func(error)) {
 	note(s.checkValue(spec))
 	s.Target.check("target", note)
 	s.checkOptions(spec, note)
+	note(checkPointer(s.Options))
 	if !failed {
 		for _, source := range s.templates() {
 			report(checkTemplate(source, names))

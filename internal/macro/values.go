@@ -3,6 +3,7 @@ package macro
 import (
 	"net/url"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -88,4 +89,12 @@ func checkName(name string) error {
 	default:
 		return nil
 	}
+}
+
+func checkPointer(options Options) error {
+	if buttons := []string{"left", "middle", "right"}; options.Button != "" && !slices.Contains(buttons, options.Button) {
+		return invalid("options.button cannot be %s%s", quote(options.Button), suggest(options.Button, buttons))
+	}
+	_, err := ParseModifiers(options.Modifiers)
+	return err
 }

@@ -5,20 +5,10 @@ import (
 	"time"
 
 	"rote/internal/fault"
-	"rote/internal/page"
 )
 
 // maxDescriptionBytes bounds the description that find_elements takes.
 const maxDescriptionBytes = 500
-
-type tabArg struct {
-	TabID page.TabID `json:"tabId" about:"By default the active tab."`
-}
-
-type openTabArgs struct {
-	URL       string `json:"url" need:"yes"`
-	TimeoutMs int    `json:"timeoutMs" default:"30000" range:"1 3600000"`
-}
 
 type pageSnapshotArgs struct {
 	tabArg
@@ -36,19 +26,19 @@ type findElementsArgs struct {
 func lookTools() []tool {
 	return []tool{
 		{
-			name: "open_tab", title: "Open a tab", toolset: Macros, effect: moves, hasTwin: true, action: does(openTab),
+			name: "open_tab", toolset: Macros, effect: moves, hasTwin: true, action: does(openTab),
 			about: "Open a URL in a new tab, which becomes the active one, and give its tabId.",
 		},
 		{
-			name: "page_snapshot", title: "Describe a page", toolset: Macros, effect: looks, hasTwin: true, action: does(pageSnapshot),
+			name: "page_snapshot", toolset: Macros, effect: looks, hasTwin: true, action: does(pageSnapshot),
 			about: "Give a page's title, URL, text and usable elements, in frames too. Each element has locators for a step's target that match it alone.",
 		},
 		{
-			name: "find_elements", title: "Find elements", toolset: Macros, effect: looks, action: does(findElements),
+			name: "find_elements", toolset: Macros, effect: looks, action: does(findElements),
 			about: "Find the elements that fit a description, best first, each with a score and with locators for a step's target.",
 		},
 		{
-			name: "connection_status", title: "Check the browser", toolset: Macros, effect: reads, action: does(connectionStatus),
+			name: "connection_status", toolset: Macros, effect: reads, action: does(connectionStatus),
 			about: "Say whether a browser can be launched or reached and, if not, what to do. It opens no window.",
 		},
 	}
@@ -56,19 +46,8 @@ func lookTools() []tool {
 
 func milliseconds(count int) time.Duration { return time.Duration(count) * time.Millisecond }
 
-func openTab(c *call, args openTabArgs) (any, error) {
-	where, err := c.Driver.Open(c.ctx, args.URL, milliseconds(args.TimeoutMs))
-	if err != nil {
-		return nil, err
-	}
-	return struct {
-		page.Location
-		Notice string `json:"notice,omitempty"`
-	}{where, c.Driver.Notice()}, nil
-}
-
 func pageSnapshot(c *call, args pageSnapshotArgs) (any, error) {
-	p, err := c.Driver.Page(c.ctx, args.TabID)
+	p, err := c.page(args.TabID)
 	if err != nil {
 		return nil, err
 	}
@@ -82,7 +61,7 @@ func findElements(c *call, args findElementsArgs) (any, error) {
 	if len(args.Description) > maxDescriptionBytes {
 		return nil, fault.New(fault.LimitExceeded, "the description is longer than the limit of %d bytes; give a few words", maxDescriptionBytes)
 	}
-	p, err := c.Driver.Page(c.ctx, args.TabID)
+	p, err := c.page(args.TabID)
 	if err != nil {
 		return nil, err
 	}

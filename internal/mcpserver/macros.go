@@ -2,7 +2,9 @@ package mcpserver
 
 import (
 	"encoding/json"
+	"fmt"
 	"maps"
+	"strings"
 
 	"rote/internal/macro"
 )
@@ -44,10 +46,40 @@ type getMacroArgs struct {
 	Version int `json:"version" range:"1 1000000000" about:"An earlier version."`
 }
 
+type saveStepsArgs struct {
+	Name    string          `json:"name" need:"yes"`
+	From    int             `json:"from" range:"0 1000000000" about:"The action to begin with, by the number in its answer. By default the first since the last save."`
+	Columns json.RawMessage `json:"columns" shape:"object" about:"Each column with the value that was typed for it: {\"name\": \"Ada\"} turns Ada into {{name}}."`
+}
+
+func saveSteps(c *call, args saveStepsArgs) (any, error) {
+	given, err := macro.ParseVars(args.Columns)
+	if err != nil {
+		return nil, fmt.Errorf("columns: %w", err)
+	}
+	columns := map[string]string{}
+	for name, value := range given {
+		columns[name] = macro.Text(value)
+	}
+	info, taught, err := c.Jobs.SaveSteps(c.ctx, strings.TrimSpace(args.Name), args.From, columns)
+	if err != nil {
+		return nil, err
+	}
+	return struct {
+		ID       string       `json:"id"`
+		Name     string       `json:"name"`
+		StartURL string       `json:"startUrl,omitempty"`
+		Steps    []macro.Step `json:"steps"`
+		Columns  []string     `json:"columns"`
+		Secrets  []string     `json:"secrets,omitempty"`
+		Warnings []string     `json:"warnings,omitempty"`
+	}{info.ID, info.Name, info.StartURL, taught.Macro.Steps, taught.Columns, taught.Secrets, taught.Warnings}, nil
+}
+
 func macroTools() []tool {
 	return []tool{
 		{
-			name: "list_macros", title: "List macros", toolset: Macros, effect: reads,
+			name: "list_macros", toolset: Macros, effect: reads,
 			about: "List the saved macros, each with its id, name, start URL, counts of steps and data rows, and how its last run ended.",
 			action: does(func(c *call, _ struct{}) (any, error) {
 				list, err := c.Jobs.Macros(c.ctx)
@@ -55,12 +87,12 @@ func macroTools() []tool {
 			}),
 		},
 		{
-			name: "get_macro", title: "Get a macro", toolset: Macros, effect: reads,
+			name: "get_macro", toolset: Macros, effect: reads,
 			about:  "Give a saved macro in full: its steps, data and variables.",
 			action: does(func(c *call, args getMacroArgs) (any, error) { return c.Jobs.Macro(c.ctx, args.ID, args.Version) }),
 		},
 		{
-			name: "create_macro", title: "Create a macro", toolset: Macros, effect: adds,
+			name: "create_macro", toolset: Macros, effect: adds,
 			about: "Check and save a new macro, and give its id. {{column}} in a step stands for a cell of the current row. Read rote://guide first.",
 			action: does(func(c *call, args createMacroArgs) (any, error) {
 				m, err := macro.FromFields(args.fields(args.Name, args.Steps))
@@ -71,7 +103,12 @@ func macroTools() []tool {
 			}),
 		},
 		{
-			name: "update_macro", title: "Update a macro", toolset: Macros, effect: adds,
+			name: "save_steps", toolset: Macros, effect: adds, action: does(saveSteps),
+			about: "Save what was done with the browser tools and run_steps as a macro, with lasting locators and without the actions that failed. " +
+				"A typed password is not stored: it becomes a variable, listed in secrets, to give to run_macro in vars.",
+		},
+		{
+			name: "update_macro", toolset: Macros, effect: adds,
 			about: "Save a new version of a macro, in which the given fields are replaced. null removes a field. Earlier versions are kept.",
 			action: does(func(c *call, args updateMacroArgs) (any, error) {
 				fields := args.fields(args.Name, args.Steps)
@@ -82,7 +119,7 @@ func macroTools() []tool {
 			}),
 		},
 		{
-			name: "delete_macro", title: "Delete a macro", toolset: Macros, effect: erases,
+			name: "delete_macro", toolset: Macros, effect: erases,
 			about: "Delete a macro and all its versions for good. Its runs stay on record.",
 			action: does(func(c *call, args macroID) (any, error) {
 				info, err := c.Jobs.Delete(c.ctx, args.ID)

@@ -65,6 +65,6 @@ func (t tool) document(page *strings.Builder) {
 }
 
 var shapeWords = map[string]string{
-	"object": "an object", "text": "text", "texts": "a list of texts", "target": "a [target](steps.md#targets)",
+	"element": "a [target](browser.md#targets)", "object": "an object", "text": "text", "texts": "a list of texts", "target": "a [target](steps.md#targets)",
 	"dataSource": "a [data source](steps.md#data)", "data": "[data](steps.md#data)", "steps": "a list of [steps](steps.md)",
 }

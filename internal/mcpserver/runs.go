@@ -71,27 +71,27 @@ type listArgs struct {
 func runTools() []tool {
 	return []tool{
 		{
-			name: "run_macro", title: "Run a macro", toolset: Macros, effect: acts, action: does(runMacro),
+			name: "run_macro", toolset: Macros, effect: acts, action: does(runMacro),
 			about: "Run a saved macro, once or for each data row. Returns when the run has ended or is waiting_user, with each row's status and stored variables.",
 		},
 		{
-			name: "run_steps", title: "Run steps", toolset: Macros, effect: acts, action: does(runSteps),
+			name: "run_steps", toolset: Macros, effect: acts, action: does(runSteps),
 			about: "Run steps without saving them: fill a form, click through pages and read values in one call. Answers as run_macro does.",
 		},
 		{
-			name: "run_status", title: "Get a run's status", toolset: Macros, effect: reads, action: does(runStatus),
+			name: "run_status", toolset: Macros, effect: reads, action: does(runStatus),
 			about: "Give a run's status, row, step, question, counts, results and last log lines.",
 		},
 		{
-			name: "answer_run", title: "Answer a run", toolset: Macros, effect: acts, action: does(answerRun),
+			name: "answer_run", toolset: Macros, effect: acts, action: does(answerRun),
 			about: "Answer a run that is waiting_user, then wait as run_macro does. needsUser.choices says what each choice would do.",
 		},
 		{
-			name: "stop_run", title: "Stop a run", toolset: Macros, effect: adds, action: does(stopRun),
+			name: "stop_run", toolset: Macros, effect: adds, action: does(stopRun),
 			about: "Stop a run. Finished rows stay finished; a row that is cut off after it may have sent something becomes unknown.",
 		},
 		{
-			name: "list_runs", title: "List runs", toolset: Macros, effect: reads,
+			name: "list_runs", toolset: Macros, effect: reads,
 			about: "List the latest runs, newest first, with their counts and first results.",
 			action: does(func(c *call, args listArgs) (any, error) {
 				runs, err := c.Jobs.Runs(c.ctx, args.Limit)
@@ -99,7 +99,7 @@ func runTools() []tool {
 			}),
 		},
 		{
-			name: "list_repairs", title: "List repairs", toolset: Macros, effect: reads,
+			name: "list_repairs", toolset: Macros, effect: reads,
 			about: "List the steps that found their element by other means than their own locators, newest first.",
 			action: does(func(c *call, args listArgs) (any, error) {
 				repairs, err := c.Jobs.Repairs(c.ctx, args.Limit)
@@ -129,7 +129,7 @@ func runSteps(c *call, args runStepsArgs) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return c.start(jobs.Request{Macro: jobs.Saved{Macro: m}, Stays: true}, args.limit())
+	return c.start(jobs.Request{Macro: jobs.Saved{Macro: m}, Live: true}, args.limit())
 }
 
 func (c *call) start(request jobs.Request, limit time.Duration) (any, error) {

@@ -23,10 +23,14 @@ var dataSource = schema{"type": "object", "properties": schema{
 // shapes describe the arguments that are parts of a macro. They are short, since every conversation pays for
 // them, and use no references, which some clients refuse. The whole schema is macro.Schema.
 var shapes = map[string]schema{
-	"object":     anyObject,
-	"text":       anyText,
-	"texts":      listOf(anyText),
-	"target":     macroTarget,
+	"object": anyObject,
+	"text":   anyText,
+	"texts":  listOf(anyText),
+	"target": macroTarget,
+	"element": {"type": "object", "description": "One of ref, testId, selector, role with name, text, label or locators; optionally nth (from 0), hasText, within.", "properties": schema{
+		"ref": anyText, "testId": anyText, "selector": anyText, "role": anyText, "name": anyText, "text": anyText, "label": anyText,
+		"locators": listOf(anyObject), "nth": schema{"type": "integer"}, "hasText": anyText, "within": anyObject,
+	}},
 	"dataSource": dataSource,
 	"data":       {"anyOf": []schema{dataSource, listOf(anyObject)}},
 	"steps": listOf(schema{"type": "object", "required": []string{"type"}, "properties": schema{

@@ -2,6 +2,7 @@ package mcpserver
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"reflect"
@@ -31,9 +32,9 @@ const (
 
 // tool declares a tool. Its schema, the checks of its arguments and its documents all come from this.
 type tool struct {
-	name, title, about string
-	toolset            Toolset
-	effect             effect
+	name, about string
+	toolset     Toolset
+	effect      effect
 	// hasTwin leaves the tool out of the list when the browser toolset, which has its like, is on. It still answers.
 	hasTwin bool
 	action
@@ -50,6 +51,8 @@ type call struct {
 	*Backend
 	ctx     context.Context
 	request *mcp.CallToolRequest
+	// target says, for an error, what the call was about. It never holds typed text or the query of a URL.
+	target string
 }
 
 // does makes an action of a function, whose struct of arguments declares the parameters in its tags.
@@ -67,7 +70,7 @@ func does[Args any](run func(*call, Args) (any, error)) action {
 
 func (t tool) definition() *mcp.Tool {
 	return &mcp.Tool{
-		Name: t.name, Title: t.title, Description: t.about, InputSchema: objectSchema(t.params),
+		Name: t.name, Description: t.about, InputSchema: objectSchema(t.params),
 		Annotations: &mcp.ToolAnnotations{
 			ReadOnlyHint:    t.effect == reads || t.effect == looks,
 			DestructiveHint: new(t.effect == erases || t.effect == acts),
@@ -85,9 +88,11 @@ type failure struct {
 
 func (t tool) handler(backend *Backend) mcp.ToolHandler {
 	return func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-		value, err := t.run(&call{backend, ctx, request}, request.Params.Arguments)
+		c := &call{Backend: backend, ctx: ctx, request: request}
+		value, err := t.run(c, request.Params.Arguments)
 		if err != nil {
 			typed := fault.From(err)
+			typed.Target = cmp.Or(typed.Target, c.target)
 			value = map[string]failure{"error": {t.name, typed, typed.Code.Retryable()}}
 		}
 		result, isWhole := value.(*mcp.CallToolResult)

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"rote/internal/fault"
 	"rote/internal/macro"
@@ -38,18 +37,6 @@ func (p *Page) Assert(ctx context.Context, q Query, kind macro.AssertKind, arg s
 	return o.explain(q, err)
 }
 
-// WaitHidden waits until the target has no visible match.
-func (p *Page) WaitHidden(ctx context.Context, q Query) error {
-	o := p.begin(ctx, q.Timeout)
-	err := o.persist(q, func() error { return o.test(q, macro.AssertNotExists, "") })
-	if last, ok := errors.AsType[*setback](err); ok && last.status == untrue {
-		failure := fault.New(fault.Timeout, "waited %s for %s to go, but %s. Look at the page, or raise the timeout", o.timeout.Round(time.Millisecond), q.Target, last.seen)
-		failure.Target = q.Target.String()
-		return failure
-	}
-	return o.explain(q, err)
-}
-
 func unless(holds bool, format string, args ...any) error {
 	if holds {
 		return nil
@@ -68,7 +55,7 @@ func (o *op) test(q Query, kind macro.AssertKind, arg string) error {
 		if kind == macro.AssertTitleContains {
 			return unless(strings.Contains(tidy(where.Title), tidy(arg)), "the title was %q", shorten(where.Title, 200))
 		}
-		return unless(strings.Contains(where.URL, arg) || strings.Contains(unescaped(where.URL), arg), "the URL was %s", shorten(where.URL, 300))
+		return unless(strings.Contains(where.URL, arg) || strings.Contains(unescaped(where.URL), arg), "the URL was %s", shorten(o.tab.secrets.hideURL(where.URL), 300))
 	case macro.AssertExists, macro.AssertNotExists, macro.AssertCount:
 		return o.testCount(q, kind, arg)
 	}

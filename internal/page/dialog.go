@@ -12,14 +12,16 @@ import (
 
 // Dialog is a native dialog that holds its page still.
 type Dialog struct {
+	TabID TabID `json:"tabId"`
 	// Type is alert, confirm, prompt or beforeunload.
 	Type    string `json:"type"`
 	Message string `json:"message"`
 	// Default is the text that a prompt proposes.
 	Default string `json:"default,omitempty"`
 
-	tab   *Tab
-	frame frameID
+	proposed string
+	tab      *Tab
+	frame    frameID
 	// open ends when the dialog closes.
 	open   context.Context
 	closed context.CancelFunc
@@ -40,7 +42,7 @@ func (d Dialog) String() string {
 }
 
 func (t *Tab) onDialogOpened(e cdppage.EventJavascriptDialogOpening) {
-	t.dialog = &Dialog{Type: string(e.Type), Message: shorten(e.Message, 500), Default: e.DefaultPrompt, tab: t, frame: e.FrameID}
+	t.dialog = &Dialog{TabID: t.ID, Type: string(e.Type), Message: shorten(e.Message, 500), Default: shorten(e.DefaultPrompt, 200), proposed: e.DefaultPrompt, tab: t, frame: e.FrameID}
 	t.dialog.open, t.dialog.closed = context.WithCancel(t.life)
 }
 
@@ -64,9 +66,6 @@ func (t *Tab) openDialog() *Dialog {
 
 // dialogNextDoor gives a dialog of a popup or an opener. Those often share this tab's process, and hold it still.
 func (o *op) dialogNextDoor() *Dialog {
-	if o.OnDialog == nil {
-		return nil
-	}
 	for _, tab := range o.driver.followed() {
 		if dialog := tab.openDialog(); dialog != nil && (tab.opener == o.tab || o.tab.opener == tab) {
 			return dialog
@@ -75,20 +74,26 @@ func (o *op) dialogNextDoor() *Dialog {
 	return nil
 }
 
-// PlanDialog sets the answer to the next dialog.
-func (p *Page) PlanDialog(answer DialogAnswer) { p.planned = &answer }
+// PlanDialog sets the answer to the next dialog. Answers that are planned with no input between them go to one
+// dialog after another. Any other replaces those that were not used.
+func (p *Page) PlanDialog(answer DialogAnswer) {
+	if p.plannedAt != p.inputs {
+		p.planned, p.plannedAt = nil, p.inputs
+	}
+	p.planned = append(p.planned, answer)
+}
 
 // meet gets an open dialog answered, or fails.
 func (o *op) meet(d *Dialog) error {
 	isLeave := d.Type == string(cdppage.DialogTypeBeforeunload)
 	var answer DialogAnswer
 	switch {
-	case o.planned != nil:
-		answer, o.planned = *o.planned, nil
+	case len(o.planned) > 0:
+		answer, o.planned = o.planned[0], o.planned[1:]
 	case isLeave && o.leaving:
 		answer.Accept = true
 	case o.OnDialog == nil:
-		return fault.New(fault.DialogOpen, "tab %d is held by %s; answer it first", d.tab.ID, d)
+		return fault.New(fault.DialogOpen, "tab %d is held by %s; answer it with handle-dialog", d.tab.ID, d)
 	case d.Type == string(cdppage.DialogTypeAlert):
 		answer.Accept = true
 	default:
@@ -112,7 +117,7 @@ func (o *op) meet(d *Dialog) error {
 
 // answer returns when the dialog has closed.
 func (d *Dialog) answer(answer DialogAnswer) {
-	params := cdppage.HandleJavaScriptDialogParams{Accept: answer.Accept, PromptText: d.Default}
+	params := cdppage.HandleJavaScriptDialogParams{Accept: answer.Accept, PromptText: d.proposed}
 	if answer.Text != nil {
 		params.PromptText = *answer.Text
 	}

@@ -24,6 +24,7 @@ type Driver struct {
 	// opening is held while a browser starts. It is a channel so that waiting for it can be cancelled.
 	opening chan struct{}
 	moving  sync.WaitGroup
+	secrets secrets
 
 	mu      sync.Mutex
 	browser browser.Browser
@@ -199,7 +200,7 @@ func (d *Driver) follow(ctx context.Context, b browser.Browser, id TabID, own bo
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.tabs[id] == nil {
-		d.tabs[id] = newTab(id, b, session, nil, own)
+		d.tabs[id] = newTab(&Tab{ID: id, browser: b, session: session, own: own, allow: d.options.Allow, secrets: &d.secrets})
 	}
 	return d.tabs[id], nil
 }
@@ -222,7 +223,14 @@ type listener Driver
 func (l *listener) TabOpened(id, openerID TabID, session *cdp.Session) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if opener := l.tabs[openerID]; opener != nil {
+	opener := l.tabs[openerID]
+	for _, tab := range l.tabs {
+		// A tab from a click with Ctrl or the middle button names no opener.
+		if openerID == 0 && read(tab, tab.hasAskedForWindow) {
+			opener = tab
+		}
+	}
+	if opener != nil {
 		l.tabs[id] = opener.adoptPopup(id, session)
 	}
 }

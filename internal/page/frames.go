@@ -69,6 +69,9 @@ func (t *Tab) watchFrames(s *cdp.Session) {
 		}
 	})
 	on(t, s, cdppage.FrameRequestedNavigation.Method, func(e cdppage.EventFrameRequestedNavigation) {
+		if e.Disposition == cdppage.ClientNavigationDispositionNewTab || e.Disposition == cdppage.ClientNavigationDispositionNewWindow {
+			t.windowURL, t.windowAsked = e.URL, time.Now()
+		}
 		if f := t.frames[e.FrameID]; f != nil && e.Disposition == cdppage.ClientNavigationDispositionCurrentTab && isWeb(e.URL) {
 			f.requested, f.pendingURL = time.Now(), e.URL
 		}
@@ -82,7 +85,7 @@ func (t *Tab) watchFrames(s *cdp.Session) {
 	on(t, s, cdppage.NavigatedWithinDocument.Method, func(e cdppage.EventNavigatedWithinDocument) {
 		if f := t.frames[e.FrameID]; f != nil {
 			f.url = e.URL
-			t.moves++
+			t.noteMove(f)
 			if f.pendingURL == e.URL {
 				f.requested = time.Time{}
 			}
@@ -107,7 +110,7 @@ func (t *Tab) onCommit(e cdppage.EventFrameNavigated) {
 	}
 	t.place(f, e.Frame)
 	f.commits++
-	t.moves++
+	t.noteMove(f)
 	f.posted, f.posts = f.posts, false
 	f.begin(e.Frame.LoaderID)
 	// No load event follows a page's return from the back/forward cache.
@@ -116,6 +119,12 @@ func (t *Tab) onCommit(e cdppage.EventFrameNavigated) {
 		f.pending = ""
 	}
 	t.traffic.forget(f)
+}
+
+func (t *Tab) noteMove(f *frame) {
+	if t.moves++; f.parent == nil {
+		t.topMoved = t.moves
+	}
 }
 
 func (f *frame) begin(loader proto.LoaderID) {
@@ -197,14 +206,14 @@ func (t *Tab) whyUnready(f *frame) string {
 	case f == nil:
 		return "the tab has not answered yet"
 	case f.isNavigating():
-		return "no page has come yet from " + plainURL(f.pendingURL)
+		return "no page has come yet from " + PlainURL(f.pendingURL)
 	case f == t.main && t.awaitsPage:
 		return "the new tab is still blank"
 	case f.loaded:
 		return ""
 	}
 	if script := t.traffic.scriptOf(f); script != nil {
-		return "the page is still waiting for its script " + plainURL(script.url)
+		return "the page is still waiting for its script " + PlainURL(script.url)
 	}
 	if f.parsed.IsZero() && time.Since(f.committed) < scriptPatience {
 		return "the page is still arriving"

@@ -16,6 +16,9 @@ import (
 // Modifiers are the keys that are held during a click or a key press.
 type Modifiers struct{ Alt, Ctrl, Meta, Shift bool }
 
+// Held gives the modifiers of a key.
+func Held(key macro.Key) Modifiers { return Modifiers{key.Alt, key.Ctrl, key.Meta, key.Shift} }
+
 func (m Modifiers) bits() (bits int64) {
 	for i, held := range []bool{m.Alt, m.Ctrl, m.Meta, m.Shift} {
 		if held {

@@ -23,10 +23,19 @@ type quarry struct {
 	subject
 	world *world
 	// hidden takes a hidden element when no visible one matches.
-	hidden bool
+	hidden  bool
+	refName string
 }
 
-func (q Query) quarry() quarry { return quarry{subject: subject{Target: q.Target}} }
+// hastyPatience is how long a hasty query waits for an ambiguous target to become clear.
+const hastyPatience = 300 * time.Millisecond
+
+func (q Query) quarry() quarry {
+	if q.ref != nil {
+		return quarry{subject: subject{Ref: q.ref.handle}, world: q.ref.world, refName: q.ref.name}
+	}
+	return quarry{subject: subject{Target: q.Target}}
+}
 
 func (s sighting) held() quarry { return quarry{subject: subject{Held: s.Handle}, world: s.world} }
 
@@ -49,6 +58,9 @@ func (o *op) persist(q Query, try func() error) error {
 	o.began = time.Now()
 	return o.retry(func() error {
 		err := try()
+		if last, ok := errors.AsType[*setback](err); ok && q.Hasty && last.status == ambiguous {
+			o.timeout = min(o.timeout, max(hastyPatience, time.Since(o.began)).Round(time.Millisecond))
+		}
 		if last, ok := errors.AsType[*setback](err); ok && q.Optional && last.isAbsence() {
 			if o.isLastTry || (!last.unsure && time.Since(o.began) >= q.AbsentAfter) {
 				return ErrAbsent
@@ -72,12 +84,12 @@ func (o *op) explain(q Query, err error) error {
 			advice = "Check the value, or raise the timeout"
 		}
 	case ambiguous:
-		code, advice = fault.AmbiguousElement, "Narrow the target with within, hasText or nth, or take a candidate's locator"
+		code, advice = fault.AmbiguousElement, "Narrow the target with within, hasText or nth"
 	case hidden:
 		advice = "Reveal it in an earlier step, or raise the timeout"
 	}
-	failure := fault.New(code, "tried %s for %s; at last, %s. %s", q.Target, o.timeout, last.seen, advice)
-	failure.Target = q.Target.String()
+	failure := fault.New(code, "tried %s for %s; at last, %s. %s", q, o.timeout, last.seen, advice)
+	failure.Target = q.String()
 	if len(last.candidates) > 0 {
 		failure.Candidates, _ = json.Marshal(last.candidates)
 	}
@@ -86,6 +98,9 @@ func (o *op) explain(q Query, err error) error {
 
 // look is one try at finding an element and doing the page's part of the work.
 func (o *op) look(q quarry, w want) (sighting, error) {
+	if q.refName != "" {
+		return o.lookByRef(q, w)
+	}
 	if q.world != nil {
 		return o.ask(q.world, q, w)
 	}
@@ -213,7 +228,18 @@ func (o *op) ask(in *world, q quarry, w want) (sighting, error) {
 	if acts {
 		o.markInput()
 	}
-	got, err := call[answer](o, in, "seek", question{Subject: q.subject, Want: w, Hidden: q.hidden, Explain: o.isLastTry})
+	asked := question{Subject: q.subject, Want: w, Hidden: q.hidden, Explain: o.isLastTry, Learn: o.teaches(q, w)}
+	var chain []string
+	if asked.Learn {
+		var err error
+		if chain, err = o.frameChain(in); err != nil {
+			return sighting{}, err
+		}
+	}
+	got, err := call[answer](o, in, "seek", asked)
+	if got.Learned != nil {
+		o.keepLesson(got.Learned, chain)
+	}
 	found := sighting{got, in}
 	if isSetback(err) && acts && read(t, func() bool { return in.signal == inputHit }) {
 		return sighting{answer{Status: statusOK, Done: true}, in}, nil
@@ -227,6 +253,8 @@ func (o *op) ask(in *world, q quarry, w want) (sighting, error) {
 		defer t.mu.Unlock()
 		in.frame.used = true
 		return found, nil
+	case stale:
+		return found, staleRef(q.refName, "has left the page, or its row now shows something else; take a new snapshot")
 	case invalid:
 		failure := fault.New(fault.InvalidArgument, "%s", got.Seen)
 		if q.Target != nil {

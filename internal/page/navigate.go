@@ -39,7 +39,7 @@ func (p *Page) Start(ctx context.Context, address string, timeout time.Duration)
 }
 
 func (o *op) navigate(address string) (sameDocument bool, err error) {
-	if address, err = CheckURL(address); err != nil {
+	if address, err = o.driver.CheckURL(address); err != nil {
 		return false, err
 	}
 	before, err := o.depart()
@@ -49,12 +49,14 @@ func (o *op) navigate(address string) (sameDocument bool, err error) {
 	t := o.tab
 	reply := cdp.Send(t.session, cdppage.Navigate, cdppage.NavigateParams{URL: address})
 	if answered, err := o.wait(reply.Done(), o.timeout); err != nil || !answered {
-		cdp.Send(t.session, cdppage.StopLoading, cdp.Empty{})
-		return false, cmp.Or(o.finish(err), slowPage(o.timeout, "no page has come from "+plainURL(address)))
+		if !fault.Is(err, fault.DialogOpen) {
+			cdp.Send(t.session, cdppage.StopLoading, cdp.Empty{})
+		}
+		return false, cmp.Or(o.finish(err), slowPage(o.timeout, "no page has come from "+PlainURL(address)))
 	}
 	result, err := await(o, reply)
 	if refusal, ok := errors.AsType[*setback](err); ok && refusal != errGone {
-		return false, fault.New(fault.InvalidArgument, "cannot open %q; %s", plainURL(address), refusal.seen)
+		return false, fault.New(fault.InvalidArgument, "cannot open %q; %s", PlainURL(address), refusal.seen)
 	} else if err != nil {
 		return false, o.finish(err)
 	}
@@ -68,15 +70,21 @@ func (o *op) navigate(address string) (sameDocument bool, err error) {
 		_, _ = o.until(time.Second, func() bool { return t.main.commits != before })
 	case result.IsDownload || o.stayed || read(t, func() bool { return t.traffic.lastStatus == http.StatusNoContent }):
 		t.update(func() { t.abandon(t.main) })
-		o.note(plainURL(address) + " brought no new page")
+		o.note(PlainURL(address) + " brought no new page")
 		return false, nil
+	default:
+		// The word of a redirect that was not followed may come a moment later.
+		_, _ = o.until(2*recheck, func() bool { return t.restricted != nil })
 	}
-	return false, t.loadFault(address, result.ErrorText)
+	return false, cmp.Or(read(t, t.takeRestriction), t.loadFault(address, result.ErrorText))
 }
 
 func (t *Tab) loadFault(address, cause string) error {
+	if cause == "net::ERR_UNSAFE_REDIRECT" || cause == "net::ERR_UNKNOWN_URL_SCHEME" {
+		return fault.New(fault.RestrictedPage, "%s redirects to an address that is not http or https, and Rote opens no other", PlainURL(address))
+	}
 	return fault.New(fault.NavigationFailed, "tab %d could not load %s: %s. Check the address, and that the site is up",
-		t.ID, plainURL(address), cmp.Or(cause, "the browser shows its error page"))
+		t.ID, PlainURL(address), cmp.Or(cause, "the browser shows its error page"))
 }
 
 // depart gets the page ready to be left, and gives the count of its commits.
@@ -85,6 +93,11 @@ func (o *op) depart() (int, error) {
 		return 0, err
 	}
 	t := o.tab
+	if dialog := t.openDialog(); dialog != nil {
+		if err := o.meet(dialog); err != nil {
+			return 0, err
+		}
+	}
 	if stuck := read(t, func() <-chan struct{} { return t.stuck }); stuck != nil && !isClosed(stuck) {
 		cdp.Send(t.session, runtime.TerminateExecution, cdp.Empty{})
 	}
@@ -96,7 +109,7 @@ func (o *op) depart() (int, error) {
 	}
 	o.began = time.Now()
 	return read(t, func() int {
-		t.traffic.lastStatus, t.traffic.lastError = 0, ""
+		t.traffic.lastStatus, t.traffic.lastError, t.restricted = 0, "", nil
 		return t.main.commits
 	}), nil
 }
@@ -162,7 +175,7 @@ func (o *op) traverse(by int64, which string) error {
 		return fault.New(fault.NavigationFailed, "tab %d has no %s page in its history", t.ID, which)
 	}
 	entry := history.Entries[at]
-	if _, err := CheckURL(entry.URL); err != nil {
+	if _, err := o.driver.CheckURL(entry.URL); err != nil {
 		return err
 	}
 	// The entry may be a frame's, or one within the same document.
@@ -172,7 +185,7 @@ func (o *op) traverse(by int64, which string) error {
 		return err
 	}
 	if moved, err := o.until(o.left(), func() bool { return t.moves != before || o.stayed }); err != nil || !moved {
-		return cmp.Or(o.finish(err), slowPage(o.timeout, "the tab has not moved to "+plainURL(entry.URL)))
+		return cmp.Or(o.finish(err), slowPage(o.timeout, "the tab has not moved to "+PlainURL(entry.URL)))
 	}
 	return o.arrive()
 }
@@ -182,16 +195,6 @@ type Location struct {
 	TabID TabID  `json:"tabId"`
 	URL   string `json:"url"`
 	Title string `json:"title"`
-}
-
-// Location gives the top page's address and title.
-func (p *Page) Location(ctx context.Context) (where Location, err error) {
-	o := p.begin(ctx, 0)
-	err = o.finish(o.retry(func() error {
-		where, err = o.location()
-		return err
-	}))
-	return where, err
 }
 
 func (o *op) location() (Location, error) {

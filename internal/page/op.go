@@ -17,6 +17,8 @@ const (
 	recheck = 100 * time.Millisecond
 	// tick is how often a condition that depends on the clock is looked at.
 	tick = 20 * time.Millisecond
+	// neighbourGrace is how long a page is silent before a neighbour's dialog is taken for the cause.
+	neighbourGrace = 500 * time.Millisecond
 	// minPatience is the least time that a busy page gets to answer one call.
 	minPatience = 5 * time.Second
 )
@@ -96,7 +98,7 @@ func (o *op) wait(done <-chan struct{}, limit time.Duration) (bool, error) {
 	t := o.tab
 	timer := time.NewTimer(limit)
 	defer timer.Stop()
-	slow := time.NewTicker(recheck * 2)
+	slow := time.NewTicker(neighbourGrace)
 	defer slow.Stop()
 	for {
 		changed := t.nextChange()
@@ -118,7 +120,10 @@ func (o *op) wait(done <-chan struct{}, limit time.Duration) (bool, error) {
 				return false, errGone
 			case <-changed:
 			case <-slow.C:
-				dialog = o.dialogNextDoor()
+				// A tab that is merely waiting is not held by its neighbour's dialog.
+				if done != nil || o.OnDialog != nil {
+					dialog = o.dialogNextDoor()
+				}
 			}
 		}
 		if dialog != nil {

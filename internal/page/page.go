@@ -8,6 +8,7 @@ import (
 
 	"rote/internal/fault"
 	"rote/internal/macro"
+	"rote/internal/teach"
 )
 
 // Page is one user's place in the browser: a tab, and the frame in it that was entered. It serves one
@@ -20,11 +21,19 @@ type Page struct {
 	home    *Tab
 	opened  []*Tab
 	entered *scope
-	// planned is the answer to the next dialog.
-	planned *DialogAnswer
+	// pinned is set for a tool's call, which stays in the tab that it was given.
+	pinned bool
+	// planned holds the answers to the next dialogs, which were planned when so many inputs had been sent.
+	planned   []DialogAnswer
+	plannedAt int
+	// learning has actions keep a lesson.
+	learning bool
+	lesson   *teach.Lesson
 	// inputs counts the times that input was sent, and last describes the latest.
 	inputs int
 	last   lastInput
+	// pressedKey is set once Press has been called.
+	pressedKey bool
 }
 
 // Hooks let a Page tell and ask its user. Each may be nil.
@@ -44,6 +53,21 @@ type Query struct {
 	// Optional makes it ErrAbsent when the element has not come after AbsentAfter.
 	Optional    bool
 	AbsentAfter time.Duration
+	// Hasty gives up on an ambiguous target after a moment, since an agent can do better than wait.
+	Hasty bool
+
+	// ref stands in for Target.
+	ref *ref
+}
+
+// IsEmpty reports whether the query names no element.
+func (q Query) IsEmpty() bool { return q.Target == nil && q.ref == nil }
+
+func (q Query) String() string {
+	if q.ref != nil {
+		return "ref " + q.ref.name
+	}
+	return q.Target.String()
 }
 
 // ErrAbsent answers an optional Query whose element is not there.
@@ -55,7 +79,7 @@ func (d *Driver) Page(ctx context.Context, id TabID) (*Page, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Page{driver: d, tab: tab, home: tab}, nil
+	return &Page{driver: d, tab: tab, home: tab, pinned: true}, nil
 }
 
 // Hold gives a place for a run, which keeps other runs out of its tab until Release. A run that begins by
@@ -131,6 +155,9 @@ func (p *Page) Discard(ctx context.Context) {
 	}
 }
 
+// Tab gives the current tab.
+func (p *Page) Tab() *Tab { return p.tab }
+
 // TabID names the current tab.
 func (p *Page) TabID() TabID { return p.tab.ID }
 
@@ -168,7 +195,7 @@ func (p *Page) moveTo(ctx context.Context, tab *Tab) {
 	}
 	p.tab, p.entered = tab, nil
 	p.driver.setActive(tab)
-	_ = tab.browser.Activate(ctx, tab.ID)
+	_ = tab.browser.Activate(ctx, tab.ID, false)
 }
 
 // regain moves on from a tab that has closed to the one that it came from.
@@ -176,6 +203,9 @@ func (p *Page) regain(ctx context.Context) error {
 	err := p.tab.failure()
 	if !errors.Is(err, errTabClosed) {
 		return err
+	}
+	if p.pinned {
+		return fault.New(fault.TabNotFound, "tab %d has closed; tabs-list gives the open ones", p.tab.ID)
 	}
 	// The tabs that this run was in, latest first, then those that an earlier run came from.
 	before := p.tabs()

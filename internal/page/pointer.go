@@ -59,8 +59,8 @@ func (p *Page) Click(ctx context.Context, q Query, how Click) error {
 }
 
 // Hover moves the pointer onto an element.
-func (p *Page) Hover(ctx context.Context, q Query) error {
-	state := &pointing{aim: aim{Gesture: hoverGesture}}
+func (p *Page) Hover(ctx context.Context, q Query, held Modifiers) error {
+	state := &pointing{Click: Click{Modifiers: held}, aim: aim{Gesture: hoverGesture}}
 	return p.pursue(ctx, q, func(o *op) error { return o.pointAt(q.quarry(), state) })
 }
 

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 
 	"rote/internal/macro"
+	"rote/internal/teach"
 )
 
 // This file holds what Go asks and what the page answers. ts/page/types.ts has the same shapes, with comments.
@@ -14,6 +15,7 @@ type handle int
 type subject struct {
 	Target *macro.Target `json:"target,omitempty"`
 	Held   handle        `json:"held,omitempty"`
+	Ref    handle        `json:"ref,omitempty"`
 	Option *string       `json:"option,omitempty"`
 	Of     handle        `json:"of,omitempty"`
 }
@@ -59,6 +61,8 @@ const (
 	wantTable     wantKind = "table"
 	wantState     wantKind = "state"
 	wantReveal    wantKind = "reveal"
+	wantScroll    wantKind = "scroll"
+	wantOutline   wantKind = "outline"
 	wantFrame     wantKind = "frame"
 	wantFileInput wantKind = "fileInput"
 	wantAim       wantKind = "aim"
@@ -75,6 +79,7 @@ type want struct {
 	On     *bool    `json:"on,omitempty"`
 	Values []string `json:"values,omitzero"`
 	Text   *string  `json:"text,omitempty"`
+	Scroll *Scroll  `json:"scroll,omitempty"`
 	Caret  Caret    `json:"caret,omitempty"`
 }
 
@@ -83,6 +88,7 @@ type question struct {
 	Want    want    `json:"want"`
 	Hidden  bool    `json:"hidden,omitempty"`
 	Explain bool    `json:"explain,omitempty"`
+	Learn   bool    `json:"learn,omitempty"`
 }
 
 type status string
@@ -94,6 +100,7 @@ const (
 	ambiguous status = "ambiguous"
 	blocked   status = "blocked"
 	invalid   status = "invalid"
+	stale     status = "stale"
 	// These two are Go's own: the page could not be asked, or an assertion does not hold.
 	loading status = "loading"
 	untrue  status = "untrue"
@@ -108,6 +115,7 @@ type answer struct {
 	Point      *point
 	Value      json.RawMessage
 	Candidates []Element
+	Learned    *teach.Lesson
 }
 
 type outcome string
@@ -125,16 +133,47 @@ type verdict struct {
 	Deferred bool
 }
 
+type line struct {
+	Handle                                 handle
+	Frame                                  frameID
+	Text, Role, Name, Near, Value, Context string
+	States, Options                        []string
+	OptionCount                            int
+	Focused                                bool
+}
+
+// Scroll moves To "top" or "bottom", or else by some pixels.
+type Scroll struct {
+	To string  `json:"to,omitempty"`
+	X  float64 `json:"x"`
+	Y  float64 `json:"y"`
+}
+
+// Box is a rectangle, in CSS pixels.
+type Box struct {
+	X      float64 `json:"x"`
+	Y      float64 `json:"y"`
+	Width  float64 `json:"width"`
+	Height float64 `json:"height"`
+}
+
 // Element describes an element to an agent.
 type Element struct {
-	Role    string   `json:"role"`
-	Name    string   `json:"name"`
-	Tag     string   `json:"tag"`
-	Value   string   `json:"value,omitempty"`
-	States  []string `json:"states,omitempty"`
+	// Handle is the page's name for it, of which qualify makes Ref.
+	Handle handle `json:"handle,omitempty"`
+	Ref    string `json:"ref"`
+	Role   string `json:"role"`
+	Name   string `json:"name"`
+	// Near stands in for the name of a control that has none: the words beside it, or in it.
+	Near   string   `json:"near,omitempty"`
+	Tag    string   `json:"tag"`
+	Value  string   `json:"value,omitempty"`
+	States []string `json:"states"`
+	// Bounds are measured from the corner of the tab's window.
+	Bounds  *Box     `json:"bounds,omitempty"`
 	Options []string `json:"options,omitempty"`
 	// Context is the row, group or heading that tells it from its look-alikes.
-	Context string `json:"context,omitempty"`
+	Context string `json:"context"`
 	// Locators each match this element alone. They are templates, ready to go into a step.
 	Locators []macro.Locator `json:"locators"`
 }

@@ -11,6 +11,7 @@ import (
 	"rote/internal/cdp"
 	"rote/internal/fault"
 	"rote/internal/macro"
+	"rote/internal/origin"
 )
 
 // framePatience is how long a frame that is only being searched may take to answer. Advertisements hang.
@@ -74,6 +75,9 @@ func (o *op) topWorld() (*world, error) {
 	if f := t.main; f != nil && !f.isNavigating() {
 		if f.unreachable != "" {
 			return nil, t.loadFault(f.unreachable, t.traffic.lastError)
+		}
+		if address := strings.TrimPrefix(f.url, "blob:"); isWeb(address) && !t.allow.Allows(address) {
+			return nil, origin.Refusal(PlainURL(address))
 		}
 		if !isWeb(strings.TrimPrefix(f.url, "blob:")) && !strings.HasPrefix(f.url, blankURL) && len(f.url) > 1 {
 			scheme, _, _ := strings.Cut(f.url, ":")

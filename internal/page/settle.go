@@ -33,7 +33,7 @@ func (o *op) markInput() {
 	t := o.tab
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.traffic.afterInput = true
+	t.traffic.afterInput, t.restricted = true, nil
 	o.last = lastInput{tab: t, requests: t.traffic.began, commits: t.main.commits}
 	if len(t.popups) > 0 {
 		o.last.newestPopup = t.popups[len(t.popups)-1]
@@ -83,8 +83,8 @@ func (o *op) follow(w *world) error {
 		return fault.New(fault.Timeout, "the input was sent, but after %s %s. Check on the site whether it took effect", o.timeout, why)
 	}
 	return read(t, func() error {
-		if t.main.unreachable == "" {
-			return nil
+		if t.main.unreachable == "" || t.restricted != nil {
+			return t.takeRestriction()
 		}
 		return t.loadFault(t.main.unreachable, t.traffic.lastError)
 	})
@@ -196,11 +196,12 @@ func (o *op) awaitWrites() error {
 	return err
 }
 
+func (t *Tab) hasAskedForWindow() bool {
+	return t.windowURL != "" && time.Since(t.windowAsked) < startGrace
+}
+
 func (t *Tab) isOpeningPopup() bool {
-	if t.windowURL != "" && time.Since(t.windowAsked) < startGrace {
-		return true
-	}
-	return slices.ContainsFunc(t.popups, func(popup *Tab) bool {
+	return t.hasAskedForWindow() || slices.ContainsFunc(t.popups, func(popup *Tab) bool {
 		return popup.failure() == nil && read(popup, func() bool { return popup.awaitsPage })
 	})
 }

@@ -3,6 +3,7 @@ package page
 import (
 	"cmp"
 	"context"
+	"math"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -28,6 +29,7 @@ func (p *Page) Survey(ctx context.Context, maxElements, textChars int) (survey S
 		if survey.Location, err = o.location(); err != nil {
 			return err
 		}
+		survey.Location = o.tab.located(survey.Location)
 		return o.inEveryFrame(top, func(w *world) error {
 			part, err := call[struct {
 				Text     string
@@ -40,6 +42,9 @@ func (p *Page) Survey(ctx context.Context, maxElements, textChars int) (survey S
 			if err != nil {
 				return err
 			}
+			for i := range part.Elements {
+				part.Elements[i].Bounds = nil
+			}
 			survey.Text = strings.TrimSpace(survey.Text + "\n" + part.Text)
 			survey.Elements, survey.Total = append(survey.Elements, part.Elements...), survey.Total+part.Total
 			return nil
@@ -51,7 +56,7 @@ func (p *Page) Survey(ctx context.Context, maxElements, textChars int) (survey S
 
 // inEveryFrame visits a document and the frames that are on show in it. A frame that goes meanwhile is left out.
 func (o *op) inEveryFrame(top *world, visit func(*world) error) error {
-	if _, err := o.adoptClosedRoots(top, true); err != nil {
+	if _, err := o.prepare(top); err != nil {
 		return err
 	}
 	inner, unsure, err := o.innerWorlds(top)
@@ -65,16 +70,12 @@ func (o *op) inEveryFrame(top *world, visit func(*world) error) error {
 		return err
 	}
 	for _, w := range inner {
-		if w.session != top.session {
-			_, err = o.adoptClosedRoots(w, true)
-		}
-		if err == nil {
+		if _, err = o.prepare(w); err == nil {
 			err = visit(w)
 		}
 		if err != nil && !isSetback(err) {
 			return err
 		}
-		err = nil
 	}
 	return nil
 }
@@ -88,7 +89,7 @@ type Match struct {
 
 // Find gives the elements that best fit a plain description, such as "email field".
 func (p *Page) Find(ctx context.Context, description string, most int) (matches []Match, err error) {
-	type outline struct {
+	type summary struct {
 		rank.Candidate
 		Handle handle
 	}
@@ -96,8 +97,8 @@ func (p *Page) Find(ctx context.Context, description string, most int) (matches 
 		var candidates []rank.Candidate
 		var places []sighting
 		if err := o.inEveryFrame(top, func(w *world) error {
-			outlines, err := call[[]outline](o, w, "outlines")
-			for _, one := range outlines {
+			summaries, err := call[[]summary](o, w, "summaries")
+			for _, one := range summaries {
 				candidates, places = append(candidates, one.Candidate), append(places, sighting{answer{Handle: one.Handle}, w})
 			}
 			return err
@@ -148,33 +149,49 @@ func (o *op) describe(w *world, handles ...handle) ([]Element, error) {
 	return elements, o.qualify(w, elements)
 }
 
-// qualify makes the locators that a document gave fit for a step: its text is no template, and they name its frame.
+// qualify makes what a document has said of elements fit for an agent: each has a ref and its bounds in the tab,
+// and its locators name its frame and are no templates.
 func (o *op) qualify(w *world, elements []Element) error {
 	if len(elements) == 0 {
 		return nil
 	}
-	var chain []string
-	for inner := w; ; {
-		outer, err := o.outerWorld(inner)
-		if err != nil {
-			return err
-		}
-		if outer == nil {
-			break
-		}
-		selector, err := call[string](o, outer, "frameSelector", inner.frame.id)
-		if err != nil {
-			return err
-		}
-		if selector == "" {
-			return errGone
-		}
-		chain, inner = slices.Insert(chain, 0, macro.Escape(selector)), outer
+	chain, err := o.frameChain(w)
+	if err != nil {
+		return err
 	}
-	for _, element := range elements {
-		for i, locator := range element.Locators {
-			element.Locators[i].Value, element.Locators[i].Frame = macro.Escape(locator.Value), chain
+	boxes := make([]Box, len(elements))
+	for i, element := range elements {
+		boxes[i] = *element.Bounds
+	}
+	around, err := o.worldsAround(w)
+	for i := 1; err == nil && i < len(around); i++ {
+		boxes, err = call[[]Box](o, around[i], "outerBoxes", around[i-1].frame.id, boxes)
+	}
+	if err != nil {
+		return err
+	}
+	o.tab.mu.Lock()
+	defer o.tab.mu.Unlock()
+	for i := range elements {
+		e, box := &elements[i], boxes[i]
+		e.Ref, e.Handle = w.refOf(e.Handle), 0
+		e.Bounds = &Box{math.Round(box.X), math.Round(box.Y), math.Round(box.Width), math.Round(box.Height)}
+		for at, locator := range e.Locators {
+			e.Locators[at].Value, e.Locators[at].Frame = macro.Escape(locator.Value), chain
 		}
 	}
 	return nil
+}
+
+// frameChain gives a selector for each frame on the way from the top page to a document.
+func (o *op) frameChain(w *world) (chain []string, err error) {
+	around, err := o.worldsAround(w)
+	for i := 1; err == nil && i < len(around); i++ {
+		var selector string
+		if selector, err = call[string](o, around[i], "frameSelector", around[i-1].frame.id); err == nil && selector == "" {
+			err = &setback{status: hidden, seen: "its frame is hidden"}
+		}
+		chain = slices.Insert(chain, 0, macro.Escape(selector))
+	}
+	return chain, err
 }

@@ -19,6 +19,7 @@ import (
 	"rote/internal/browser"
 	"rote/internal/cdp"
 	"rote/internal/fault"
+	"rote/internal/origin"
 )
 
 //go:embed runtime.js
@@ -39,7 +40,11 @@ type Tab struct {
 	// opener is the tab that this one came from.
 	opener *Tab
 	// own is set for a tab that Rote opened, as opposed to one of the user's.
-	own bool
+	own     bool
+	allow   *origin.List
+	secrets *secrets
+	// turn is held by the tool call that is acting in the tab.
+	turn chan struct{}
 	// life ends, with a cause, when the tab closes or crashes.
 	life context.Context
 	end  context.CancelCauseFunc
@@ -51,6 +56,18 @@ type Tab struct {
 	frames  map[frameID]*frame
 	// moves counts the navigations of all frames, within a document too.
 	moves int
+	// topMoved is that count after the top page's latest one, and movesSeen as the latest tool call left it.
+	topMoved, movesSeen int
+	// restricted is the error of a navigation that was refused.
+	restricted error
+	console    console
+	netlog     netlog
+	// remembered holds snapshots to compare with, and interrupted the state before an action that a dialog holds up.
+	remembered [2]struct {
+		key  string
+		seen *Observation
+	}
+	interrupted baseline
 	// awaitsPage is set while a popup still shows the blank page that it opened with.
 	awaitsPage bool
 	// windowURL is the address of the window that the page asked for at windowAsked, until that window is there.
@@ -71,11 +88,11 @@ type Tab struct {
 	saving  *download
 }
 
-func newTab(id TabID, b browser.Browser, session *cdp.Session, opener *Tab, own bool) *Tab {
-	t := &Tab{
-		ID: id, browser: b, session: session, opener: opener, own: own,
-		changed: make(chan struct{}), frames: map[frameID]*frame{}, traffic: newTraffic(), holders: map[*Page]bool{},
-	}
+// newTab completes a tab of which the fields that never change are set, and starts to follow it.
+func newTab(t *Tab) *Tab {
+	id, session := t.ID, t.session
+	t.turn, t.changed, t.frames, t.holders = make(chan struct{}, 1), make(chan struct{}), map[frameID]*frame{}, map[*Page]bool{}
+	t.traffic, t.console, t.netlog = newTraffic(), newConsole(), newNetlog()
 	t.life, t.end = context.WithCancelCause(context.Background())
 	cdp.On(session, inspector.TargetCrashed, func(inspector.EventTargetCrashed) {
 		t.end(fault.New(fault.PageCrashed, "the page in tab %d crashed, perhaps for lack of memory; the next run or open-tab takes a new tab", id))
@@ -87,7 +104,7 @@ func newTab(id TabID, b browser.Browser, session *cdp.Session, opener *Tab, own 
 }
 
 func (t *Tab) adoptPopup(id TabID, session *cdp.Session) *Tab {
-	popup := newTab(id, t.browser, session, t, true)
+	popup := newTab(&Tab{ID: id, browser: t.browser, session: session, opener: t, own: true, allow: t.allow, secrets: t.secrets})
 	t.update(func() {
 		popup.update(func() { popup.awaitsPage = isWeb(t.windowURL) })
 		t.popups = append(slices.DeleteFunc(t.popups, func(old *Tab) bool { return old.failure() != nil }), popup)
@@ -100,16 +117,44 @@ func (t *Tab) adoptPopup(id TabID, session *cdp.Session) *Tab {
 func (t *Tab) watch(s *cdp.Session) {
 	t.watchFrames(s)
 	t.watchWorlds(s)
-	t.watchTraffic(s)
 	on(t, s, cdppage.JavascriptDialogOpening.Method, t.onDialogOpened)
 	on(t, s, cdppage.JavascriptDialogClosed.Method, t.onDialogClosed)
 	on(t, s, cdppage.WindowOpen.Method, func(e cdppage.EventWindowOpen) { t.windowURL, t.windowAsked = e.URL, time.Now() })
 	on(t, s, cdppage.FileChooserOpened.Method, func(e cdppage.EventFileChooserOpened) { t.chooser = &chooser{s, e} })
 	on(t, s, "Input.dragIntercepted", func(e struct{ Data *dragData }) { t.dragged = e.Data })
+
+	cdp.Send(s, inspector.Enable, cdp.Empty{})
+	cdp.Send(s, cdppage.Enable, cdppage.EnableParams{})
+	t.watchConsole(s, false)
+	cdp.Send(s, runtime.Enable, cdp.Empty{})
+	cdp.Send(s, runtime.AddBinding, runtime.AddBindingParams{Name: bindingName, ExecutionContextName: worldName})
+	cdp.Send(s, cdppage.AddScriptToEvaluateOnNewDocument, cdppage.AddScriptToEvaluateOnNewDocumentParams{
+		Source: runtimeSource, WorldName: worldName, RunImmediately: new(true),
+	})
+	cdp.Send(s, cdppage.SetLifecycleEventsEnabled, cdppage.SetLifecycleEventsEnabledParams{Enabled: true})
+	cdp.Send(s, dom.Enable, dom.EnableParams{})
+	t.watchShared(s, false)
+	tree := cdp.Send(s, cdppage.GetFrameTree, cdp.Empty{})
+	go func() {
+		if result, err := tree.Wait(t.life); err == nil {
+			t.update(func() { t.learnFrames(result.FrameTree) })
+		}
+	}()
+}
+
+// watchShared sets up what pages and workers have in common: requests, and children.
+func (t *Tab) watchShared(s *cdp.Session, isWorker bool) {
+	t.watchTraffic(s)
 	cdp.On(s, target.AttachedToTarget, func(e target.EventAttachedToTarget) {
 		child := s.Child(string(e.SessionID))
-		on(t, child, inspector.TargetCrashed.Method, func(struct{}) { t.dropWorlds(child) })
-		t.watch(child)
+		if e.TargetInfo != nil && e.TargetInfo.Type == "iframe" {
+			on(t, child, inspector.TargetCrashed.Method, func(struct{}) { t.dropWorlds(child) })
+			t.watch(child)
+		} else {
+			t.watchConsole(child, true)
+			cdp.Send(child, runtime.Enable, cdp.Empty{})
+			t.watchShared(child, true)
+		}
 		cdp.Send(child, runtime.RunIfWaitingForDebugger, cdp.Empty{})
 	})
 	on(t, s, target.DetachedFromTarget.Method, func(e target.EventDetachedFromTarget) {
@@ -117,28 +162,21 @@ func (t *Tab) watch(s *cdp.Session) {
 		t.dropWorlds(child)
 		child.Forget()
 	})
-
-	cdp.Send(s, inspector.Enable, cdp.Empty{})
-	cdp.Send(s, cdppage.Enable, cdppage.EnableParams{})
-	cdp.Send(s, runtime.Enable, cdp.Empty{})
-	cdp.Send(s, runtime.AddBinding, runtime.AddBindingParams{Name: bindingName, ExecutionContextName: worldName})
-	cdp.Send(s, cdppage.AddScriptToEvaluateOnNewDocument, cdppage.AddScriptToEvaluateOnNewDocumentParams{
-		Source: runtimeSource, WorldName: worldName, RunImmediately: new(true),
-	})
-	cdp.Send(s, cdppage.SetLifecycleEventsEnabled, cdppage.SetLifecycleEventsEnabledParams{Enabled: true})
 	cdp.Send(s, network.Enable, network.EnableParams{
-		MaxTotalBufferSize: new(int64(16 << 20)), MaxResourceBufferSize: new(int64(2 << 20)), MaxPostDataSize: new(int64(1)),
+		MaxTotalBufferSize: new(int64(16 << 20)), MaxResourceBufferSize: new(int64(4 << 20)), MaxPostDataSize: new(int64(1)),
 	})
-	cdp.Send(s, dom.Enable, dom.EnableParams{})
-	cdp.Send(s, target.SetAutoAttach, target.SetAutoAttachParams{
-		AutoAttach: true, WaitForDebuggerOnStart: true, Flatten: new(true), Filter: target.Filter{{Type: "iframe"}},
-	})
-	tree := cdp.Send(s, cdppage.GetFrameTree, cdp.Empty{})
-	go func() {
-		if result, err := tree.Wait(t.life); err == nil {
-			t.update(func() { t.learnFrames(result.FrameTree) })
-		}
-	}()
+	t.fence(s)
+	children := target.Filter{{Type: "worker"}}
+	if !isWorker {
+		children = append(children, target.Filter{{Type: "iframe"}, {Type: "service_worker"}}...)
+	}
+	cdp.Send(s, target.SetAutoAttach, target.SetAutoAttachParams{AutoAttach: true, WaitForDebuggerOnStart: true, Flatten: new(true), Filter: children})
+}
+
+// located gives an address and a title as they may be shown.
+func (t *Tab) located(where Location) Location {
+	// A page with no title has its address for one.
+	return Location{t.ID, shorten(t.secrets.hideInQuery(where.URL), 1000), shorten(t.secrets.hideInQuery(where.Title), 150)}
 }
 
 // on handles an event under the tab's lock, and wakes whoever waits.
@@ -171,14 +209,4 @@ func (t *Tab) failure() error {
 		return browser.Gone()
 	}
 	return context.Cause(t.life)
-}
-
-// descendsFrom reports whether the tab is the other one, or came from it.
-func (t *Tab) descendsFrom(other *Tab) bool {
-	for ; t != nil; t = t.opener {
-		if t == other {
-			return true
-		}
-	}
-	return false
 }

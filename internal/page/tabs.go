@@ -10,28 +10,6 @@ import (
 // popupGrace is how long the latest input gets to open a tab, before one that earlier input opened is taken.
 const popupGrace = time.Second
 
-// Open shows an address in a new tab, which becomes the active one. If the page cannot be had, the tab is closed.
-func (d *Driver) Open(ctx context.Context, address string, timeout time.Duration) (Location, error) {
-	if _, err := CheckURL(address); err != nil {
-		return Location{}, err
-	}
-	p := &Page{driver: d}
-	before := d.activeTab()
-	if err := p.takeNewTab(ctx); err != nil {
-		return Location{}, err
-	}
-	defer p.Release()
-	err := p.Navigate(ctx, address, timeout)
-	if fault.Is(err, fault.NavigationFailed, fault.InvalidArgument) && before != nil {
-		p.Discard(ctx)
-		d.setActive(before)
-	}
-	if err != nil {
-		return Location{}, err
-	}
-	return p.Location(ctx)
-}
-
 // OpenTab goes on in a new, blank tab.
 func (p *Page) OpenTab(ctx context.Context) error {
 	tab, err := p.driver.NewTab(ctx)
@@ -75,16 +53,23 @@ func (p *Page) CloseTab(ctx context.Context, timeout time.Duration) error {
 			return err
 		}
 	}
+	if err := p.closeTab(ctx); err != nil {
+		return err
+	}
+	// With no tab to go back to, it is the next step that fails.
+	_ = p.regain(ctx)
+	return nil
+}
+
+func (p *Page) closeTab(ctx context.Context) error {
 	// A browser with a window ends with its last tab.
 	if open, err := p.tab.browser.Tabs(ctx); err == nil && len(open) == 1 && open[0].ID == p.tab.ID {
 		if _, err := p.driver.NewTab(ctx); err != nil {
 			return err
 		}
 	}
-	if err := p.tab.browser.CloseTab(ctx, p.tab.ID); err != nil && !fault.Is(err, fault.TabNotFound) {
+	if err := p.tab.browser.CloseTab(ctx, p.tab.ID); !fault.Is(err, fault.TabNotFound) {
 		return err
 	}
-	// With no tab to go back to, it is the next step that fails.
-	_ = p.regain(ctx)
 	return nil
 }

@@ -1,6 +1,7 @@
 package page
 
 import (
+	"encoding/json"
 	"fmt"
 	"net/http"
 	"time"
@@ -47,8 +48,9 @@ type traffic struct {
 	began, ended, digested int
 	lastScript             time.Time
 	// lastStatus and lastError tell how the latest navigation was answered.
-	lastStatus int
-	lastError  string
+	lastStatus     int
+	lastError      string
+	lastNavigation network.RequestID
 	// refusals tell of writes that failed.
 	refusals []string
 }
@@ -62,12 +64,21 @@ type requestSent struct {
 	LoaderID  proto.LoaderID
 	FrameID   frameID
 	Type      network.ResourceType
-	Request   struct{ URL, Method string }
+	Request   struct {
+		URL, Method string
+		Headers     json.RawMessage
+	}
+	RedirectResponse *response
+}
+
+type response struct {
+	Status  int
+	Headers json.RawMessage
 }
 
 type responseReceived struct {
 	RequestID network.RequestID
-	Response  struct{ Status int }
+	Response  response
 }
 
 type loadingEnded struct {
@@ -77,10 +88,21 @@ type loadingEnded struct {
 }
 
 func (t *Tab) watchTraffic(s *cdp.Session) {
-	on(t, s, network.RequestWillBeSent.Method, t.onRequest)
-	on(t, s, network.ResponseReceived.Method, t.onResponse)
-	on(t, s, network.LoadingFinished.Method, t.onRequestEnd)
-	on(t, s, network.LoadingFailed.Method, t.onRequestEnd)
+	on(t, s, network.RequestWillBeSent.Method, func(e requestSent) {
+		t.netlog.onRequest(s, e)
+		t.onRequest(e)
+	})
+	on(t, s, network.ResponseReceived.Method, func(e responseReceived) {
+		t.netlog.onResponse(e)
+		t.onResponse(e)
+	})
+	on(t, s, network.ResponseReceivedExtraInfo.Method, t.onRawResponse)
+	for _, end := range []string{network.LoadingFinished.Method, network.LoadingFailed.Method} {
+		on(t, s, end, func(e loadingEnded) {
+			t.netlog.onEnd(s, e)
+			t.onRequestEnd(e)
+		})
+	}
 }
 
 func (t *Tab) onRequest(e requestSent) {
@@ -91,14 +113,18 @@ func (t *Tab) onRequest(e requestSent) {
 	}
 	tr := &t.traffic
 	if e.Type == network.ResourceTypeDocument {
-		t.frame(e.FrameID).posts = e.Request.Method == http.MethodPost
+		f := t.frame(e.FrameID)
+		f.posts = e.Request.Method == http.MethodPost
+		if f.parent == nil {
+			tr.lastNavigation = e.RequestID
+		}
 	}
 	// A worker's script has no loader, and its end is told to the worker alone. A redirect keeps its id.
 	if e.LoaderID == "" || !isWeb(e.Request.URL) || tr.open[e.RequestID] != nil {
 		return
 	}
 	r := &request{frame: t.frame(e.FrameID), kind: e.Type, method: e.Request.Method, url: e.Request.URL, began: time.Now()}
-	r.key = r.method + " " + plainURL(r.url)
+	r.key = r.method + " " + PlainURL(r.url)
 	isPoll := r.key == tr.polled && time.Since(tr.polledAt) < time.Second
 	isOurs := r.frame.parent == nil || r.frame.used || r.kind == network.ResourceTypeDocument
 	r.write = tr.afterInput && isOurs && !isPoll && r.method != http.MethodGet && r.method != http.MethodHead

@@ -3,13 +3,10 @@ package page
 import (
 	"cmp"
 	"context"
-	"slices"
 	"strings"
 	"unicode"
 
-	"github.com/chromedp/cdproto/domdebugger"
 	"github.com/chromedp/cdproto/input"
-	"github.com/chromedp/cdproto/runtime"
 
 	"rote/internal/cdp"
 	"rote/internal/fault"
@@ -19,10 +16,7 @@ import (
 // maxKeyedChars is the longest text that is typed key by key. A longer one is put in whole, as if pasted.
 const maxKeyedChars = 500
 
-var (
-	keyListeners = []string{"keydown", "keypress", "keyup", "beforeinput", "textInput"}
-	lineEnds     = strings.NewReplacer("\r\n", "\n", "\r", "\n")
-)
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
 // Typing says what to type, and how.
 type Typing struct {
@@ -33,7 +27,7 @@ type Typing struct {
 }
 
 // field is what the page says of a field that has the focus and is ready for keys.
-type field struct{ OneLine, Plain, Empty bool }
+type field struct{ OneLine, Plain, Empty, Secret bool }
 
 // Type enters text into a field as a keyboard would.
 func (p *Page) Type(ctx context.Context, q Query, what Typing) error {
@@ -56,9 +50,15 @@ func (o *op) typeInto(q quarry, what Typing, doubtful *int) error {
 		}
 		return o.conclude(w)
 	}
+	if valueOf[field](found).Secret {
+		o.tab.secrets.add(what.Text)
+	}
 	difference, sentAny, err := o.enter(w, valueOf[field](found), what)
 	if err != nil && !isSetback(err) {
 		w.send("disarm")
+		if fault.Is(err, fault.DialogOpen) {
+			o.warn("a dialog interrupted the typing, so the text may not be whole")
+		}
 		return err
 	}
 	cutOff := err != nil
@@ -168,50 +168,11 @@ func keystrokes(s *cdp.Session, characters []rune, isPlain bool) (strokes []func
 	return strokes
 }
 
-// hearsKeys reports whether anything in the document listens to keys. Only the debugger can tell.
-func (o *op) hearsKeys(w *world) (bool, error) {
-	t := o.tab
-	t.mu.Lock()
-	known, roots, pageWorld := w.hearsKeys, w.roots, w.frame.pageWorld
-	t.mu.Unlock()
-	if known || pageWorld == nil {
-		return true, nil
-	}
-	if roots == nil {
-		var asked []cdp.Reply[runtime.EvaluateResult]
-		for _, name := range []string{"window", "document"} {
-			asked = append(asked, cdp.Send(w.session, runtime.Evaluate, runtime.EvaluateParams{Expression: name, UniqueContextID: pageWorld.uniqueID}))
-		}
-		for _, reply := range asked {
-			root, err := await(o, reply)
-			if err != nil || root.Result == nil {
-				return true, err
-			}
-			roots = append(roots, root.Result.ObjectID)
-		}
-	}
-	heard := false
-	for _, reply := range []cdp.Reply[domdebugger.GetEventListenersResult]{
-		// Piercing also lists the listeners of other worlds, and the guard's own are on the window.
-		cdp.Send(w.session, domdebugger.GetEventListeners, domdebugger.GetEventListenersParams{ObjectID: roots[0]}),
-		cdp.Send(w.session, domdebugger.GetEventListeners, domdebugger.GetEventListenersParams{ObjectID: roots[1], Depth: new(int64(-1)), Pierce: new(true)}),
-	} {
-		found, err := await(o, reply)
-		if err != nil {
-			return true, err
-		}
-		heard = heard || slices.ContainsFunc(found.Listeners, func(l *domdebugger.EventListener) bool { return slices.Contains(keyListeners, l.Type) })
-	}
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	w.hearsKeys, w.roots = heard, roots
-	return heard, nil
-}
-
 // Press presses a key in an element or, with no target, wherever the focus is.
 func (p *Page) Press(ctx context.Context, q Query, key macro.Key) error {
+	p.pressedKey = true
 	return p.pursue(ctx, q, func(o *op) error {
-		if q.Target == nil {
+		if q.IsEmpty() {
 			w, err := o.startWorld(nil)
 			if err != nil {
 				return err

@@ -36,8 +36,8 @@ func CheckURL(address string) (string, error) {
 	return "", fault.New(fault.RestrictedPage, "Rote opens only http and https pages, not %q", shorten(scheme, 40)+":")
 }
 
-// plainURL leaves out the parts of an address that may hold a secret.
-func plainURL(address string) string {
+// PlainURL leaves out the parts of an address that may hold a secret.
+func PlainURL(address string) string {
 	address, _, _ = strings.Cut(address, "#")
 	address, _, _ = strings.Cut(address, "?")
 	if strings.Contains(address, "@") {

@@ -1,32 +1,43 @@
 package page
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"time"
 
-	cdppage "github.com/chromedp/cdproto/page"
-
-	"rote/internal/cdp"
 	"rote/internal/fault"
 )
 
-// Reveal scrolls an element into view.
-func (p *Page) Reveal(ctx context.Context, q Query) error {
-	return p.pursue(ctx, q, func(o *op) error {
-		found, err := o.look(q.quarry(), want{Kind: wantReveal})
-		if err == nil {
+// Position is how far a window or a box is scrolled, and how far it can be.
+type Position struct {
+	X    int `json:"x"`
+	Y    int `json:"y"`
+	MaxX int `json:"maxX"`
+	MaxY int `json:"maxY"`
+}
+
+// Scroll moves the box that an element is or lies in or, with no element, the page. With no movement, it brings
+// the element into view.
+func (p *Page) Scroll(ctx context.Context, q Query, how *Scroll) (at Position, err error) {
+	err = p.pursue(ctx, q, func(o *op) (err error) {
+		var found sighting
+		switch {
+		case q.IsEmpty():
+			if found.world, err = o.startWorld(nil); err == nil {
+				found.Value, err = call[json.RawMessage](o, found.world, "scrollPage", cmp.Or(how, &Scroll{}))
+			}
+		case how == nil:
+			found, err = o.look(q.quarry(), want{Kind: wantReveal})
+		default:
+			found, err = o.look(q.quarry(), want{Kind: wantScroll, Scroll: how})
+		}
+		if at = valueOf[Position](found); err == nil {
 			_, err = o.judge(found.world)
 		}
 		return err
 	})
-}
-
-// Scroll moves the page, or the entered frame: to "top" or "bottom", or down by a number of pixels.
-func (p *Page) Scroll(ctx context.Context, to any, timeout time.Duration) error {
-	return p.inDocument(ctx, timeout, func(o *op, w *world) error {
-		_, err := call[any](o, w, "scrollPage", to)
-		return err
-	})
+	return at, err
 }
 
 // Copy puts text on the clipboard.
@@ -38,16 +49,6 @@ func (p *Page) Copy(ctx context.Context, text string, timeout time.Duration) err
 		}
 		return err
 	})
-}
-
-// Screenshot gives a PNG picture of what the tab shows.
-func (p *Page) Screenshot(ctx context.Context, timeout time.Duration) (picture []byte, err error) {
-	err = p.inDocument(ctx, timeout, func(o *op, _ *world) error {
-		taken, err := await(o, cdp.Send(o.tab.session, cdppage.CaptureScreenshot, cdppage.CaptureScreenshotParams{}))
-		picture = taken.Data
-		return err
-	})
-	return picture, err
 }
 
 // inDocument runs tries in the current document, once it has settled.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	proto "github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/runtime"
 
 	"rote/internal/cdp"
@@ -22,6 +23,11 @@ type world struct {
 
 	// signal is the guard's last word on the action under way. It outlasts the document.
 	signal outcome
+	// refs and handles map the elements that an agent has been told of.
+	refs    map[handle]string
+	handles map[string]handle
+	// listening holds the nodes with a click listener that the runtime has been given.
+	listening map[proto.BackendNodeID]bool
 	// stuck is closed when the frame answers a call that was given up on.
 	stuck <-chan struct{}
 	// adopted holds the child frames whose elements the runtime has been given.
@@ -30,9 +36,9 @@ type world struct {
 	// last search for them could not account for.
 	nextCensus time.Time
 	unseen     int
-	// hearsKeys is set once the page is known to listen to keys. roots are its window and its document.
+	// hearsKeys is set once the page is known to listen to keys.
 	hearsKeys bool
-	roots     []runtime.RemoteObjectID
+	roots     *roots
 }
 
 func (t *Tab) watchWorlds(s *cdp.Session) {

@@ -20,6 +20,8 @@ type flow struct {
 	loops    []loop
 	// at is the index of the current step, and next that of the one to follow it.
 	at, next int
+	// wasPassed is set when an answer has gone on without the current step.
+	wasPassed bool
 }
 
 // loop is a loop that is under way.
@@ -65,8 +67,15 @@ func (f *flow) run() error {
 			return context.Cause(f.ctx)
 		}
 		f.Host.Reached(f.result.Row, f.step, f.result.Vars)
+		teaches := f.OnStep != nil && f.caller == nil
+		if f.wasPassed = false; teaches {
+			f.Page.StartLesson()
+		}
 		if err := f.attempt(f.macro.Steps[f.at]); err != nil {
 			return err
+		}
+		if teaches {
+			f.OnStep(f.at, f.Page.Lesson(), f.wasPassed)
 		}
 	}
 	return nil

@@ -86,7 +86,7 @@ func (f *flow) screenshot(step macro.Step, q page.Query) error {
 	if !strings.HasSuffix(strings.ToLower(name), ".png") {
 		name += ".png"
 	}
-	picture, err := f.Page.Screenshot(f.ctx, q.Timeout)
+	picture, err := f.Page.Screenshot(f.ctx, page.Shot{Element: q})
 	if err != nil {
 		return err
 	}
@@ -95,7 +95,7 @@ func (f *flow) screenshot(step macro.Step, q page.Query) error {
 		return err
 	}
 	f.addFile(path)
-	return os.WriteFile(path, picture, 0o600)
+	return os.WriteFile(path, picture.Data, 0o600)
 }
 
 func (f *flow) download(step macro.Step, q page.Query) error {
@@ -131,6 +131,9 @@ func (f *flow) webhook(step macro.Step, q page.Query) error {
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, strings.TrimSpace(address), bytes.NewReader(body))
 	if err != nil || request.URL.Host == "" || (request.URL.Scheme != "http" && request.URL.Scheme != "https") {
 		return fault.New(fault.InvalidArgument, "the webhook's address is not a URL that begins with http:// or https://")
+	}
+	if err := f.Page.CheckURL(request.URL.Scheme + "://" + request.URL.Host); err != nil {
+		return err
 	}
 	request.Header.Set("Content-Type", "application/json")
 	// The path and query of a webhook are often its secret, so only the host is named.

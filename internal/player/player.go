@@ -13,6 +13,7 @@ import (
 	"rote/internal/files"
 	"rote/internal/macro"
 	"rote/internal/page"
+	"rote/internal/teach"
 )
 
 // maxRemarks bounds the warnings and the files that one row lists.
@@ -45,6 +46,8 @@ type Player struct {
 	Mended *Mended
 	// Leaves is set when the page is left, or the browser ended, after a row.
 	Leaves bool
+	// OnStep, if set, hears of each of the macro's own steps that has ended well, or that an answer has passed over.
+	OnStep func(index int, lesson *teach.Lesson, wasPassed bool)
 }
 
 // RowStatus says how a row ended.
@@ -121,6 +124,9 @@ func merged(layers ...macro.Vars) macro.Vars {
 // Navigates reports whether a row of the macro begins by opening a page.
 func Navigates(m *macro.Macro) bool { return m.StartURL != "" || opening(m) >= 0 }
 
+// OpensStartURL reports whether it does so at startUrl, and not with a step.
+func OpensStartURL(m *macro.Macro) bool { return m.StartURL != "" && opening(m) < 0 }
+
 // opening gives the index of the navigate step with which the macro begins, or -1.
 func opening(m *macro.Macro) int {
 	first := slices.IndexFunc(m.Steps, func(s macro.Step) bool { return s.Type != macro.Comment })
@@ -133,7 +139,7 @@ func opening(m *macro.Macro) int {
 func (r *row) play(vars macro.Vars) (err error) {
 	defer fault.Contain(&err)
 	f := newFlow(r, r.Macro, vars, nil)
-	if r.Macro.StartURL != "" && opening(r.Macro) < 0 {
+	if OpensStartURL(r.Macro) {
 		r.Host.Reached(r.result.Row, 0, nil)
 		address, err := f.scope().FillURL(r.Macro.StartURL)
 		if err == nil {

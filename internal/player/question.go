@@ -135,6 +135,7 @@ func (f *flow) attempt(step macro.Step) error {
 			fallthrough
 		case answer.Choice == Continue:
 			f.sent = f.sent || (answer.Choice == Continue && step.MaySend())
+			f.wasPassed = true
 			f.pass(step)
 			return nil
 		case answer.Target != nil:
@@ -153,7 +154,7 @@ func (f *flow) vet(step macro.Step) error {
 		return err
 	}
 	element, err := f.Page.Resolve(f.ctx, q)
-	if err == nil && macro.SoundsRisky(element.Name) {
+	if err == nil && macro.SoundsRisky(element.Name+" "+element.Near) {
 		return fault.New(fault.Forbidden, "the answer's target is the %s %q, which may do what cannot be undone, so it was not used; ask the user to look at the page", element.Role, element.Name)
 	}
 	return err

@@ -57,7 +57,7 @@ var performers = map[macro.StepType]func(*flow, macro.Step, page.Query) error{
 	macro.Click:      clicking(page.Click{}),
 	macro.DblClick:   clicking(page.Click{Double: true}),
 	macro.RightClick: clicking(page.Click{Button: page.RightButton}),
-	macro.Hover:      func(f *flow, _ macro.Step, q page.Query) error { return f.Page.Hover(f.ctx, q) },
+	macro.Hover:      clicking(page.Click{}),
 	macro.Drag:       (*flow).drag,
 	macro.Type:       (*flow).typeText,
 	macro.Select:     (*flow).choose,
@@ -85,7 +85,16 @@ var performers = map[macro.StepType]func(*flow, macro.Step, page.Query) error{
 }
 
 func clicking(how page.Click) func(*flow, macro.Step, page.Query) error {
-	return func(f *flow, _ macro.Step, q page.Query) error { return f.Page.Click(f.ctx, q, how) }
+	return func(f *flow, step macro.Step, q page.Query) error {
+		held, err := macro.ParseModifiers(step.Options.Modifiers)
+		if err != nil {
+			return err
+		}
+		if step.Type == macro.Hover {
+			return f.Page.Hover(f.ctx, q, page.Held(held))
+		}
+		return f.Page.Click(f.ctx, q, page.Click{Button: cmp.Or(page.Button(step.Options.Button), how.Button), Double: how.Double, Modifiers: page.Held(held)})
+	}
 }
 
 func (f *flow) navigate(step macro.Step, q page.Query) error {
@@ -169,22 +178,23 @@ func (f *flow) press(step macro.Step, q page.Query) error {
 }
 
 func (f *flow) scroll(step macro.Step, q page.Query) error {
-	if q.Target != nil {
-		return f.Page.Reveal(f.ctx, q)
-	}
 	to, err := f.scope().Fill(step.Value)
 	if err != nil {
 		return err
 	}
-	to = strings.ToLower(strings.TrimSpace(to))
-	if to == "top" || to == "bottom" {
-		return f.Page.Scroll(f.ctx, to, q.Timeout)
+	var how *page.Scroll
+	switch to = strings.ToLower(strings.TrimSpace(to)); {
+	case to == "top" || to == "bottom":
+		how = &page.Scroll{To: to}
+	case to != "" || q.Target == nil:
+		pixels, err := strconv.Atoi(to)
+		if err != nil {
+			return fault.New(fault.InvalidArgument, "%.40q is not top, bottom or a whole number of pixels", to)
+		}
+		how = &page.Scroll{Y: float64(pixels)}
 	}
-	pixels, err := strconv.Atoi(to)
-	if err != nil {
-		return fault.New(fault.InvalidArgument, "%.40q is not top, bottom or a whole number of pixels", to)
-	}
-	return f.Page.Scroll(f.ctx, pixels, q.Timeout)
+	_, err = f.Page.Scroll(f.ctx, q, how)
+	return err
 }
 
 func (f *flow) upload(step macro.Step, q page.Query) error {
@@ -235,7 +245,7 @@ func (f *flow) sleep(step macro.Step, _ page.Query) error {
 
 func (f *flow) waitFor(step macro.Step, q page.Query) error {
 	if step.Value == "hidden" {
-		return f.Page.WaitHidden(f.ctx, q)
+		return f.Page.WaitFor(f.ctx, page.Query{Target: q.Target, Timeout: q.Timeout}, page.Hidden)
 	}
 	return f.Page.WaitVisible(f.ctx, q)
 }

@@ -1,34 +1,18 @@
 // The page's elements as an agent needs to know them.
-import { childElements, closest, everything, isVisible, markupParent, parentOf, styleOf } from "./dom";
+import { childElements, closest, everything, isVisible, markupParent, parentOf } from "./dom";
 import { remembered, rememberedOnce } from "./memo";
-import { labelsOf, nameOf } from "./names";
+import { nameOf } from "./names";
+import { refOf } from "./refs";
 import { isControl, roleOf } from "./roles";
 import { isCheckable, isChecked, isDisabled, isEditable, isSecret } from "./state";
 import { isItem, locatorsFor } from "./suggest";
 import { excerpt, shorten, tidy, wordingOf } from "./text";
 import type { Described } from "./types";
 import { valueOfField } from "./typing";
+import { isUsable } from "./usable";
+import { boxOf } from "./view";
 
 const MAX_OPTIONS = 25;
-
-/** A click handler cannot be seen from here, but pages mark what has one. */
-function looksClickable(element: Element): boolean {
-  if (element.matches("html,body,label,iframe")) return false;
-  if (element.hasAttribute("onclick") && !element.querySelector("a[href],button,input,select")) return true;
-  const parent = parentOf(element);
-  if (styleOf(element).cursor !== "pointer" || (parent && styleOf(parent).cursor === "pointer")) return false;
-  return !closest(parent, (outer) => isControl(outer) || outer.localName === "label");
-}
-
-export function isUsable(element: Element): boolean {
-  if (!isControl(element)) return looksClickable(element) && isVisible(element);
-  if (element.localName === "option") return false;
-  // A styled checkbox or file field hides the real one behind its label.
-  return (
-    isVisible(element) ||
-    (element.matches("[type=checkbox],[type=radio],[type=file]") && labelsOf(element).some(isVisible))
-  );
-}
 
 export function statesOf(element: Element): string[] {
   const states: string[] = [];
@@ -39,7 +23,8 @@ export function statesOf(element: Element): string[] {
   for (const state of ["selected", "required", "readonly", "invalid"]) {
     if (element.getAttribute(`aria-${state}`) === "true" || element.hasAttribute(state)) states.push(state);
   }
-  if (isSecret(element)) states.push("password");
+  if (isSecret(element)) states.push("password", valueOfField(element) ? "filled" : "empty");
+  if (element.matches("[type=file]")) states.push("file");
   return states;
 }
 
@@ -67,6 +52,10 @@ function contextOf(element: Element, name: string): string {
   const parent = parentOf(element);
   const beside = parent && childElements(parent).length <= 4 && !isEditable(element) ? itemText(parent) : "";
   if (beside && beside !== name && !beside.endsWith("…")) return beside;
+  return headingBefore(element);
+}
+
+export function headingBefore(element: Element): string {
   const heading = headings().get(element);
   return heading ? itemText(heading) : "";
 }
@@ -84,21 +73,44 @@ function captionOf(element: Element): string {
   return "";
 }
 
-export function shownName(element: Element): string {
-  if (nameOf(element)) return shorten(nameOf(element), 100);
-  return element.matches("input,select,textarea") || isEditable(element) ? captionOf(element) : excerpt(element, 100);
+/** What an element with no words of its own shows. */
+function pictureName(element: Element): string {
+  const picture = element.querySelector("[alt],[aria-label],[title]");
+  return picture ? shorten(nameOf(picture), 100) : "";
 }
 
-type Outline = Omit<Described, "locators">;
-
-function outline(element: Element): Outline {
-  const name = shownName(element);
+/** Chrome gives editable content no role, but to a person it is a text box. */
+export function shownRole(element: Element): string {
   const role = roleOf(element);
+  if (isControl(element)) return role === "generic" ? "textbox" : role;
+  return isUsable(element) ? "clickable" : role;
+}
+
+/** A control goes by its accessible name, which a target can give. `near` says what one with no name is for. */
+export function namesOf(element: Element, length: number): { name: string; near?: string } {
+  const name = nameOf(element);
+  if (name) return { name: shorten(name, length) };
+  return isControl(element) ? { name, near: shownName(element) || undefined } : { name: shownName(element) };
+}
+
+export function shownName(element: Element): string {
+  if (nameOf(element)) return shorten(nameOf(element), 100);
+  if (element.matches("input,select,textarea") || isEditable(element)) {
+    return captionOf(element) || shorten(tidy(element.getAttribute("placeholder") ?? ""), 100);
+  }
+  if (element.matches("iframe,dialog,[role$=dialog]")) return "";
+  return excerpt(element, 100) || pictureName(element);
+}
+
+type Summary = Omit<Described, "locators">;
+
+function summary(element: Element): Summary {
+  const name = shownName(element);
   const hints = ["type", "name", "id", "placeholder", "title", "autocomplete", "data-testid"].map((key) =>
     element.getAttribute(key),
   );
   return {
-    role: role === "generic" && isUsable(element) ? "clickable" : role,
+    role: shownRole(element),
     name,
     tag: element.localName,
     value: shorten(shownValue(element), 100),
@@ -113,7 +125,14 @@ function outline(element: Element): Outline {
 }
 
 export function describe(element: Element): Described {
-  return { ...outline(element), hints: undefined, locators: locatorsFor(element) };
+  return {
+    ...summary(element),
+    ...namesOf(element, 1000),
+    handle: refOf(element),
+    bounds: boxOf(element),
+    hints: undefined,
+    locators: locatorsFor(element),
+  };
 }
 
 export interface Survey {
@@ -140,12 +159,12 @@ export function survey(maxElements: number, textChars: number): Survey {
 }
 
 /** What a description could mean: the usable elements, and the headings, messages and tables that one may read. */
-export function searchable(): [Element, Outline][] {
+export function searchable(): [Element, Summary][] {
   const readable = (element: Element): boolean =>
     (["heading", "alert", "status", "table", "grid", "dialog"].includes(roleOf(element)) ||
       (element.matches("[id],[data-testid]") && !element.firstElementChild && excerpt(element, 10) !== "")) &&
     isVisible(element);
   return everything()
     .elements.filter((element) => isUsable(element) || readable(element))
-    .map((element) => [element, outline(element)]);
+    .map((element) => [element, summary(element)]);
 }

@@ -4,7 +4,7 @@ import { arm } from "./guard";
 import { Shield } from "./pointer";
 import { brief } from "./state";
 import { selectorFor } from "./suggest";
-import type { Answer, Point } from "./types";
+import type { Answer, Box, Point } from "./types";
 
 const owners = new Map<string, WeakRef<Element>>();
 const frameIds = new WeakMap<Element, string>();
@@ -54,6 +54,21 @@ function outerPoint(owner: HTMLElement, inner: Point): Point {
     x: box.x + box.width * (0.5 + (a * x + c * y) / (Math.abs(a * width) + Math.abs(c * height))),
     y: box.y + box.height * (0.5 + (b * x + d * y) / (Math.abs(b * width) + Math.abs(d * height))),
   };
+}
+
+/** Gives boxes of a child frame as boxes of this document. */
+export function outerBoxes(frameId: string, boxes: Box[]): Box[] {
+  const owner = visibleOwner(frameId);
+  if (!(owner instanceof HTMLElement)) return boxes;
+  return boxes.map(({ x, y, width, height }) => {
+    const [from, to] = [outerPoint(owner, { x, y }), outerPoint(owner, { x: x + width, y: y + height })];
+    return {
+      x: Math.min(from.x, to.x),
+      y: Math.min(from.y, to.y),
+      width: Math.abs(to.x - from.x),
+      height: Math.abs(to.y - from.y),
+    };
+  });
 }
 
 /** Gives a point of a child frame as a point of this document, and checks that nothing here covers it. */

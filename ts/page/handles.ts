@@ -17,6 +17,12 @@ export function handleOf(element: Element): Handle {
   return handle;
 }
 
+/** The element's handle leads nowhere from now on, and it gets a new one. */
+export function retire(element: Element): void {
+  elements.delete(handles.get(element) ?? 0);
+  handles.delete(element);
+}
+
 /** The element, if it is still in the document. */
 export function held(handle: Handle): Element | null {
   const element = elements.get(handle)?.deref();

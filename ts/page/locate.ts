@@ -3,7 +3,7 @@ import { byCSS } from "./css";
 import { closest, everything, inOrder, isVisible, parentOf } from "./dom";
 import { remembered, rememberedOnce } from "./memo";
 import { labelTextsOf, nameOf } from "./names";
-import { canonicalRole, roleOf } from "./roles";
+import { canonicalRole, isEditingHost, roleOf } from "./roles";
 import { isExposed } from "./state";
 import { hasText, isButtonInput, lineOf, shorten, tidy, wordingOf } from "./text";
 import type { Locator, Target } from "./types";
@@ -83,7 +83,11 @@ function byLabel(text: string): Element[] {
   return strict.some(isVisible) ? strict : (loose.get(bare(tidy(text))) ?? []);
 }
 
-const withRole = rememberedOnce(() => indexBy(everything().elements, (element) => [roleOf(element)]));
+const withRole = rememberedOnce(() =>
+  indexBy(everything().elements, (element) => [
+    roleOf(element) === "generic" && isEditingHost(element) ? "textbox" : roleOf(element),
+  ]),
+);
 const named = remembered((role: string) => indexBy(withRole().get(role) ?? [], (element) => [nameOf(element)]));
 const worded = remembered((role: string) =>
   indexBy(withRole().get(role) ?? [], (element) => Object.values(lineOf(element))),
@@ -142,14 +146,14 @@ export function matchesOf({ kind, value, tag: givenTag }: Locator, scope?: Eleme
 }
 
 export interface Found {
-  status: "ok" | "missing" | "hidden" | "ambiguous";
+  status: "ok" | "missing" | "hidden" | "ambiguous" | "stale";
   /** The one element, or those that made the target ambiguous or were hidden. */
   elements: Element[];
   /** Says more, when it was `within` or `nth` that failed. */
   note?: string;
 }
 
-const RANK = { ok: 3, ambiguous: 2, hidden: 1, missing: 0 };
+const RANK = { ok: 3, ambiguous: 2, hidden: 1, missing: 0, stale: 0 };
 
 /** Of nested matches for a `hasText`, the outer ones hold the text only because the inner one does. */
 function innermost(elements: Element[]): Element[] {
@@ -204,6 +208,7 @@ export function find(target: Target, rules: Rules): Found {
     if (outer.status !== "ok") {
       const what = {
         missing: "matched nothing",
+        stale: "has gone",
         hidden: "is hidden",
         ambiguous: `matched ${outer.elements.length} elements`,
       };

@@ -2,16 +2,20 @@
 // Go calls the functions of the global `rote`.
 import { describe, searchable, survey } from "./describe";
 import { adoptRoots, everything } from "./dom";
-import { adoptFrame, frameSelector, passThrough, visibleOwner } from "./frames";
+import { adoptFrame, frameSelector, outerBoxes, passThrough, visibleOwner } from "./frames";
 import { arm, disarm, installGuard } from "./guard";
-import { handleOf, held } from "./handles";
+import { held } from "./handles";
 import { forget } from "./memo";
+import { outline } from "./outline";
+import { refOf } from "./refs";
 import { seek } from "./seek";
 import { nextFrame, nextTask, signalNextChange } from "./signals";
 import { hasText, lineOf, shorten, tidy } from "./text";
-import type { Answer, Handle, Question } from "./types";
+import type { Answer, Handle, Question, Scroll } from "./types";
 import { typedDifference, typeUnheard } from "./typing";
 import { installAliases } from "./unmask";
+import { adoptListening } from "./usable";
+import { extent, keepView, restoreView, scroll } from "./view";
 
 /** Answers, and signals when it is worth asking again. */
 async function watching(isFinal: (answer: Answer) => boolean, look: () => Answer | Promise<Answer>): Promise<Answer> {
@@ -42,12 +46,15 @@ const api = {
 
   about: () => ({ url: location.href, title: document.title }),
 
-  scrollPage: async (to: "top" | "bottom" | number) => {
+  scrollPage: (how: Scroll) => {
     arm();
-    const top = to === "top" ? 0 : to === "bottom" ? (document.scrollingElement?.scrollHeight ?? 0) : scrollY + to;
-    scrollTo({ top, behavior: "instant" });
-    await nextFrame();
+    return scroll(how);
   },
+
+  /** As one text, which crosses to Go several times as fast as many small objects do. */
+  outline: () => JSON.stringify(outline()),
+
+  signalChange: () => signalNextChange(5),
 
   /** navigator.clipboard is missing from pages served over plain HTTP; the copy command is not. */
   copy: (text: string) => {
@@ -65,7 +72,7 @@ const api = {
   /** The source of the function that runs a runJs step. */
   scriptSource: (body: string) => `async function (vars) {\n${body}\n}`,
 
-  outlines: () => searchable().map(([element, outline]) => ({ ...outline, handle: handleOf(element) })),
+  summaries: () => searchable().map(([element, summary]) => ({ ...summary, handle: refOf(element) })),
   describe: (handles: Handle[]) => handles.map(held).map((element) => element && describe(element)),
 
   census: () => everything().elements.length,
@@ -73,8 +80,13 @@ const api = {
   document: () => document,
   arm: () => arm(),
   adoptFrame,
+  adoptListening,
   adoptRoots,
   disarm,
+  extent,
+  keepView,
+  outerBoxes,
+  restoreView,
   frameSelector,
   held,
   nextFrame,

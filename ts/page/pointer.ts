@@ -66,7 +66,7 @@ export class PointerWatch implements Watch {
     const isFirst = this.verdict.outcome === "unseen";
     const element = isFirst && (this.changed || this.observer.takeRecords().length) ? this.refind() : this.element;
     const hit = targetOf(event);
-    if (!element || !this.reaches(element, hit) || isDisabled(element)) {
+    if (!element || !this.reaches(element, hit) || (this.gesture !== "hover" && isDisabled(element))) {
       this.verdict = {
         outcome: "missed",
         partly: !isFirst,

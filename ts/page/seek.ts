@@ -15,11 +15,14 @@ import { closest, contains, focused, isFrameOwner, isVisible, parentOf } from ".
 import { frameIdOf } from "./frames";
 import { arm } from "./guard";
 import { handleOf, held } from "./handles";
+import { learn } from "./learn";
 import { BadLocator, type Found, find } from "./locate";
 import { forget } from "./memo";
 import { labelsOf } from "./names";
+import { outline } from "./outline";
 import { PointerWatch } from "./pointer";
 import { read, readAll, readTable, stateOf, textOf } from "./read";
+import { referred, refOf } from "./refs";
 import { isEditingHost, roleOf } from "./roles";
 import { nextFrame, signal } from "./signals";
 import {
@@ -31,10 +34,12 @@ import {
   isEditable,
   isNativeToggle,
   isPicker,
+  isSecret,
   isTextField,
 } from "./state";
 import type { Aim, Answer, Caret, Question } from "./types";
 import { KeyWatch, placeCaret, setPicker } from "./typing";
+import { positionOf, scroll, scrollerOf } from "./view";
 
 const MAX_CANDIDATES = 10;
 
@@ -42,6 +47,11 @@ const blocked = (seen: string): Answer => ({ status: "blocked", seen });
 
 function lookUp({ subject, want, hidden }: Question): Found {
   if ("target" in subject) return find(subject.target, { hidden, many: want.kind === "list" || want.kind === "count" });
+  if ("ref" in subject) {
+    const element = referred(subject.ref);
+    if (!element) return { status: "stale", elements: [] };
+    return { status: hidden || isVisible(element) ? "ok" : "hidden", elements: [element] };
+  }
   const element = held("held" in subject ? subject.held : subject.of);
   if (!element) return { status: "missing", elements: [], note: "the element has left the page" };
   if ("option" in subject) return findOption(element, subject.option);
@@ -146,6 +156,7 @@ function type(element: Element, text: string, caret: Caret): Answer {
   const value = {
     oneLine: field instanceof HTMLInputElement,
     plain: isTextField(field),
+    secret: isSecret(field),
     empty: textOf(field) === "" && !(field as HTMLInputElement).value,
   };
   return { status: "ok", handle: handleOf(field), value };
@@ -190,7 +201,16 @@ function act(element: Element, question: Question): Answer | Promise<Answer> {
     case "reveal":
       arm();
       bringIntoView(element);
-      return nextFrame().then(() => ({ status: "ok", done: true }));
+      return nextFrame().then(() => ({
+        status: "ok",
+        done: true,
+        value: positionOf(scrollerOf(parentOf(element) ?? element)),
+      }));
+    case "scroll":
+      arm();
+      return scroll(want.scroll, element).then((value) => ({ status: "ok", done: true, value }));
+    case "outline":
+      return { status: "ok", value: outline(element) };
     case "frame": {
       const owner = controlFor(element, isFrameOwner);
       if (!owner) return { status: "invalid", seen: `${brief(element)} is not a frame` };
@@ -234,5 +254,6 @@ export async function seek(question: Question): Promise<Answer> {
   if (found.status !== "ok" || !element) return refusal(found, question.explain);
   if (question.want.kind === "count") return { status: "ok", value: found.elements.length };
   if (question.want.kind === "list") return readAll(found.elements, question.want.attr);
-  return { handle: handleOf(element), hidden: !isVisible(element), ...(await act(element, question)) };
+  const learned = question.learn ? learn(element) : undefined;
+  return { learned, handle: refOf(element), hidden: !isVisible(element), ...(await act(element, question)) };
 }

@@ -1,5 +1,5 @@
 // What kind of control an element is, and the state it is in.
-import { closest, descendants, isVisible, parentOf } from "./dom";
+import { closest, descendants, isVisible, parentOf, styleOf } from "./dom";
 import { nameOf } from "./names";
 import { isControl, isEditingHost, roleOf, words } from "./roles";
 import { excerpt, shorten } from "./text";
@@ -38,8 +38,14 @@ export function isChecked(element: Element): boolean {
   return (element.getAttribute("aria-checked") ?? element.getAttribute("aria-pressed")) === "true";
 }
 
+/** A "show password" button makes a plain field of one, which is no less secret. */
+const secrets = new WeakSet<Element>();
+
 export function isSecret(element: Element): boolean {
-  return element.matches("input[type=password i], input[autocomplete*=password i]");
+  if (!(element instanceof HTMLInputElement)) return false;
+  const isMasked = !["", "none"].includes(styleOf(element).getPropertyValue("-webkit-text-security"));
+  if (isMasked || element.matches("[type=password i], [autocomplete*=password i]")) secrets.add(element);
+  return secrets.has(element);
 }
 
 /** What stands inside a disabled control, or labels one, is disabled too. */

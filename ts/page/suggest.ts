@@ -38,7 +38,7 @@ function byId(element: Element): Locator[] {
 }
 
 /** Best first: what a developer set for tests, then what a person sees, then the markup. */
-function* proposals(element: Element): Generator<Locator> {
+export function* proposals(element: Element): Generator<Locator> {
   const worded = (kind: string, words: string, prefix = ""): Locator[] =>
     words && words.length <= MAX_WORDS_LENGTH ? [{ kind, value: prefix + words }] : [];
   for (const attribute of TEST_ID_ATTRIBUTES) yield* byAttribute(element, "testid", attribute);
@@ -59,7 +59,29 @@ function* proposals(element: Element): Generator<Locator> {
     for (const locator of worded("text", lineOf(element).written)) yield { ...locator, tag: element.localName };
   }
   yield* byAttribute(element, "aria", "aria-label");
-  if (element.localName === "a") yield* byAttribute(element, "css", "href");
+  if (label && role !== "generic") yield* worded("role", nameOf(element), `${role}:`);
+  const href = element.localName === "a" && element.getAttribute("href");
+  if (href && !/^(#$|javascript:)|\?|\d{3}/.test(href)) yield* byAttribute(element, "css", "href");
+  yield* byAttribute(element, "css", "title");
+  // A class alone does not say which of several is meant, once the wanted one has gone.
+  if (!nameOf(element) && !label && kindOf(element) !== element.localName)
+    yield { kind: "css", value: kindOf(element) };
+}
+
+/** Whether a class says what an element is, and is not a build's hash, a state or a style. */
+const isLasting = (name: string): boolean =>
+  /^[a-z]{3,}([-_]{1,2}[a-z]{2,})*$/.test(name) &&
+  !/^(css|sc|jsx|svelte|emotion|is|has|ng|text|bg|font)-|(^|-)(active|selected|open|hover|focus\w*|odd|even|first|last)$/.test(
+    name,
+  );
+
+/** A selector for the elements of the same kind. */
+export function kindOf(element: Element): string {
+  const tag = CSS.escape(element.localName);
+  const role = element.getAttribute("role");
+  const name = (element.getAttribute("class") ?? "").split(/\s+/).find(isLasting);
+  if (element.localName === "tr") return tag;
+  return role ? `${tag}[role=${quoted(role)}]` : name ? `${tag}.${name}` : tag;
 }
 
 function isUnique(locator: Locator, element: Element): boolean {
@@ -152,11 +174,17 @@ export const selectorFor = remembered((element: Element): string => {
   return element === document.body ? "body" : `${selectorFor(parent)} > ${stepTo(element)}`;
 });
 
-export function locatorsFor(element: Element): Locator[] {
+/** The locators that go by what the element itself is called. */
+export function namedLocators(element: Element): Locator[] {
   const locators: Locator[] = [];
   for (const locator of proposals(element)) {
     if (isUnique(locator, element) && locators.push(locator) === MAX_LOCATORS) break;
   }
+  return locators;
+}
+
+export function locatorsFor(element: Element): Locator[] {
+  const locators = namedLocators(element);
   if (!locators.length) locators.push(...byRow(element));
   // A position is never a fallback for a name: when the named element is gone, it would find the neighbour.
   return locators.length ? locators : [{ kind: "css", value: selectorFor(element) }];

@@ -15,7 +15,17 @@ export function shorten(text: string, length: number): string {
   return (text.length > length ? `${text.slice(0, length - 1)}…` : text).toWellFormed();
 }
 
-const SILENT = new Set(["script", "style", "noscript", "template", "textarea", "iframe", "datalist", "title", "desc"]);
+export const SILENT = new Set([
+  "script",
+  "style",
+  "noscript",
+  "template",
+  "textarea",
+  "iframe",
+  "datalist",
+  "title",
+  "desc",
+]);
 
 export function isButtonInput(element: Element): element is HTMLInputElement {
   return element instanceof HTMLInputElement && ["button", "submit", "reset"].includes(element.type);

@@ -20,6 +20,8 @@ export type Handle = number;
 export type Subject =
   | { target: Target }
   | { held: Handle }
+  /** A handle that an agent has kept. */
+  | { ref: Handle }
   /** The option of that name in the popup of an ARIA combobox or listbox. */
   | { option: string; of: Handle };
 
@@ -50,6 +52,8 @@ export type Want =
   | { kind: "table" }
   | { kind: "state" }
   | { kind: "reveal" }
+  | { kind: "scroll"; scroll: Scroll }
+  | { kind: "outline" }
   | { kind: "frame" }
   | { kind: "fileInput" }
   | { kind: "aim"; aim: Aim }
@@ -58,6 +62,16 @@ export type Want =
   | { kind: "type"; text: string; caret: Caret }
   | { kind: "focus" };
 
+export interface Box extends Point {
+  width: number;
+  height: number;
+}
+
+/** To an end, or by a number of pixels. */
+export interface Scroll extends Partial<Point> {
+  to?: "top" | "bottom";
+}
+
 export interface Question {
   subject: Subject;
   want: Want;
@@ -65,9 +79,11 @@ export interface Question {
   hidden?: boolean;
   /** Describe the matches of an ambiguous target, which costs too much to do on every try. */
   explain?: boolean;
+  /** Say how a macro could find the element. */
+  learn?: boolean;
 }
 
-export type Status = "ok" | "missing" | "hidden" | "ambiguous" | "blocked" | "invalid";
+export type Status = "ok" | "missing" | "hidden" | "ambiguous" | "blocked" | "invalid" | "stale";
 
 export interface Answer {
   status: Status;
@@ -81,6 +97,7 @@ export interface Answer {
   /** The result of "count", "list", "read", "table", "state" and "frame". */
   value?: unknown;
   candidates?: Described[];
+  learned?: Learned;
 }
 
 /** What the guard saw of the input. */
@@ -93,9 +110,38 @@ export interface Verdict {
   deferred?: boolean;
 }
 
+/** A line of an outline: text, an element, a frame, or the beginning ("dialog") or "end" of a dialog. */
+export interface Line {
+  text?: string;
+  handle?: Handle;
+  frame?: string;
+  role?: string;
+  name?: string;
+  near?: string;
+  value?: string;
+  states?: string[];
+  options?: string[];
+  optionCount?: number;
+  focused?: boolean;
+  context?: string;
+}
+
+export interface Learned {
+  /** Each finds the element in the whole page. */
+  locators: Locator[];
+  /** The row that it stands in: a selector for such rows, texts that only this one holds, and locators within it. */
+  row?: { selector: string; tag?: string; keys: string[]; locators: Locator[] };
+  /** A selector that goes by position, when nothing else does. */
+  place?: string;
+  secret: boolean;
+}
+
 export interface Described {
+  handle?: Handle;
+  bounds?: Box;
   role: string;
   name: string;
+  near?: string;
   tag: string;
   value?: string;
   states?: string[];

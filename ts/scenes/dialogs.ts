@@ -36,6 +36,13 @@ export const dialogs: Scene[] = [
     warnings: ["dismissed"],
   },
   {
+    name: "two answers for the two dialogs of one click, and none left over",
+    html: `<button id="go">Go</button><button>Nothing</button>`,
+    script: () => listen("go", "click", () => report([confirm("One?"), confirm("Two?")])),
+    steps: [step("dialog", "accept"), click(text("Nothing")), step("dialog", "dismiss"), step("dialog", "accept"), go],
+    received: ["false,true"],
+  },
+  {
     name: "a planned answer does not reach into the next row",
     ...confirming,
     rows: [{ n: "1" }, { n: "2" }],

@@ -1,4 +1,5 @@
-// Prints the scenes, without their scripts, for the Go test that runs them.
+// Prints the scenes and stages, without their scripts, for the Go tests that use them.
 import { themes } from "./all";
+import { stages } from "./stages";
 
-console.log(JSON.stringify(themes));
+console.log(JSON.stringify({ themes, stages }));

@@ -202,6 +202,13 @@ export const pointer: Scene[] = [
     received: ["click", "click", "click", "click", "dblclick", "contextmenu"],
   },
   {
+    name: "other buttons, and keys that are held",
+    html: `<button id="go">Go</button>`,
+    script: () => listen("go", "mouseup", (e) => report([e.button, e.ctrlKey, e.shiftKey])),
+    steps: [click(text("Go"), { button: "middle" }), click(text("Go"), { modifiers: "Ctrl+Shift" })],
+    received: ["1,false,false", "0,true,true"],
+  },
+  {
     name: "a submenu under the pointer",
     html: `<style>li ul { display: none; position: absolute; left: 100px; top: 0; margin: 0 } li { position: relative; width: 100px } li:hover > ul { display: block }</style>
       <ul><li><span>File</span><ul><li><span>Share</span><ul><li id="mail">By mail</ul></ul></ul>`,

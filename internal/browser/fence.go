@@ -1,0 +1,28 @@
+package browser
+
+import (
+	"github.com/chromedp/cdproto/fetch"
+	"github.com/chromedp/cdproto/network"
+
+	"rote/internal/cdp"
+	"rote/internal/origin"
+)
+
+// Fence fails each request of a session, and each hop of a redirect, that is for an origin which is not allowed.
+// refused hears of it first, and must not wait.
+func Fence(s *cdp.Session, allow *origin.List, refused func(fetch.EventRequestPaused)) {
+	cdp.On(s, fetch.RequestPaused, func(e fetch.EventRequestPaused) {
+		if e.Request == nil || allow.Allows(e.Request.URL) {
+			cdp.Send(s, fetch.ContinueRequest, fetch.ContinueRequestParams{RequestID: e.RequestID})
+			return
+		}
+		refused(e)
+		reason := network.ErrorReasonBlockedByClient
+		if e.ResourceType == network.ResourceTypeDocument {
+			// This leaves the page where it is, and not on an error page.
+			reason = network.ErrorReasonAborted
+		}
+		cdp.Send(s, fetch.FailRequest, fetch.FailRequestParams{RequestID: e.RequestID, ErrorReason: reason})
+	})
+	cdp.Send(s, fetch.Enable, fetch.EnableParams{Patterns: []*fetch.RequestPattern{{URLPattern: "http*"}}})
+}

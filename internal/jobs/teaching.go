@@ -1,0 +1,82 @@
+package jobs
+
+import (
+	"context"
+	"slices"
+
+	"rote/internal/macro"
+	"rote/internal/page"
+	"rote/internal/player"
+	"rote/internal/store"
+	"rote/internal/teach"
+)
+
+// SaveSteps saves the journal's actions, from a number on, as a macro. columns maps each column to its value in them.
+func (s *Service) SaveSteps(ctx context.Context, name string, from int, columns map[string]string) (info store.MacroInfo, taught teach.Taught, err error) {
+	err = s.Journal.Save(from, func(actions []teach.Action) (err error) {
+		if taught, err = teach.Compose(name, actions, columns); err == nil {
+			info, err = s.Create(ctx, taught.Macro)
+		}
+		return err
+	})
+	return info, taught, err
+}
+
+// playAndNote plays a row, and puts the steps that have worked in the journal.
+func (r *run) playAndNote(plays *player.Player, p *page.Page, vars macro.Vars) player.Result {
+	m := r.Macro.Macro
+	steps, passed := make([]teach.Step, len(m.Steps)), map[int]bool{}
+	partners, loopEnd := macro.Blocks(m.Steps), -1
+	for i, step := range m.Steps {
+		if step.Type == macro.Loop || step.Type == macro.While || step.Type == macro.ForEach {
+			loopEnd = max(loopEnd, partners[i])
+		}
+		steps[i] = teach.Step{Step: step, KeepsTarget: i < loopEnd || !slices.Contains(retargeted, step.Type) || usesStored(m, step)}
+	}
+	plays.OnStep = func(index int, lesson *teach.Lesson, wasPassed bool) {
+		steps[index].Lesson, passed[index] = lesson, wasPassed && partners[index] < 0
+	}
+	action := teach.Action{From: p.Place(), Vars: m.Vars}
+	result := plays.Play(r.ctx, 1, vars)
+	action.To = p.Place()
+	if result.Error != nil {
+		steps = steps[:completed(partners, result.Error.Step-1)]
+	}
+	if (result.Error == nil || result.Error.Step > 0) && player.OpensStartURL(m) {
+		action.Steps = append(action.Steps, teach.Step{Step: macro.Step{Type: macro.Navigate, Value: m.StartURL}})
+	}
+	for i, step := range steps {
+		if !passed[i] {
+			action.Steps = append(action.Steps, step)
+		}
+	}
+	r.service.Journal.Fill(r.currentProgress().Action, action)
+	return result
+}
+
+// retargeted are the steps that get locators from the page. What is read or checked is often named by its content,
+// which will differ next time.
+var retargeted = []macro.StepType{
+	macro.Click, macro.DblClick, macro.RightClick, macro.Hover, macro.Type, macro.Select, macro.Check, macro.Keypress, macro.Upload, macro.Download,
+}
+
+// usesStored reports whether a step's target needs more than the variables that the run was given.
+func usesStored(m *macro.Macro, step macro.Step) bool {
+	_, err := macro.Scope{Vars: m.Vars}.FillTarget(step.Target)
+	return err != nil
+}
+
+// completed counts the steps before a failed one, leaving out a block that it is in.
+func completed(partners []int, failed int) int {
+	for at := 0; at < failed; at++ {
+		end := at
+		for partners[end] > end {
+			end = partners[end]
+		}
+		if end >= failed {
+			return at
+		}
+		at = end
+	}
+	return max(failed, 0)
+}

@@ -1,0 +1,123 @@
+package page
+
+import (
+	"slices"
+
+	proto "github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/dom"
+	"github.com/chromedp/cdproto/domdebugger"
+	"github.com/chromedp/cdproto/runtime"
+
+	"rote/internal/cdp"
+)
+
+// This file asks which events a page listens to. Only the debugger can tell.
+
+// maxNewListeners bounds the elements with a click listener that one look at a document takes in.
+const maxNewListeners = 500
+
+var clickListeners = []string{"click", "dblclick", "mousedown", "pointerdown", "mouseup", "pointerup"}
+
+var keyListeners = []string{"keydown", "keypress", "keyup", "beforeinput", "textInput"}
+
+// roots are a document's window and the document itself, in the world of the page's scripts.
+type roots struct{ window, document runtime.RemoteObjectID }
+
+func (o *op) rootsOf(w *world) (*roots, error) {
+	t := o.tab
+	t.mu.Lock()
+	known, pageWorld := w.roots, w.frame.pageWorld
+	t.mu.Unlock()
+	if known != nil {
+		return known, nil
+	}
+	if pageWorld == nil {
+		return nil, errGone
+	}
+	ask := func(name string) cdp.Reply[runtime.EvaluateResult] {
+		return cdp.Send(w.session, runtime.Evaluate, runtime.EvaluateParams{Expression: name, UniqueContextID: pageWorld.uniqueID})
+	}
+	var objects []runtime.RemoteObjectID
+	for _, reply := range []cdp.Reply[runtime.EvaluateResult]{ask("window"), ask("document")} {
+		root, err := await(o, reply)
+		if err != nil {
+			return nil, err
+		}
+		objects = append(objects, root.Result.ObjectID)
+	}
+	return read(t, func() *roots {
+		w.roots = &roots{objects[0], objects[1]}
+		return w.roots
+	}), nil
+}
+
+// deepListeners asks for the listeners of every node. Piercing also lists those of other worlds, which is why the
+// window, where the guard has its own, is asked for apart.
+func deepListeners(r *roots) domdebugger.GetEventListenersParams {
+	return domdebugger.GetEventListenersParams{ObjectID: r.document, Depth: new(int64(-1)), Pierce: new(true)}
+}
+
+// hearsKeys reports whether anything in the document listens to keys.
+func (o *op) hearsKeys(w *world) (bool, error) {
+	t := o.tab
+	if read(t, func() bool { return w.hearsKeys }) {
+		return true, nil
+	}
+	r, err := o.rootsOf(w)
+	if err != nil {
+		return true, err
+	}
+	for _, reply := range []cdp.Reply[domdebugger.GetEventListenersResult]{
+		cdp.Send(w.session, domdebugger.GetEventListeners, domdebugger.GetEventListenersParams{ObjectID: r.window}),
+		cdp.Send(w.session, domdebugger.GetEventListeners, deepListeners(r)),
+	} {
+		found, err := await(o, reply)
+		if err != nil {
+			return true, err
+		}
+		if slices.ContainsFunc(found.Listeners, func(l *domdebugger.EventListener) bool { return slices.Contains(keyListeners, l.Type) }) {
+			t.update(func() { w.hearsKeys = true })
+			return true, nil
+		}
+	}
+	return false, nil
+}
+
+// adoptListening tells a document which of its elements listen for clicks.
+func (o *op) adoptListening(w *world) error {
+	t := o.tab
+	r, err := o.rootsOf(w)
+	if err != nil {
+		return err
+	}
+	found, err := await(o, cdp.Send(w.session, domdebugger.GetEventListeners, deepListeners(r)))
+	if err != nil {
+		return err
+	}
+	var asked []cdp.Reply[dom.ResolveNodeResult]
+	t.mu.Lock()
+	if w.listening == nil || len(w.listening) > maxRefs {
+		w.listening = map[proto.BackendNodeID]bool{}
+	}
+	for _, l := range found.Listeners {
+		if node := l.BackendNodeID; !w.listening[node] && len(asked) < maxNewListeners && slices.Contains(clickListeners, l.Type) {
+			w.listening[node] = true
+			asked = append(asked, cdp.Send(w.session, dom.ResolveNode, dom.ResolveNodeParams{BackendNodeID: node, ExecutionContextID: w.id, ObjectGroup: "listening"}))
+		}
+	}
+	t.mu.Unlock()
+	if len(asked) == 0 {
+		return nil
+	}
+	var objects []any
+	for _, reply := range asked {
+		if resolved, err := await(o, reply); err != nil && !isSetback(err) {
+			return err
+		} else if err == nil && resolved.Object != nil && resolved.Object.ObjectID != "" {
+			objects = append(objects, resolved.Object.ObjectID)
+		}
+	}
+	w.send("adoptListening", objects...)
+	cdp.Send(w.session, runtime.ReleaseObjectGroup, runtime.ReleaseObjectGroupParams{ObjectGroup: "listening"})
+	return nil
+}

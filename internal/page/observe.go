@@ -1,0 +1,184 @@
+package page
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+	"time"
+
+	"rote/internal/outline"
+)
+
+// Observation is what a tab showed at one time.
+type Observation struct {
+	Location
+	Lines []outline.Line
+	// Unread counts the frames that were still loading, or did not answer.
+	Unread int
+
+	top *world
+}
+
+// IsOfSamePage reports whether two observations are of one document.
+func (v *Observation) IsOfSamePage(other *Observation) bool {
+	return other != nil && v.top == other.top
+}
+
+// Observe reads the page with its frames or, given a target, only that element.
+func (p *Page) Observe(ctx context.Context, q Query) (seen *Observation, err error) {
+	err = p.pursue(ctx, q, func(o *op) error {
+		seen, err = o.observe(q)
+		// A frame gets a moment, as its content is often what the page is for.
+		if err == nil && seen.Unread > 0 && time.Since(o.began) < framePatience && !o.isLastTry {
+			return errGone
+		}
+		return err
+	})
+	return seen, err
+}
+
+// Remember keeps an observation of the tab under a key, and gives the one that was kept under it before.
+func (p *Page) Remember(key string, seen *Observation) (before *Observation) {
+	t := p.tab
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	// One is kept of the whole page, and one of a part.
+	slot := &t.remembered[min(len(key), 1)]
+	if slot.key == key {
+		before = slot.seen
+	}
+	slot.key, slot.seen = key, seen
+	return before
+}
+
+func (o *op) observe(q Query) (*Observation, error) {
+	top, err := o.topWorld()
+	if err != nil {
+		return nil, err
+	}
+	seen := &Observation{top: top}
+	about := top.send("about")
+	if q.IsEmpty() {
+		err = o.readDocument(seen, top, "")
+	} else {
+		err = o.readPart(seen, q)
+	}
+	if err != nil {
+		return nil, err
+	}
+	seen.Location, err = resultOf[Location](o, about)
+	seen.Location = o.tab.located(seen.Location)
+	return seen, err
+}
+
+// prepare tells a document what only the debugger can see in it, and gives its frames that are on show.
+func (o *op) prepare(w *world) ([]*frame, error) {
+	if _, err := o.adoptClosedRoots(w, true); err != nil {
+		return nil, err
+	}
+	if err := o.adoptListening(w); err != nil {
+		return nil, err
+	}
+	return o.shownChildren(w)
+}
+
+func (o *op) readDocument(seen *Observation, w *world, place string) error {
+	children, err := o.prepare(w)
+	if err != nil {
+		return err
+	}
+	text, err := call[string](o, w, "outline")
+	if err != nil {
+		return err
+	}
+	return o.addLines(seen, w, children, json.RawMessage(text), place)
+}
+
+func (o *op) readPart(seen *Observation, q Query) error {
+	found, err := o.look(q.quarry(), want{Kind: wantLocate})
+	if err != nil {
+		return err
+	}
+	children, err := o.prepare(found.world)
+	if err != nil {
+		return err
+	}
+	if found, err = o.ask(found.world, found.held(), want{Kind: wantOutline}); err != nil {
+		return err
+	}
+	return o.addLines(seen, found.world, children, found.Value, "")
+}
+
+func (o *op) addLines(seen *Observation, w *world, children []*frame, encoded json.RawMessage, outer string) error {
+	var lines []line
+	if err := json.Unmarshal(encoded, &lines); err != nil {
+		return err
+	}
+	t := o.tab
+	seen.Lines = slices.Grow(seen.Lines, len(lines))
+	place := outer
+	for _, l := range lines {
+		switch {
+		case l.Frame != "":
+			if at := slices.IndexFunc(children, func(f *frame) bool { return f.id == l.Frame }); at >= 0 {
+				if err := o.readFrame(seen, w, children[at], outline.Place(place, "frame", shorten(l.Name, 40))); err != nil {
+					return err
+				}
+			}
+		case l.Handle == 0 && l.Role == "dialog":
+			place = outline.Place(outer, "dialog", shorten(l.Name, 40))
+		case l.Handle == 0 && l.Role == "end":
+			place = outer
+		default:
+			line := outline.Line{
+				Role: l.Role, Name: l.Name, Near: l.Near, Value: l.Value, States: l.States, Options: l.Options, OptionCount: l.OptionCount,
+				Context: l.Context, Text: l.Text, Focused: l.Focused, In: place,
+			}
+			if l.Handle != 0 {
+				line.Ref = read(t, func() string { return w.refOf(l.Handle) })
+			}
+			seen.Lines = append(seen.Lines, line)
+		}
+	}
+	return nil
+}
+
+func (o *op) readFrame(seen *Observation, outer *world, f *frame, place string) error {
+	w, err := o.worldOf(f)
+	if err == nil && w.session != outer.session {
+		err = o.probe(w)
+	}
+	if err == nil {
+		err = o.readDocument(seen, w, place)
+	}
+	if isSetback(err) {
+		seen.Unread++
+		return nil
+	}
+	return err
+}
+
+// Detail describes the elements of some refs in full. It leaves out one that has gone.
+func (p *Page) Detail(ctx context.Context, refs []string) ([]Element, error) {
+	o := p.begin(ctx, 0)
+	elements := []Element{}
+	for len(refs) > 0 {
+		first := p.tab.findRef(refs[0])
+		if first == nil {
+			refs = refs[1:]
+			continue
+		}
+		var handles []handle
+		p.tab.mu.Lock()
+		for ; len(refs) > 0 && first.world.handles[refs[0]] != 0; refs = refs[1:] {
+			handles = append(handles, first.world.handles[refs[0]])
+		}
+		p.tab.mu.Unlock()
+		described, err := o.describe(first.world, handles...)
+		if err != nil && !isSetback(err) {
+			return nil, err
+		}
+		elements = append(elements, described...)
+	}
+	return elements, nil
+}

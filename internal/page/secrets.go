@@ -1,0 +1,90 @@
+package page
+
+import (
+	"encoding/json"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+const (
+	masked = "***"
+	// A shorter password would be found in too much other text.
+	minSecretChars = 4
+	maxSecrets     = 200
+)
+
+var (
+	credentialName  = regexp.MustCompile(`(?i)auth([^o]|$|oriz)|cookie|token|secret|passw|pwd|api[-_]?key|access[-_]?key|credential|session|signature|csrf|xsrf|jwt|^(key|sig|sid|otp|pass)$`)
+	queryPair       = regexp.MustCompile(`([?&#;])([^=&#;?]+)=([^&#;]*)`)
+	urlCredentials  = regexp.MustCompile(`^(\w+://)[^/?#]*@`)
+	jsonCredentials = regexp.MustCompile(`"([^"\\]{1,60})"(\s*:\s*)"(?:[^"\\]|\\.)*"`)
+)
+
+// secrets remembers what has been typed into password fields, so that it can be kept out of what pages log and send.
+type secrets struct {
+	mu sync.Mutex
+	// forms holds each password as it is, and as a URL and JSON would spell it.
+	forms []string
+}
+
+func (s *secrets) add(password string) {
+	if len([]rune(password)) < minSecretChars {
+		return
+	}
+	quoted, _ := json.Marshal(password)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	escaped := url.QueryEscape(password)
+	for _, form := range []string{password, escaped, strings.ReplaceAll(escaped, "+", "%20"), url.PathEscape(password), string(quoted[1 : len(quoted)-1])} {
+		if !slices.Contains(s.forms, form) {
+			s.forms = append(s.forms[max(0, len(s.forms)-maxSecrets):], form)
+		}
+	}
+}
+
+func (s *secrets) hide(text string) string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, form := range s.forms {
+		text = strings.ReplaceAll(text, form, masked)
+	}
+	return text
+}
+
+// hideInQuery masks the passwords that a form has put into an address, and leaves the rest fit to be opened again.
+func (s *secrets) hideInQuery(address string) string {
+	return queryPair.ReplaceAllStringFunc(urlCredentials.ReplaceAllString(address, "$1"), func(pair string) string {
+		name, value, _ := strings.Cut(pair, "=")
+		plain, _ := url.QueryUnescape(value)
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		if slices.Contains(s.forms, plain) {
+			return name + "=" + masked
+		}
+		return pair
+	})
+}
+
+// hideURL also masks the parameters whose names say that they are credentials.
+func (s *secrets) hideURL(address string) string {
+	return queryPair.ReplaceAllStringFunc(s.hideInQuery(address), func(pair string) string {
+		if name, _, _ := strings.Cut(pair, "="); credentialName.MatchString(name[1:]) {
+			return name + "=" + masked
+		}
+		return pair
+	})
+}
+
+// hideBody also masks the fields of JSON whose names say that they are credentials.
+func (s *secrets) hideBody(body string) string {
+	return jsonCredentials.ReplaceAllStringFunc(s.hide(body), func(field string) string {
+		parts := jsonCredentials.FindStringSubmatch(field)
+		if credentialName.MatchString(parts[1]) {
+			return `"` + parts[1] + `"` + parts[2] + `"` + masked + `"`
+		}
+		return field
+	})
+}

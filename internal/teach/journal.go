@@ -1,0 +1,137 @@
+// Package teach keeps a journal of what an agent has done in the browser, and makes a macro of it.
+package teach
+
+import (
+	"fmt"
+	"hash/fnv"
+	"slices"
+	"sync"
+
+	"rote/internal/fault"
+	"rote/internal/macro"
+)
+
+// MaxActions bounds the actions that a journal remembers.
+const MaxActions = 5000
+
+// Lesson is what a page said of an element as it was acted on. Its texts are the page's own, and no templates.
+type Lesson struct {
+	// Locators each find the element in its whole document.
+	Locators []macro.Locator
+	Row      *Row
+	// Place is set when the only locator goes by position.
+	Place string
+	// Secret is set for a password field.
+	Secret bool
+	// Frame holds a template for each frame on the way to the document.
+	Frame []string
+}
+
+// Row is the row or card that an element stands in.
+type Row struct {
+	// Selector matches such rows. Tag is set when an XPath can reach them.
+	Selector, Tag string
+	// Keys are texts that only this row holds.
+	Keys []string
+	// Locators each find the element within the row.
+	Locators []macro.Locator
+}
+
+// Place is a tab, and what it showed.
+type Place struct {
+	Tab, Opener int
+	URL         string
+	// IsOpen tells whether the tab is still there.
+	IsOpen func() bool
+}
+
+// Step is a step that has worked.
+type Step struct {
+	macro.Step
+	// Lesson gives a better target than the step's own, which may be nil.
+	Lesson *Lesson
+	// KeepsTarget is set for a step whose element differs from one time to the next.
+	KeepsTarget bool
+}
+
+// Action is what one call did.
+type Action struct {
+	Steps []Step
+	// Vars are the variables that the steps were given.
+	Vars macro.Vars
+	// From is where the call began, and To where it ended.
+	From, To Place
+	// OpensTab and ClosesTab mark a call that did so to From.
+	OpensTab, ClosesTab bool
+	// Warning says how a macro will differ from what was done.
+	Warning string
+}
+
+// Journal holds actions in memory only, as they may hold passwords. Its zero value is ready.
+type Journal struct {
+	mu      sync.Mutex
+	actions []Action
+	// dropped counts the actions that were forgotten.
+	dropped int
+	// saved is the number of the last action that was saved, and savedFrom that of the first.
+	saved, savedFrom int
+}
+
+// Add gives the action's number, counted from 1.
+func (j *Journal) Add(action Action) int {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if len(j.actions) == MaxActions {
+		j.actions[0], j.actions = Action{}, j.actions[1:]
+		j.dropped++
+	}
+	j.actions = append(j.actions, action)
+	return j.dropped + len(j.actions)
+}
+
+// Fill replaces an action that was added before its end was known.
+func (j *Journal) Fill(number int, action Action) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if number > j.dropped {
+		j.actions[number-j.dropped-1] = action
+	}
+}
+
+// Save gives save the actions from a number on. With 0, those are the ones since the last save or, if there are
+// none, the same ones again.
+func (j *Journal) Save(from int, save func([]Action) error) error {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	last := j.dropped + len(j.actions)
+	if from == 0 {
+		if from = j.saved + 1; from > last {
+			from = j.savedFrom
+		}
+	}
+	switch {
+	case last == 0:
+		return fault.New(fault.NotFound, "nothing has been done yet; do the job once with the browser tools or run_steps, then save it")
+	case from > last:
+		return fault.New(fault.InvalidArgument, "from is %d, and the last action is number %d", from, last)
+	case from <= j.dropped:
+		return fault.New(fault.LimitExceeded, "only the last %d actions are remembered; give a from of at least %d", MaxActions, j.dropped+1)
+	}
+	if err := save(slices.Clone(j.actions[from-j.dropped-1:])); err != nil {
+		return err
+	}
+	j.saved, j.savedFrom = last, from
+	return nil
+}
+
+// Choosing is the action of a select step that takes a list. The variable is named by what it holds, so that two
+// lists never share one.
+func Choosing(values []string) Action {
+	items, sum := make([]any, len(values)), fnv.New32a()
+	for i, value := range values {
+		items[i] = value
+		_, _ = sum.Write([]byte(value + "\n"))
+	}
+	name := fmt.Sprintf("choices_%x", sum.Sum32())
+	return Action{Steps: []Step{{Step: macro.Step{Type: macro.Select, Value: "{{" + name + "}}"}}}, Vars: macro.Vars{name: items}}
+}

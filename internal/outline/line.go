@@ -59,10 +59,11 @@ var refLike = regexp.MustCompile(`\[e(\d)`)
 // Quote keeps a page's text from passing for a line, a marker or a ref of Rote's own.
 func Quote(text string) string {
 	var quoted strings.Builder
-	quoted.WriteByte('"')
 	if strings.Contains(text, "[e") {
 		text = refLike.ReplaceAllString(text, "[e $1")
 	}
+	quoted.Grow(len(text) + 2)
+	quoted.WriteByte('"')
 	for _, r := range text {
 		switch {
 		case r == '"' || r == '\\':

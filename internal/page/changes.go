@@ -69,7 +69,7 @@ func (p *Page) Watch(ctx context.Context, timeout time.Duration, act func() erro
 	o := p.begin(ctx, timeout)
 	var before baseline
 	if err := o.finish(o.persist(Query{}, func() (err error) {
-		before.seen, err = o.observe(Query{})
+		before.seen, err = o.observeIfChanged()
 		return err
 	})); err != nil {
 		return Changes{}, err

@@ -16,7 +16,8 @@ type Observation struct {
 	// Unread counts the frames that were still loading, or did not answer.
 	Unread int
 
-	top *world
+	top   *world
+	moves int
 }
 
 // IsOfSamePage reports whether two observations are of one document.
@@ -68,7 +69,29 @@ func (o *op) observe(q Query) (*Observation, error) {
 	}
 	seen.Location, err = resultOf[Location](o, about)
 	seen.Location = o.tab.located(seen.Location)
+	if t := o.tab; err == nil && q.IsEmpty() {
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		t.latest, seen.moves = seen, t.moves
+	}
 	return seen, err
+}
+
+// observeIfChanged saves reading a page again that has no frames, and has not changed since it was last read.
+func (o *op) observeIfChanged() (*Observation, error) {
+	t := o.tab
+	latest := read(t, func() *Observation {
+		if t.latest == nil || len(t.frames) > 1 || t.latest.moves != t.moves || t.latest.top != t.main.world || t.main.isNavigating() {
+			return nil
+		}
+		return t.latest
+	})
+	if latest != nil {
+		if untouched, err := call[bool](o, latest.top, "isUntouched"); untouched || err != nil {
+			return latest, err
+		}
+	}
+	return o.observe(Query{})
 }
 
 // prepare tells a document what only the debugger can see in it, and gives its frames that are on show.

@@ -69,15 +69,26 @@ func (o *op) countUnseen(s *cdp.Session, worlds []*world) (int, error) {
 	// No element has this name, so the search matches them all.
 	search := cdp.Send(s, dom.PerformSearch, dom.PerformSearchParams{Query: ":not(rote-x)"})
 	counts := make([]invocation, len(worlds))
-	for i, w := range worlds {
-		counts[i] = w.send("census")
+	count := func(quick bool) {
+		for i, w := range worlds {
+			counts[i] = w.send("census", quick)
+		}
 	}
+	count(true)
 	all, err := await(o, search)
 	if err != nil {
 		return 0, err
 	}
 	cdp.Send(s, dom.DiscardSearchResults, dom.DiscardSearchResultsParams{SearchID: all.SearchID})
-	unseen := int(all.ResultCount)
+	unseen, err := o.subtract(int(all.ResultCount), counts)
+	if err != nil || unseen == 0 {
+		return 0, err
+	}
+	count(false)
+	return o.subtract(int(all.ResultCount), counts)
+}
+
+func (o *op) subtract(unseen int, counts []invocation) (int, error) {
 	for _, count := range counts {
 		seen, err := resultOf[int](o, count)
 		if err != nil && !isSetback(err) {

@@ -68,6 +68,8 @@ type Tab struct {
 		seen *Observation
 	}
 	interrupted baseline
+	// latest is the last observation of the whole page.
+	latest *Observation
 	// awaitsPage is set while a popup still shows the blank page that it opened with.
 	awaitsPage bool
 	// windowURL is the address of the window that the page asked for at windowAsked, until that window is there.

@@ -14,10 +14,12 @@ import { boxOf } from "./view";
 
 const MAX_OPTIONS = 25;
 
-export function statesOf(element: Element): string[] {
-  const states: string[] = [];
-  if (isCheckable(element)) states.push(isChecked(element) ? "checked" : "unchecked");
-  if (isDisabled(element)) states.push("disabled");
+const STATED = `input,select,textarea,[role],[aria-pressed],[aria-expanded],[aria-selected],[aria-required],[aria-readonly],[aria-invalid]`;
+
+export function statesOf(element: Element, disabled = isDisabled(element)): string[] {
+  const states = disabled ? ["disabled"] : [];
+  if (!element.matches(STATED)) return states;
+  if (isCheckable(element)) states.unshift(isChecked(element) ? "checked" : "unchecked");
   const expanded = element.getAttribute("aria-expanded");
   if (expanded) states.push(expanded === "true" ? "expanded" : "collapsed");
   for (const state of ["selected", "required", "readonly", "invalid"]) {

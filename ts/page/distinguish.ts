@@ -66,7 +66,7 @@ function contextsOf(elements: Element[], name: string): string[] {
 }
 
 /** Gives a context to each line whose role and name another one shares. */
-export function tellApart(lines: Map<Element, Line>): void {
+export function tellApart(lines: [Element, Line][]): void {
   for (const group of Map.groupBy(lines, ([, { role, name, near }]) => `${role} ${name || near}`).values()) {
     if (group.length < 2) continue;
     const contexts = contextsOf(

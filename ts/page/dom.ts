@@ -28,8 +28,33 @@ export const everything = rememberedOnce(() => {
     }
   };
   visit(document);
+  lastRoots = roots.map((root) => new WeakRef(root));
   return { elements, roots };
 });
+
+let lastRoots: WeakRef<Root>[] = [new WeakRef(document)];
+
+const knownRoots = (): Root[] => lastRoots.flatMap((root) => root.deref() ?? []).filter((root) => root.isConnected);
+
+/**
+ * Counts the elements, for Go to compare with the debugger's count. A quick count touches none of them, and misses
+ * those in a shadow root that is new.
+ */
+export function census(quick: boolean): number {
+  const roots = quick ? knownRoots() : everything().roots;
+  return roots.reduce((sum, root) => sum + root.querySelectorAll("*").length, 0);
+}
+
+const trust = rememberedOnce(() => ({ known: false }));
+
+/** Called when a census has just shown that there is no new root. It holds until the page may have changed. */
+export function trustKnownRoots(): void {
+  trust().known = true;
+}
+
+export function allRoots(): Root[] {
+  return trust().known ? knownRoots() : everything().roots;
+}
 
 const places = rememberedOnce(() => new Map(everything().elements.map((element, at) => [element, at])));
 

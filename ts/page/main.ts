@@ -1,7 +1,7 @@
 // The runtime that Rote puts in an isolated world of every frame. The page's scripts cannot see or change it.
 // Go calls the functions of the global `rote`.
 import { describe, searchable, survey } from "./describe";
-import { adoptRoots, everything } from "./dom";
+import { adoptRoots, census, trustKnownRoots } from "./dom";
 import { adoptFrame, frameSelector, outerBoxes, passThrough, visibleOwner } from "./frames";
 import { arm, disarm, installGuard } from "./guard";
 import { held } from "./handles";
@@ -9,7 +9,7 @@ import { forget } from "./memo";
 import { outline } from "./outline";
 import { refOf } from "./refs";
 import { seek } from "./seek";
-import { nextFrame, nextTask, signalNextChange } from "./signals";
+import { isUntouched, markUntouched, nextFrame, nextTask, signalNextChange } from "./signals";
 import { hasText, lineOf, shorten, tidy } from "./text";
 import type { Answer, Handle, Question, Scroll } from "./types";
 import { typedDifference, typeUnheard } from "./typing";
@@ -52,7 +52,11 @@ const api = {
   },
 
   /** As one text, which crosses to Go several times as fast as many small objects do. */
-  outline: () => JSON.stringify(outline()),
+  outline: () => {
+    trustKnownRoots();
+    markUntouched();
+    return JSON.stringify(outline());
+  },
 
   signalChange: () => signalNextChange(5),
 
@@ -75,7 +79,7 @@ const api = {
   summaries: () => searchable().map(([element, summary]) => ({ ...summary, handle: refOf(element) })),
   describe: (handles: Handle[]) => handles.map(held).map((element) => element && describe(element)),
 
-  census: () => everything().elements.length,
+  census,
   framesShown: (frameIds: string[]) => frameIds.map((frameId) => visibleOwner(frameId) !== undefined),
   document: () => document,
   arm: () => arm(),
@@ -89,6 +93,7 @@ const api = {
   restoreView,
   frameSelector,
   held,
+  isUntouched,
   nextFrame,
   nextTask,
   passThrough,

@@ -1,8 +1,9 @@
 // Accessible names, after the W3C's computation and Chrome's reading of it. internal/accuracy/testdata has a case
 // for each rule, and docs/accuracy.md lists where the two differ.
-import { childrenOf, closest, contains, everything, referenced, styleOf } from "./dom";
+import { allRoots, childrenOf, closest, contains, referenced, styleOf } from "./dom";
 import { remembered, rememberedOnce } from "./memo";
 import { DOC_LINKS, isCustom, roleOf, words } from "./roles";
+import { mayGenerateContent } from "./sheets";
 import { isButtonInput, tidy, transformed } from "./text";
 
 const NAMED_BY_CONTENT = words(`button cell checkbox columnheader gridcell heading link menuitem menuitemcheckbox
@@ -30,7 +31,7 @@ const TYPES_WITH_PLACEHOLDER = words("email number password search tel text text
 /** element.labels searches the whole document for each element, which is quadratic in a long form. */
 const labelIndex = rememberedOnce(() => {
   const index = new Map<Element, HTMLLabelElement[]>();
-  for (const root of everything().roots) {
+  for (const root of allRoots()) {
     for (const label of root.querySelectorAll("label")) {
       const control = label.control;
       if (control) index.set(control, [...(index.get(control) ?? []), label]);
@@ -152,6 +153,7 @@ function placeholderOf(element: Element): string {
 }
 
 function generated(element: Element, pseudo: "::before" | "::after"): string {
+  if (!mayGenerateContent(element)) return "";
   const style = getComputedStyle(element, pseudo);
   const { content } = style;
   if (!content.includes('"') || style.display === "none" || style.visibility !== "visible") return "";
@@ -270,7 +272,19 @@ function compute(element: Element, walk: Walk, part: Part): string {
   return hint ? ` ${hint} ` : content;
 }
 
-export const nameOf = remembered((element: Element) => tidy(compute(element, { visited: new Set() }, "own")));
+function plainLinkText(element: Element): string {
+  const isPlain = element instanceof HTMLAnchorElement && !element.childElementCount && roleOf(element) === "link";
+  if (!isPlain || mayGenerateContent(element)) return "";
+  const style = getComputedStyle(element);
+  return style.visibility === "visible" ? transformed(element.textContent, style).trim() : "";
+}
+
+export const nameOf = remembered((element: Element) => {
+  // The commonest cases, without the cost of a walk.
+  const isSimple = !element.matches("[aria-labelledby],[aria-labeledby],[aria-owns],[hidden]");
+  const stated = isSimple && (element.getAttribute("aria-label")?.trim() || plainLinkText(element));
+  return tidy(stated || compute(element, { visited: new Set() }, "own"));
+});
 
 /** The texts that label an element: each <label> on its own, hidden or not, and those that ARIA gives. */
 export function labelTextsOf(element: Element): string[] {

@@ -1,123 +1,172 @@
 // The page as a list of lines, in the order in which it is read: its text, and the elements that can be used.
-import { namesOf, shownName, shownRole, shownValue, statesOf } from "./describe";
+// This visits every element, so it reads as few styles as it can, and hands down what others look up in ancestors.
+import { namesOf, shownName, shownValue, statesOf } from "./describe";
 import { tellApart } from "./distinguish";
-import { childrenOf, everything, focused, isFrameOwner, isVisible, styleOf } from "./dom";
+import { allRoots, childrenOf, focused, isFrameOwner, isVisible, shadowOf } from "./dom";
 import { frameIdOf } from "./frames";
-import { refOf } from "./refs";
-import { roleOf } from "./roles";
-import { isEditable } from "./state";
+import { refIn } from "./refs";
+import { isControl, roleOf, words } from "./roles";
+import { isDisabled, isEditable } from "./state";
+import { isItem } from "./suggest";
 import { excerpt, SILENT, shorten, tidy, transformed } from "./text";
 import type { Line } from "./types";
-import { isUsable } from "./usable";
+import { hasHandler, isUsable, looksClickable } from "./usable";
 
 const MAX_OPTIONS = 12;
 const MAX_TEXT = 2_000_000;
 /** Lines of these roles are listed even when other text has to be left out. */
-const NOTABLE = new Set(["heading", "alert", "status"]);
+const NOTABLE = words("heading alert status");
+/** With no attribute, these are neither controls nor notable. */
+const PLAIN = words("div span p b i em strong small td th tr tbody thead table li ul ol dl dt dd section br");
 
-function lineFor(element: Element): Line {
-  const line: Line = { handle: refOf(element), role: shownRole(element), ...namesOf(element, 100) };
-  const [value, states] = [shownValue(element), statesOf(element)];
-  if (value) line.value = shorten(value, 100);
-  if (element === focused()) line.focused = true;
-  if (states.length) line.states = states;
-  if (element instanceof HTMLSelectElement) {
-    const { options } = element;
-    line.options = Array.from({ length: Math.min(options.length, MAX_OPTIONS) }, (_, at) =>
-      shorten(options[at]?.label ?? "", 40),
-    );
-    line.optionCount = options.length;
-  }
-  return line;
+const WITH_VISIBILITY = { visibilityProperty: true };
+
+/** What an element inherits from those around it. */
+interface Around {
+  /** Its text is part of a name that has been listed. */
+  muted: boolean;
+  hand: boolean;
+  disabled: boolean;
+  row: Element | undefined;
+}
+
+/** A quick yes for most controls. */
+function isOnShow(element: Element): boolean {
+  return (element as HTMLElement).offsetWidth > 0 && element.checkVisibility(WITH_VISIBILITY);
 }
 
 class Reader {
   readonly lines: Line[] = [];
-  readonly elements = new Map<Element, Line>();
-  private readonly read = new Set<Element>();
+  /** The element of each line that has one. */
+  readonly elements: [Element, Line][] = [];
+  private readonly read: Element[] = [];
+  private readonly focus = focused();
   private text = "";
   private textLeft = MAX_TEXT;
   private notable: string | undefined;
 
   /** Reads a part of the page, unless it has been read. */
   part(root: Element): void {
-    this.visit(root, false);
-    this.read.add(root);
+    this.visit(root, { muted: false, hand: false, disabled: isDisabled(root), row: undefined });
+    this.read.push(root);
     this.endLine();
   }
 
   private endLine(): void {
     if (!this.text) return;
-    const text = tidy(this.text).replace(/^(\| ?)+|( ?\|)+$/g, "");
+    const text = tidy(this.text.replace(/^[\s|]+|[\s|]+$/g, ""));
     this.text = "";
     if (!text || this.textLeft <= 0) return;
     this.lines.push({ text: shorten(text, this.textLeft + 1), role: this.notable });
     this.textLeft -= text.length;
   }
 
-  private add(element: Element): Line {
+  /** Lists an element, and reports whether its line says all of its text. */
+  private add(element: Element, role: string, around: Around): boolean {
     this.endLine();
-    const line = lineFor(element);
+    const { name, near } = namesOf(element, 100);
+    const line: Line = { handle: refIn(element, around.row), role, name, near };
+    const states = statesOf(element, around.disabled || element.matches(":disabled"));
+    if (states.length) line.states = states;
+    if (element === this.focus) line.focused = true;
+    const isPressed = role === "link" || role === "button";
+    if (!isPressed) line.value = shorten(shownValue(element), 100) || undefined;
+    if (!isPressed && element instanceof HTMLSelectElement) {
+      line.options = [...element.options].slice(0, MAX_OPTIONS).map(({ label }) => shorten(label, 40));
+      line.optionCount = element.options.length;
+    }
     this.lines.push(line);
-    this.elements.set(element, line);
-    return line;
+    this.elements.push([element, line]);
+    return !(name || near)?.endsWith("…") || isEditable(element);
   }
 
-  private visit(element: Element, isMuted: boolean): void {
-    if (this.read.has(element)) return;
-    const style = styleOf(element);
-    const { display } = style;
-    if (display === "none" && element.localName !== "input") return;
-    let muted = isMuted;
-    if (isUsable(element)) {
-      // A long text is not all in the name.
-      const { name, near } = this.add(element);
-      muted = !(name || near)?.endsWith("…") || isEditable(element);
-      if (element instanceof HTMLSelectElement || (muted && !element.firstElementChild && !element.shadowRoot)) return;
-    } else if (isFrameOwner(element) && frameIdOf(element)) {
-      this.endLine();
-      if (isVisible(element)) this.lines.push({ frame: frameIdOf(element), role: "frame", name: shownName(element) });
-      return;
-    } else if (element instanceof HTMLLabelElement && element.control && isUsable(element.control)) {
-      muted ||= shownName(element.control).includes(excerpt(element, 100));
-    } else if (element instanceof HTMLImageElement && element.alt && !muted && isVisible(element)) {
-      this.text += ` (image: ${element.alt}) `;
-    }
-    if (SILENT.has(element.localName) || element instanceof HTMLSelectElement) return;
+  private visit(element: Element, outer: Around): void {
+    const tag = element.localName;
+    if (this.read.includes(element)) return;
+    const hasAttributes = element.hasAttributes();
+    const isPlain = !hasAttributes && PLAIN.has(tag);
+    const role = isPlain ? "generic" : roleOf(element);
+    const around = { muted: outer.muted, hand: true, disabled: outer.disabled, row: outer.row };
+    if (hasAttributes && element.getAttribute("aria-disabled") === "true") around.disabled = true;
 
-    const role = roleOf(element);
+    const isListed = !isPlain && isControl(element);
+    if (isListed) {
+      if ((tag !== "option" && isOnShow(element)) || isUsable(element)) {
+        around.muted = this.add(element, role === "generic" ? "textbox" : role, around);
+      }
+      if (tag === "select" || (around.muted && !element.childElementCount && !shadowOf(element))) return;
+    }
+    const style = getComputedStyle(element);
+    const { display } = style;
+    if (display === "none" || (hasAttributes && element.hasAttribute("hidden") && style.contentVisibility === "hidden"))
+      return;
+    if (!isListed) {
+      around.hand = style.cursor === "pointer";
+      const isMarked = (around.hand && !outer.hand) || hasHandler(element, hasAttributes);
+      if (isMarked && looksClickable(element) && isVisible(element))
+        around.muted = this.add(element, "clickable", around);
+      else if (!isPlain && !this.visitSpecial(element, tag, around)) return;
+    }
+    if (SILENT.has(tag)) return;
+    if (tag === "tr" || tag === "li" || (!isPlain && tag !== "fieldset" && isItem(element))) around.row = element;
+
     const isCell = display === "table-cell";
-    const isNotable = NOTABLE.has(role) && !this.notable;
-    const isBlock = isNotable || element.localName === "br" || !(isCell || /^(inline|contents|ruby)/.test(display));
+    const isNotable = !this.notable && NOTABLE.has(role);
+    const isBlock =
+      isNotable || tag === "br" || !(isCell || display === "inline" || /^(inline|contents|ruby)/.test(display));
     if (isBlock) this.endLine();
     if (isNotable) this.notable = role;
-    if (isCell) this.text += " | ";
-    this.visitChildren(element, style, muted);
+    if (isCell && this.text) this.text += " | ";
+    this.visitChildren(element, tag, style, around);
     if (isBlock) this.endLine();
     if (isNotable) this.notable = undefined;
   }
 
-  private visitChildren(element: Element, style: CSSStyleDeclaration, muted: boolean): void {
-    const folded = element instanceof HTMLDetailsElement && !element.open;
-    for (const child of childrenOf(element)) {
-      if (child instanceof Element) {
-        if (!folded || child.localName === "summary") this.visit(child, muted);
-      } else if (child instanceof Text && !muted && !folded) {
-        const { data } = child;
-        if (!/\S/.test(data)) this.text &&= `${this.text} `;
-        else if (style.visibility === "visible" && style.contentVisibility !== "hidden")
-          this.text += transformed(data, style);
-      }
+  /** Takes frames, labels and pictures, and reports whether to go on into the element. */
+  private visitSpecial(element: Element, tag: string, around: Around): boolean {
+    if (tag === "label") {
+      const { control } = element as HTMLLabelElement;
+      if (control && isUsable(control)) around.muted ||= shownName(control).includes(excerpt(element, 100));
+    } else if (tag === "img") {
+      const alt = element.getAttribute("alt");
+      if (alt && !around.muted && isVisible(element)) this.text += ` (image: ${alt}) `;
+    } else if (frameIdOf(element) && isFrameOwner(element)) {
+      this.endLine();
+      if (isVisible(element)) this.lines.push({ frame: frameIdOf(element), role: "frame", name: shownName(element) });
+      return false;
     }
+    return true;
+  }
+
+  private visitChildren(element: Element, tag: string, style: CSSStyleDeclaration, around: Around): void {
+    if (tag === "details" && !element.hasAttribute("open")) {
+      for (const summary of element.querySelectorAll(":scope > summary")) this.visit(summary, around);
+    } else if (tag === "slot") {
+      for (const child of childrenOf(element)) this.visitChild(child, style, around);
+    } else {
+      const parent = shadowOf(element) ?? element;
+      // Each node that is touched costs an object in this world, so text alone is taken in one piece.
+      if (!parent.firstElementChild) this.addText(parent.textContent, style, around);
+      else for (let child = parent.firstChild; child; child = child.nextSibling) this.visitChild(child, style, around);
+    }
+  }
+
+  private visitChild(child: Node, style: CSSStyleDeclaration, around: Around): void {
+    if (child instanceof Element) this.visit(child, around);
+    else if (child instanceof Text) this.addText(child.data, style, around);
+  }
+
+  private addText(text: string, style: CSSStyleDeclaration, around: Around): void {
+    if (around.muted || !text) return;
+    if (!/\S/.test(text)) this.text &&= `${this.text} `;
+    else if (style.visibility === "visible") this.text += transformed(text, style);
   }
 }
 
 /** Reads an element, or the whole page. An open dialog comes first, since it is what a person would see. */
 export function outline(root?: Element): Line[] {
   const reader = new Reader();
-  const dialogs = root
-    ? []
-    : everything().roots.flatMap((tree) => [...tree.querySelectorAll("dialog[open],[role$=dialog]")]);
+  const dialogs = root ? [] : allRoots().flatMap((tree) => [...tree.querySelectorAll("dialog[open],[role$=dialog]")]);
   for (const dialog of dialogs.filter(isVisible).reverse()) {
     reader.lines.push({ role: "dialog", name: shownName(dialog) });
     reader.part(dialog);

@@ -6,45 +6,67 @@ import { remembered } from "./memo";
 import { isItem } from "./suggest";
 import type { Handle } from "./types";
 
-/** For an element in a row: the row, and a text that told it from its neighbours. */
-const anchors = new WeakMap<Element, { row: Element; key: string }>();
-
-const textsOf = remembered((row: Element): string[] => {
-  const texts: string[] = [];
-  const walker = document.createTreeWalker(row, NodeFilter.SHOW_TEXT);
-  for (let node = walker.nextNode(); node && texts.length < 24; node = walker.nextNode()) {
-    const text = (node as Text).data.trim();
-    if (text && !node.parentElement?.closest("button,[role=button],select,textarea,[contenteditable]"))
-      texts.push(text);
-  }
-  return texts;
-});
-
-const keyOf = remembered((row: Element): string | undefined => {
-  const others = [row.previousElementSibling, row.nextElementSibling].flatMap((other) => (other ? textsOf(other) : []));
-  // A row's number stays where it is when the rows move.
-  return textsOf(row).find((text) => !others.includes(text) && !/^#?\d{1,3}\.?$/.test(text));
-});
-
-function hasChangedHands(element: Element): boolean {
-  const anchor = anchors.get(element);
-  return anchor !== undefined && !textsOf(anchor.row).includes(anchor.key);
+/** A row, and a text that told it from its neighbours. */
+interface Anchor {
+  row: Element;
+  key: string;
 }
 
-export function refOf(element: Element): Handle {
-  if (hasChangedHands(element)) {
+const anchors = new WeakMap<Element, Anchor>();
+
+/** What these say is no sign of the row. */
+const CHANGEABLE = new Set(["button", "select", "textarea"]);
+
+/** Gives the first text in an element that passes the test. */
+function findText(element: Element, test: (text: string) => boolean): string | undefined {
+  for (let node = element.firstChild; node; node = node.nextSibling) {
+    let found: string | undefined;
+    if (node.nodeType === Node.TEXT_NODE) {
+      const text = (node as Text).data.trim();
+      if (text && test(text)) found = text;
+    } else if (node instanceof Element && !CHANGEABLE.has(node.localName) && !node.hasAttribute("contenteditable")) {
+      found = findText(node, test);
+    }
+    if (found) return found;
+  }
+  return undefined;
+}
+
+const says = (row: Element, key: string): boolean => findText(row, (text) => text === key) !== undefined;
+
+const anchorOf = remembered((row: Element): Anchor | undefined => {
+  const neighbour = row.nextElementSibling ?? row.previousElementSibling;
+  // A row's number stays where it is when the rows move.
+  const isKey = (text: string): boolean =>
+    !/^#?\d{1,3}\.?$/.test(text) && !(neighbour?.textContent.includes(text) && says(neighbour, text));
+  const key = findText(row, isKey);
+  return key ? { row, key } : undefined;
+});
+
+const holds = remembered(({ row, key }: Anchor) => says(row, key));
+
+/** Gives the handle of an element whose row is known. */
+export function refIn(element: Element, row: Element | null | undefined): Handle {
+  const anchor = anchors.get(element);
+  if (anchor && holds(anchor)) return handleOf(element);
+  if (anchor) {
     retire(element);
     anchors.delete(element);
   }
-  if (!anchors.has(element)) {
-    const row = closest(markupParent(element), (outer) => isItem(outer) && outer.localName !== "fieldset");
-    const key = row && keyOf(row);
-    if (row && key) anchors.set(element, { row, key });
-  }
+  const fresh = row && anchorOf(row);
+  if (fresh) anchors.set(element, fresh);
   return handleOf(element);
+}
+
+export function refOf(element: Element): Handle {
+  return refIn(
+    element,
+    closest(markupParent(element), (outer) => isItem(outer) && outer.localName !== "fieldset"),
+  );
 }
 
 export function referred(handle: Handle): Element | null {
   const element = held(handle);
-  return element && !hasChangedHands(element) ? element : null;
+  const anchor = element && anchors.get(element);
+  return !anchor || holds(anchor) ? element : null;
 }

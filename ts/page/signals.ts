@@ -1,5 +1,5 @@
 // Telling Go that something has happened, and waiting for the page's own turns.
-import { everything } from "./dom";
+import { allRoots } from "./dom";
 import { forget } from "./memo";
 
 /** A binding that Go adds to this world. It reaches Go even when the document ends right after. */
@@ -10,7 +10,7 @@ export function signal(what: "changed" | "hit" | "missed"): void {
 }
 
 export function observeAll(observer: MutationObserver): void {
-  for (const root of everything().roots) {
+  for (const root of allRoots()) {
     observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
   }
 }
@@ -31,6 +31,25 @@ export function signalNextChange(lookMs: number): void {
     else signal("changed");
   });
   observeAll(watcher);
+}
+
+let untouched: MutationObserver | undefined;
+
+/** Begins a watch that isUntouched reports on. */
+export function markUntouched(): void {
+  touched();
+  untouched = new MutationObserver(touched);
+  observeAll(untouched);
+  for (const type of ["input", "focusin", "pointermove", "resize"]) addEventListener(type, touched, true);
+}
+
+function touched(): void {
+  untouched?.disconnect();
+  untouched = undefined;
+}
+
+export function isUntouched(): boolean {
+  return untouched !== undefined;
 }
 
 /** Uses no setTimeout, whose ids `deferredWork` counts. */

@@ -4,6 +4,7 @@ import { remembered } from "./memo";
 
 /** Runs of white space, no-break spaces too, count as one space. Invisible break hints count as nothing. */
 export function tidy(text: string): string {
+  if (!/[^ -~]| {2}/.test(text)) return text.trim();
   return text
     .replace(/[\u00ad\u200b]/g, "")
     .replace(/\s+/g, " ")

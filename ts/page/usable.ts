@@ -1,5 +1,5 @@
 // Which elements a person could use.
-import { closest, descendants, isVisible, parentOf, styleOf } from "./dom";
+import { closest, isVisible, parentOf, shadowOf, styleOf } from "./dom";
 import { labelsOf } from "./names";
 import { isControl } from "./roles";
 import { excerpt } from "./text";
@@ -11,27 +11,35 @@ export function adoptListening(...elements: Element[]): void {
   for (const element of elements) listening.add(element);
 }
 
-const hasHandler = (element: Element): boolean => listening.has(element) || element.hasAttribute("onclick");
+export function hasHandler(element: Element, hasAttributes = true): boolean {
+  return listening.has(element) || (hasAttributes && element.matches("[onclick],[tabindex='0']"));
+}
 
 const hasHand = (element: Element | null): boolean => element !== null && styleOf(element).cursor === "pointer";
 
-function looksClickable(element: Element): boolean {
+export function looksClickable(element: Element): boolean {
   const isMarked = hasHand(element) && !hasHand(parentOf(element));
-  if (!isMarked && !hasHandler(element) && element.getAttribute("tabindex") !== "0") return false;
+  if (!isMarked && !hasHandler(element)) return false;
   if (element.matches("html,body,iframe") || (element instanceof HTMLLabelElement && element.control)) return false;
   const isTaken = (outer: Element): boolean =>
     isControl(outer) || (outer instanceof HTMLLabelElement && !!outer.control);
   if (closest(parentOf(element), isTaken)) return false;
-  const inner = descendants(element);
-  const controls = inner.filter(isControl);
+  if (!isMarked) {
+    // A listener on a large part of the page is there for what the part holds.
+    const isOwn = (part: Element): boolean =>
+      isControl(part) || hasHandler(part) || (hasHand(part) && !hasHand(element));
+    return !holdsAny(element, isOwn) && !excerpt(element, 200).endsWith("…");
+  }
   // A wrapper says nothing that its control does not.
-  if (isMarked) return controls.length !== 1 || excerpt(controls[0] as Element, 100) !== excerpt(element, 100);
-  // A listener on a large part of the page is there for what the part holds.
-  return (
-    !controls.length &&
-    !inner.some((part) => hasHandler(part) || (hasHand(part) && !hasHand(element))) &&
-    !excerpt(element, 200).endsWith("…")
-  );
+  const words = excerpt(element, 100);
+  return !holdsAny(element, (part) => isControl(part) && excerpt(part, 100) === words);
+}
+
+function holdsAny(element: Element, test: (part: Element) => boolean): boolean {
+  for (let part = (shadowOf(element) ?? element).firstElementChild; part; part = part.nextElementSibling) {
+    if (test(part) || holdsAny(part, test)) return true;
+  }
+  return false;
 }
 
 export function isUsable(element: Element): boolean {

@@ -1,0 +1,60 @@
+// What the page's style sheets can do. Asking an element for the style of its ::before costs as much as all the
+// rest of its name, and few elements have one.
+import { allRoots } from "./dom";
+import { rememberedOnce } from "./memo";
+
+const PSEUDO = /::?(before|after)\b/g;
+
+/** Selectors for the elements that a sheet may give generated content, or undefined if there is no telling. */
+function readRules(rules: CSSRuleList, found: string[], isNested = false): string[] | undefined {
+  for (const rule of rules) {
+    if (rule instanceof CSSStyleRule && rule.selectorText.search(PSEUDO) >= 0) {
+      // A selector inside another rule is only a part of one, and one for a part or a slot matches elsewhere.
+      if (isNested || /::part|::slotted|:host/.test(rule.selectorText)) return undefined;
+      // With no content of its own a rule only styles what another generates, as a reset does.
+      if (rule.style.content || rule.cssRules.length) found.push(rule.selectorText.replace(PSEUDO, ":is(*)"));
+    }
+    const inner = rule instanceof CSSImportRule ? rule.styleSheet?.cssRules : (rule as CSSGroupingRule).cssRules;
+    const nests = isNested || rule instanceof CSSStyleRule || rule instanceof CSSScopeRule;
+    if (inner?.length && !readRules(inner, found, nests)) return undefined;
+  }
+  return found;
+}
+
+const read = new WeakMap<
+  CSSStyleSheet,
+  { length: number; last: CSSRule | undefined; selectors: string[] | undefined }
+>();
+
+function selectorsOf(sheet: CSSStyleSheet): string[] | undefined {
+  try {
+    const rules = sheet.cssRules;
+    let known = read.get(sheet);
+    if (known?.length !== rules.length || known.last !== rules[rules.length - 1]) {
+      known = { length: rules.length, last: rules[rules.length - 1], selectors: readRules(rules, []) };
+      read.set(sheet, known);
+    }
+    return known.selectors;
+  } catch {
+    return undefined; // A sheet from another origin.
+  }
+}
+
+/** Reading the sheets pays only on a large page. */
+const MIN_ELEMENTS = 3000;
+
+const generating = rememberedOnce((): Set<Element> | undefined => {
+  const roots = allRoots();
+  if (document.getElementsByTagName("*").length < MIN_ELEMENTS) return undefined;
+  const found = new Set<Element>();
+  for (const root of roots) {
+    const selectors = [...root.styleSheets, ...root.adoptedStyleSheets].map(selectorsOf);
+    if (selectors.includes(undefined)) return undefined;
+    for (const element of root.querySelectorAll(`:is(${["q", ...selectors.flat()].join()})`)) found.add(element);
+  }
+  return found;
+});
+
+export function mayGenerateContent(element: Element): boolean {
+  return generating()?.has(element) ?? true;
+}

@@ -9,7 +9,7 @@ NPM_BIN := node_modules/.bin
 # The race detector needs cgo, and cgo needs a C compiler. `make test RACE=` does without.
 RACE ?= $(shell [ "$$(go env CGO_ENABLED)" = 1 ] && command -v $$(go env CC) >/dev/null 2>&1 && echo -race)
 
-.PHONY: help demo build test lint generate fresh cross need-browser need-npm-packages
+.PHONY: help demo build test bench lint generate fresh cross need-browser need-npm-packages
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-9s %s\n", $$1, $$2 }' Makefile
@@ -21,7 +21,10 @@ build: ## Build bin/rote
 	CGO_ENABLED=0 go build -o bin/rote ./cmd/rote
 
 test: need-browser need-npm-packages $(LINTER) fresh lint cross ## Run every check and test
-	go test $(RACE) -p 1 ./...
+	go test $(RACE) -p 1 -timeout 15m ./...
+
+bench: need-browser need-npm-packages ## Compare Rote's speed with Playwright's
+	go test ./internal/e2e -run '^$$' -bench . -benchtime 5x
 
 lint: need-npm-packages $(LINTER) ## Check the format, style and types of the Go and TypeScript code
 	$(LINTER) run ./...

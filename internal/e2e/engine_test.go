@@ -102,6 +102,7 @@ func runNode(t testing.TB, entry string, args ...string) []byte {
 	program := filepath.Join(t.TempDir(), "program.cjs")
 	check(t, os.WriteFile(program, must(bundle.ForNode(filepath.Join("..", "..", "ts", entry)))(t), 0o600))
 	command := exec.Command("node", append([]string{program}, args...)...)
+	command.Env = append(os.Environ(), "NODE_PATH="+must(filepath.Abs("../../node_modules"))(t))
 	command.Stderr = t.Output()
 	return must(command.Output())(t)
 }

@@ -116,3 +116,21 @@ func TestACrashIsTypedAndTheNextCallWorks(t *testing.T) {
 		})
 	}
 }
+
+func TestACrashedTabIsNotPassedOverAndCanBeNavigated(t *testing.T) {
+	site := testsite.New(t)
+	url := site.Page("/", leadForm)
+	r := startMarked(t)
+	r.open(url)
+	tab := r.open(url)
+	crashed := browserProcesses(t, r, "--type=renderer")
+	for _, pid := range crashed {
+		_ = syscall.Kill(pid, syscall.SIGKILL)
+	}
+	awaitExit(t, crashed)
+	r.refuses("tab-click", named("Save"), fault.PageCrashed, "tab 2")
+	r.refuses("snapshot", nil, fault.PageCrashed, "tab 2")
+	r.do("tab-navigate", object{"tabId": tab, "url": url})
+	r.do("tab-click", named("Save"))
+	site.Expect("name=")
+}

@@ -92,6 +92,13 @@ page>>>`))
 	}
 }
 
+func TestAPasswordStaysHiddenInTheFieldThatTakesItsPlace(t *testing.T) {
+	r := startRote(t)
+	r.open(stage(t, "elements").Origin)
+	equal(t, "changes", r.changes("tab-click", object{"target": object{"text": "Show"}, "button": "right"}),
+		`{"elements":[{"name":"Password","ref":"e11","role":"textbox","states":["password","filled"]}],"gone":["e2"]}`)
+}
+
 func TestEachFormOfTarget(t *testing.T) {
 	site := testsite.New(t)
 	r := startRote(t)

@@ -134,7 +134,7 @@ var optionTable = []optionSpec{
 	{"risky", "Marks a step that cannot be undone, such as paying or deleting.", func(o *Options) any { return &o.Risky }},
 	{"pressEnter", "Press Enter after the text.", func(o *Options) any { return &o.PressEnter }},
 	{"clear", "false keeps what the field holds and adds the text at its end.", func(o *Options) any { return &o.Clear }},
-	{"button", "The mouse button: left (the default), middle or right.", func(o *Options) any { return &o.Button }},
+	{"button", "left (the default), middle or right.", func(o *Options) any { return &o.Button }},
 	{"modifiers", "Keys to hold meanwhile, as in Ctrl+Shift.", func(o *Options) any { return &o.Modifiers }},
 	{"attr", "What to read: text (the default), value, html, href or any other attribute.", func(o *Options) any { return &o.Attr }},
 	{"name", "The variable that the step writes.", func(o *Options) any { return &o.Name }},

@@ -70,7 +70,7 @@ var stepTable = []stepSpec{
 		example: `{"type": "keypress", "value": "Shift+Tab"}`,
 	},
 	{
-		name: Scroll, verb: "Scroll", summary: "Scroll the page, or the box that the target is or lies in. With no value, bring the target into view.", target: optional, traits: showsValue,
+		name: Scroll, verb: "Scroll", summary: "Scroll the page or the target's box or, with no value, to the target.", target: optional, traits: showsValue,
 		value:   valueSpec{need: optional, about: "`top`, `bottom` or a number of pixels to move down", check: checkScroll},
 		example: `{"type": "scroll", "value": "bottom"}`,
 	},
@@ -80,7 +80,7 @@ var stepTable = []stepSpec{
 		example: `{"type": "upload", "target": {"locators": [{"kind": "label", "value": "Receipt"}]}, "value": "receipts/{{number}}.pdf"}`,
 	},
 	{
-		name: Dialog, verb: "Answer the next dialog:", summary: "Set the answer to the next alert, confirm, prompt or beforeunload. Put it before the step that raises one.", traits: showsValue,
+		name: Dialog, verb: "Answer the next dialog:", summary: "Answer the next alert, confirm, prompt or beforeunload. Put one for each dialog before the step that raises it.", traits: showsValue,
 		value:   valueSpec{need: required, about: "`accept` or `dismiss`", words: []string{"accept", "dismiss"}},
 		options: []string{"text"},
 		example: `{"type": "dialog", "value": "accept"}`,

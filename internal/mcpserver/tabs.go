@@ -153,6 +153,9 @@ func (c *call) move(id page.TabID, step macro.Step, navigate func(*page.Page) er
 	if err != nil {
 		return nil, err
 	}
+	if step.Type == macro.Navigate {
+		p.Revive(c.ctx)
+	}
 	from := p.Place()
 	if err := p.Go(c.ctx, func() error { return navigate(p) }); err != nil {
 		return nil, err

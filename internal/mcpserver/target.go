@@ -149,6 +149,7 @@ func (c *call) aim(raw json.RawMessage, tab tabArg, timeout timeoutArg) (a aimed
 		a.query, err = a.ByRef(given.ref)
 		c.target = a.query.String()
 	}
+	a.NavigationTimeout = timeout.or(navigationTimeout)
 	a.query.Timeout, a.query.Hasty = timeout.or(defaultTimeout), timeout.TimeoutMs == 0
 	return a, err
 }

@@ -95,20 +95,20 @@ func (o *op) testPageText(text string) error {
 	if err != nil {
 		return err
 	}
-	look := func(in *world) (sighting, error) {
+	look := func(in *world) error {
 		got, err := call[answer](o, in, "findText", text)
 		if err == nil && got.Status != statusOK {
 			err = &setback{status: missing, seen: fmt.Sprintf("the page said %q", got.Seen)}
 		}
-		return sighting{}, err
+		return err
 	}
-	_, err = o.inFrames(start, func(in *world) (sighting, error) {
-		found, err := look(in)
+	_, err = o.inFrames(start, func(in *world) (found sighting, err error) {
+		err = look(in)
 		if isSetback(err) {
 			if more, err := o.adoptTextRoots(in); err != nil {
 				return found, err
 			} else if more {
-				return look(in)
+				return found, look(in)
 			}
 		}
 		return found, err

@@ -124,7 +124,6 @@ func (d *Driver) NewTab(ctx context.Context) (*Tab, error) {
 	if err != nil {
 		return nil, err
 	}
-	d.closeCrashed(ctx, b)
 	id, err := b.NewTab(ctx)
 	if err != nil {
 		return nil, err
@@ -134,16 +133,6 @@ func (d *Driver) NewTab(ctx context.Context) (*Tab, error) {
 		d.setActive(tab)
 	}
 	return tab, err
-}
-
-// closeCrashed clears away Rote's own crashed tabs, apart from the last one, with which a browser may end.
-func (d *Driver) closeCrashed(ctx context.Context, b browser.Browser) {
-	tabs := d.followed()
-	for _, tab := range tabs[:max(len(tabs)-1, 0)] {
-		if tab.own && fault.Is(tab.failure(), fault.PageCrashed) {
-			_ = b.CloseTab(ctx, tab.ID)
-		}
-	}
 }
 
 // Tab gives the tab with that id, or the active one for 0.
@@ -179,7 +168,8 @@ func (d *Driver) activeTab() *Tab {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	for tab := d.active; tab != nil; tab = tab.opener {
-		if tab.failure() == nil {
+		// A crashed tab stays the active one, or a click that was meant for it would go to another.
+		if tab.failure() == nil || (tab.hasCrashed() && d.tabs[tab.ID] == tab) {
 			return tab
 		}
 	}

@@ -168,12 +168,15 @@ func (o *op) until(limit time.Duration, holds func() bool) (bool, error) {
 func await[R any](o *op, reply cdp.Reply[R]) (R, error) {
 	var none R
 	t := o.tab
-	patience := max(o.timeout, minPatience)
+	limit, patience := max(o.timeout, o.NavigationTimeout), max(o.timeout, minPatience)
 	answered, err := o.wait(reply.Done(), o.timeout)
+	if err == nil && !answered && read(t, t.whyNavigating) != "" {
+		answered, err = o.wait(reply.Done(), limit-o.timeout)
+	}
 	if err == nil && !answered {
 		// Chrome holds commands back while the top page navigates.
 		if why := read(t, t.whyNavigating); why != "" {
-			return none, slowPage(o.timeout, why)
+			return none, slowPage(limit, why)
 		}
 		answered, err = o.wait(reply.Done(), patience-o.timeout)
 	}

@@ -15,6 +15,9 @@ import (
 // goroutine at a time.
 type Page struct {
 	Hooks
+	// NavigationTimeout, if longer than an action's timeout, is how long a navigation that it starts may take.
+	NavigationTimeout time.Duration
+
 	driver *Driver
 	tab    *Tab
 	// home is the tab in which each row begins, and opened holds the tabs that were opened from there.
@@ -88,7 +91,11 @@ func (d *Driver) Page(ctx context.Context, id TabID) (*Page, error) {
 func (d *Driver) Hold(ctx context.Context, navigates bool) (*Page, error) {
 	p := &Page{driver: d}
 	if navigates {
-		if tab := d.activeTab(); tab != nil && tab.own && p.take(tab, false) {
+		tab := d.activeTab()
+		if tab != nil && tab.own && tab.hasCrashed() {
+			tab = d.revive(ctx, tab)
+		}
+		if tab != nil && tab.own && tab.failure() == nil && p.take(tab, false) {
 			return p, nil
 		}
 		return p, p.takeNewTab(ctx)
@@ -96,6 +103,9 @@ func (d *Driver) Hold(ctx context.Context, navigates bool) (*Page, error) {
 	tab, err := d.Tab(ctx, 0)
 	if err != nil {
 		return nil, err
+	}
+	if tab.hasCrashed() && read(tab, func() bool { return tab.crashTold }) {
+		tab = d.revive(ctx, tab)
 	}
 	if !p.take(tab, true) {
 		return nil, fault.New(fault.Conflict, "another run is using the active tab; wait for it, stop it, or give this run a URL to begin at")
@@ -144,7 +154,10 @@ func (p *Page) SetWaiting(waiting bool) {
 // Release ends a Hold.
 func (p *Page) Release() {
 	for _, tab := range p.tabs() {
-		tab.update(func() { delete(tab.holders, p) })
+		tab.update(func() {
+			delete(tab.holders, p)
+			tab.crashTold = tab.hasCrashed()
+		})
 	}
 }
 
@@ -165,7 +178,7 @@ func (p *Page) TabID() TabID { return p.tab.ID }
 func (p *Page) Inputs() int { return p.inputs }
 
 // Reset gets ready for another row: it closes the tabs that were opened and returns to the first, or takes a new
-// one if that has gone.
+// one if that has closed.
 func (p *Page) Reset(ctx context.Context) error {
 	p.planned, p.entered, p.last = nil, nil, lastInput{}
 	for _, tab := range p.driver.followed() {
@@ -174,6 +187,9 @@ func (p *Page) Reset(ctx context.Context) error {
 		}
 	}
 	p.opened = nil
+	if p.home.hasCrashed() && p.take(p.driver.revive(ctx, p.home), false) && p.home.failure() == nil {
+		return nil
+	}
 	if p.home.failure() != nil {
 		return p.takeNewTab(ctx)
 	}

@@ -66,7 +66,8 @@ func (o *op) conclude(w *world) error {
 func (o *op) follow(w *world) error {
 	t := o.tab
 	var why string
-	arrived, err := o.until(o.timeout, func() bool {
+	limit := max(o.timeout, o.NavigationTimeout)
+	arrived, err := o.until(limit, func() bool {
 		for f := w.frame; f != nil; f = f.parent {
 			if why = t.whyUnready(f); why != "" {
 				return false
@@ -80,7 +81,7 @@ func (o *op) follow(w *world) error {
 	case err != nil:
 		return err
 	case !arrived:
-		return fault.New(fault.Timeout, "the input was sent, but after %s %s. Check on the site whether it took effect", o.timeout, why)
+		return fault.New(fault.Timeout, "the input was sent, but after %s %s. Check on the site whether it took effect", limit, why)
 	}
 	return read(t, func() error {
 		if t.main.unreachable == "" || t.restricted != nil {

@@ -18,7 +18,6 @@ import (
 
 	"rote/internal/browser"
 	"rote/internal/cdp"
-	"rote/internal/fault"
 	"rote/internal/origin"
 )
 
@@ -81,6 +80,8 @@ type Tab struct {
 	downloads   []*download
 	// holders are the runs that use the tab, each with whether it is waiting for an answer.
 	holders map[*Page]bool
+	// crashTold is set when a run has ended in the tab after its crash, and so has told of it.
+	crashTold bool
 	// stuck is closed when the page answers a call that was given up on.
 	stuck <-chan struct{}
 	// What the action under way is waiting to hear.
@@ -92,13 +93,11 @@ type Tab struct {
 
 // newTab completes a tab of which the fields that never change are set, and starts to follow it.
 func newTab(t *Tab) *Tab {
-	id, session := t.ID, t.session
+	session := t.session
 	t.turn, t.changed, t.frames, t.holders = make(chan struct{}, 1), make(chan struct{}), map[frameID]*frame{}, map[*Page]bool{}
 	t.traffic, t.console, t.netlog = newTraffic(), newConsole(), newNetlog()
 	t.life, t.end = context.WithCancelCause(context.Background())
-	cdp.On(session, inspector.TargetCrashed, func(inspector.EventTargetCrashed) {
-		t.end(fault.New(fault.PageCrashed, "the page in tab %d crashed, perhaps for lack of memory; the next run or open-tab takes a new tab", id))
-	})
+	cdp.On(session, inspector.TargetCrashed, func(inspector.EventTargetCrashed) { t.onCrash() })
 	// In a background tab no frames are drawn, and input waits for one, unless the page believes it has the focus.
 	cdp.Send(session, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
 	t.watch(session)

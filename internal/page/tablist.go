@@ -35,7 +35,7 @@ func (d *Driver) Tabs(ctx context.Context) ([]TabState, error) {
 		states[i] = TabState{Location: active.located(Location{URL: info.URL, Title: info.Title}), WindowID: info.WindowID, Active: info.ID == active.ID}
 		states[i].TabID = info.ID
 		if tab := followed[i]; tab != nil {
-			states[i].Dialog, states[i].Crashed = tab.openDialog(), fault.Is(tab.failure(), fault.PageCrashed)
+			states[i].Dialog, states[i].Crashed = tab.openDialog(), tab.hasCrashed()
 		}
 	}
 	return states, err

@@ -41,9 +41,9 @@ func (p *Page) Upload(ctx context.Context, q Query, paths []string) error {
 
 func (o *op) uploadByClick(button sighting, state *pointing, paths []string) error {
 	t, w := o.tab, button.world
-	intercept := func(on bool) cdp.Reply[cdp.Empty] {
+	intercept := func(on bool) {
 		t.update(func() { t.chooser = nil })
-		return cdp.Send(w.session, cdppage.SetInterceptFileChooserDialog, cdppage.SetInterceptFileChooserDialogParams{Enabled: on})
+		cdp.Send(w.session, cdppage.SetInterceptFileChooserDialog, cdppage.SetInterceptFileChooserDialogParams{Enabled: on})
 	}
 	intercept(true)
 	defer intercept(false)

@@ -4,6 +4,7 @@ import { allRoots, childrenOf, closest, contains, referenced, styleOf } from "./
 import { remembered, rememberedOnce } from "./memo";
 import { DOC_LINKS, isCustom, roleOf, words } from "./roles";
 import { mayGenerateContent } from "./sheets";
+import { isSecret } from "./state";
 import { isButtonInput, tidy, transformed } from "./text";
 
 const NAMED_BY_CONTENT = words(`button cell checkbox columnheader gridcell heading link menuitem menuitemcheckbox
@@ -103,7 +104,7 @@ function embeddedValue(element: Element, role: string, walk: Walk): string | und
   }
   if (!["textbox", "searchbox", "combobox"].includes(role)) return undefined;
   if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) {
-    return element.type === "password" ? "" : element.value || undefined;
+    return isSecret(element) ? "" : element.value || undefined;
   }
   return fromContent(element, walk).trim() || undefined;
 }

@@ -38,14 +38,22 @@ export function isChecked(element: Element): boolean {
   return (element.getAttribute("aria-checked") ?? element.getAttribute("aria-pressed")) === "true";
 }
 
-/** A "show password" button makes a plain field of one, which is no less secret. */
-const secrets = new WeakSet<Element>();
+/** A "show password" button makes a plain field of one, or puts one in its place, which is no less secret. */
+const secrets = new Set<HTMLInputElement>();
+const MAX_SECRETS = 100;
 
 export function isSecret(element: Element): boolean {
   if (!(element instanceof HTMLInputElement)) return false;
+  if (secrets.has(element)) return true;
   const isMasked = !["", "none"].includes(styleOf(element).getPropertyValue("-webkit-text-security"));
-  if (isMasked || element.matches("[type=password i], [autocomplete*=password i]")) secrets.add(element);
-  return secrets.has(element);
+  const standsIn = (old: HTMLInputElement): boolean =>
+    old.value !== "" && old.value === element.value && !isVisible(old);
+  if (!isMasked && !element.matches("[type=password i], [autocomplete*=password i]") && ![...secrets].some(standsIn)) {
+    return false;
+  }
+  if (secrets.size >= MAX_SECRETS) for (const old of secrets) if (!old.isConnected) secrets.delete(old);
+  secrets.add(element);
+  return true;
 }
 
 /** What stands inside a disabled control, or labels one, is disabled too. */

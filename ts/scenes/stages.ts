@@ -17,6 +17,9 @@ export const stages: Record<string, Stage> = {
     script() {
       listen("listener", "click", () => {});
       listen("show", "click", () => $("secret").setAttribute("type", "text"));
+      listen("show", "contextmenu", () =>
+        $("secret").replaceWith(Object.assign(document.createElement("input"), { value: $("secret").value })),
+      );
       shadow($("host"), "closed", "<button>In shadow</button>");
     },
     pages: { "/inner": { html: `<button id="framed">In frame</button>`, clicks: true } },

@@ -23,9 +23,9 @@ func ForPage(entry string, aliased ...string) ([]byte, error) {
 	})
 }
 
-// ForNode bundles a CommonJS program, with the packages that it imports.
+// ForNode bundles a CommonJS program. The packages that it imports are left for Node to find.
 func ForNode(entry string) ([]byte, error) {
-	return build(entry, api.BuildOptions{Format: api.FormatCommonJS, Platform: api.PlatformNode})
+	return build(entry, api.BuildOptions{Format: api.FormatCommonJS, Platform: api.PlatformNode, Packages: api.PackagesExternal})
 }
 
 func build(entry string, options api.BuildOptions) ([]byte, error) {

@@ -11,7 +11,7 @@ import (
 	"rote/internal/fault"
 )
 
-// Limits bound an excerpt.
+// Limits bound an excerpt. Bytes bounds what Render makes of it, and must leave room for a bare line: 100 will do.
 type Limits struct {
 	Elements, TextChars, Bytes int
 }
@@ -32,6 +32,7 @@ var cursorForm = regexp.MustCompile(`^(?:(e\d{1,12})(?:\.(\d{1,12}))?|t(\d{1,12}
 // Take gives the excerpt that begins at a cursor, or at the top. Elements come before text, and headings and
 // messages before other text, so that no amount of prose hides a form.
 func Take(lines []Line, cursor string, limits Limits) (Excerpt, error) {
+	lines = withShortPlaces(lines, limits.Bytes/4)
 	parts := cursorForm.FindStringSubmatch(cursor)
 	if cursor == "" {
 		return take(lines, 0, -1, limits), nil
@@ -50,6 +51,46 @@ func Take(lines []Line, cursor string, limits Limits) (Excerpt, error) {
 		return Excerpt{}, fault.New(fault.StaleRef, "the page has changed at the cursor %s; take a snapshot from the top", cursor)
 	}
 	return take(lines, from, gap, limits), nil
+}
+
+// withShortPlaces leaves out the names of places that are nested so deep that no line would fit under them.
+func withShortPlaces(lines []Line, bytes int) []Line {
+	isLong := func(line Line) bool { return len(line.In) > bytes }
+	if !slices.ContainsFunc(lines, isLong) {
+		return lines
+	}
+	lines = slices.Clone(lines)
+	for at, line := range lines {
+		if isLong(line) {
+			lines[at].In = "frame or dialog"
+		}
+	}
+	return lines
+}
+
+// squeezed cuts an element's texts and options until its line fits.
+func squeezed(line Line, bytes int) Line {
+	line.OptionCount = max(line.OptionCount, len(line.Options))
+	for most := bytes; most > 0 && cost(line, "") > bytes; most /= 2 {
+		line.Options = slices.Clone(line.Options[:min(len(line.Options), most/16)])
+		for at, option := range line.Options {
+			line.Options[at] = cut(option, most)
+		}
+		line.Name, line.Near, line.Value, line.Context = cut(line.Name, most), cut(line.Near, most), cut(line.Value, most), cut(line.Context, most)
+	}
+	if cost(line, "") > bytes {
+		return Line{Mark: line.Mark, Ref: line.Ref, Role: line.Role, In: line.In}
+	}
+	return line
+}
+
+func cut(text string, chars int) string {
+	for at := range text {
+		if chars--; chars < 0 {
+			return text[:at] + "…"
+		}
+	}
+	return text
 }
 
 // cost is the bytes that Render needs for a line, after another.
@@ -71,11 +112,20 @@ func take(lines []Line, from, gap int, limits Limits) (e Excerpt) {
 	shown, count, end, place := make([]*Line, len(lines)), 0, len(lines), ""
 	for at := from; at < len(lines); at++ {
 		if lines[at].Ref == "" {
+			// After text of another place, the next element's place is named again.
+			if lines[at].In != place {
+				place = ""
+			}
 			continue
 		}
 		if end == len(lines) {
-			if size := cost(lines[at], place); count < limits.Elements && (count == 0 || size <= bytesLeft-reserved) {
-				shown[at], count, bytesLeft, place = &lines[at], count+1, bytesLeft-size, lines[at].In
+			line := &lines[at]
+			if count == 0 {
+				// The first is always shown, or the cursor would never pass it.
+				line = new(squeezed(*line, bytesLeft))
+			}
+			if size := cost(*line, place); count < limits.Elements && (count == 0 || size <= bytesLeft-reserved) {
+				shown[at], count, bytesLeft, place = line, count+1, bytesLeft-size, line.In
 				continue
 			}
 			end = at
@@ -91,7 +141,7 @@ func take(lines []Line, from, gap int, limits Limits) (e Excerpt) {
 	for _, notable := range []bool{true, false} {
 		for at := from; at < textEnd; at++ {
 			line := lines[at]
-			if line.Ref != "" || (line.Role != "") != notable || isSaidByContext(lines[:end], at) {
+			if line.Ref != "" || line.Text == "" || (line.Role != "") != notable || isSaidByContext(line, shown[at+1:]) {
 				continue
 			}
 			most := charsLeft
@@ -104,7 +154,7 @@ func take(lines []Line, from, gap int, limits Limits) (e Excerpt) {
 			shown[at], charsLeft, bytesLeft = &line, charsLeft-utf8.RuneCountInString(line.Text), bytesLeft-cost(line, "")
 		}
 	}
-	offset := 0
+	offset, earlierGap := 0, gap
 	for at, line := range lines {
 		length, kept := utf8.RuneCountInString(line.Text), 0
 		if shown[at] != nil {
@@ -113,7 +163,7 @@ func take(lines []Line, from, gap int, limits Limits) (e Excerpt) {
 				kept = utf8.RuneCountInString(shown[at].Text) - 1
 			}
 		}
-		if at >= from && kept < length && !isSaidByContext(lines[:end], at) {
+		if at >= from && kept < length && !isSaidByContext(line, shown[at+1:]) {
 			if e.MoreText += length - kept; gap < 0 && at < textEnd {
 				gap = offset + kept
 			}
@@ -126,14 +176,16 @@ func take(lines []Line, from, gap int, limits Limits) (e Excerpt) {
 	case e.MoreElements > 0 && limits.Elements > 0:
 		e.Cursor = lines[end].Ref
 	case gap >= 0 && limits.TextChars > 0:
-		e.Cursor, e.MoreText = fmt.Sprintf("t%d", gap), max(e.MoreText, 1)
+		if e.Cursor = fmt.Sprintf("t%d", gap); earlierGap >= 0 {
+			e.MoreText = max(offset-gap, 0)
+		}
 	}
 	return e
 }
 
 // isSaidByContext reports whether a text is the context of the element that follows it, as a short row's is.
-func isSaidByContext(lines []Line, at int) bool {
-	return at+1 < len(lines) && lines[at+1].Context != "" && lines[at+1].Context == strings.ReplaceAll(lines[at].Text, " | ", " ")
+func isSaidByContext(text Line, after []*Line) bool {
+	return len(after) > 0 && after[0] != nil && after[0].Context != "" && after[0].Context == strings.ReplaceAll(text.Text, " | ", " ")
 }
 
 // fit gives as much of a line's text as the limits allow, ending in "…" if that is not all.

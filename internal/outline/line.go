@@ -54,12 +54,13 @@ func Place(outer, kind, name string) string {
 	return kind
 }
 
-var refLike = regexp.MustCompile(`\[e(\d)`)
+// refLike also sees through characters that have no width.
+var refLike = regexp.MustCompile(`\[\p{Cf}*e\p{Cf}*(\d)`)
 
 // Quote keeps a page's text from passing for a line, a marker or a ref of Rote's own.
 func Quote(text string) string {
 	var quoted strings.Builder
-	if strings.Contains(text, "[e") {
+	if strings.Contains(text, "[") {
 		text = refLike.ReplaceAllString(text, "[e $1")
 	}
 	quoted.Grow(len(text) + 2)

@@ -3,10 +3,12 @@ package origin
 
 import (
 	"cmp"
-	"net/url"
+	"net/netip"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/net/idna"
 
@@ -26,7 +28,11 @@ type pattern struct {
 }
 
 var (
-	patternForm  = regexp.MustCompile(`^(?:(https?)://)?(\*\.)?([^\s/:*@?#\\\[\],;]+|\[[0-9a-f:.]+\])(?::(\*|\d{1,5}))?/?$`)
+	patternForm   = regexp.MustCompile(`(?i)^(?:(https?)://)?(\*\.)?([^\s/:*@?#\\\[\],;]+|\[[0-9a-f:.]+\])(?::(\*|\d{1,5}))?/?$`)
+	authorityForm = regexp.MustCompile(`^(?:.*@)?([^:\[\]]+|\[[^\]]+\])(?::(\d*))?$`)
+	nameForm      = regexp.MustCompile(`^[a-z0-9_-]+(\.[a-z0-9_-]+)*$`)
+	// browserNames takes underscores and hyphens anywhere, as browsers do.
+	browserNames = idna.New(idna.MapForLookup(), idna.StrictDomainName(false), idna.CheckHyphens(false))
 	defaultPorts = map[string]string{"http": "80", "https": "443"}
 	webSchemes   = map[string]string{"http": "http", "https": "https", "ws": "http", "wss": "https"}
 )
@@ -38,22 +44,51 @@ func Parse(texts []string) (*List, error) {
 	}
 	list := &List{}
 	for _, text := range texts {
-		parts := patternForm.FindStringSubmatch(strings.ToLower(strings.TrimSpace(text)))
-		if parts == nil {
+		p, ok := parsePattern(strings.TrimSpace(text))
+		if !ok {
 			return nil, fault.New(fault.InvalidArgument,
 				"--allow-origin: %q is not an origin such as https://shop.example, https://*.shop.example or http://localhost:*; give one for each flag, with no path", text)
 		}
-		list.patterns = append(list.patterns, pattern{parts[1], parts[2] + plainHost(parts[3]), parts[4]})
+		list.patterns = append(list.patterns, p)
 	}
 	return list, nil
 }
 
-// plainHost spells a host as a browser does.
-func plainHost(host string) string {
-	if ascii, err := idna.Lookup.ToASCII(host); err == nil {
-		host = ascii
+func parsePattern(text string) (pattern, bool) {
+	parts := patternForm.FindStringSubmatch(text)
+	if parts == nil {
+		return pattern{}, false
 	}
-	return strings.TrimSuffix(strings.Trim(strings.ToLower(host), "[]"), ".")
+	host, isHost := plainHost(parts[3])
+	port, isPort := plainPort(parts[4])
+	return pattern{strings.ToLower(parts[1]), parts[2] + host, port}, isHost && isPort && (parts[2] == "" || !isNumeric(host))
+}
+
+// plainHost spells a host as a browser does, and reports whether it is one.
+func plainHost(host string) (string, bool) {
+	if strings.HasPrefix(host, "[") {
+		address, err := netip.ParseAddr(strings.Trim(host, "[]"))
+		return address.String(), err == nil && address.Is6()
+	}
+	var err error
+	if utf8.RuneCountInString(host) != len(host) {
+		host, err = browserNames.ToASCII(host)
+	}
+	host = strings.TrimSuffix(strings.ToLower(host), ".")
+	return host, err == nil && nameForm.MatchString(host)
+}
+
+// isNumeric reports whether a host is an IP address or the end of one, which has no subdomains.
+func isNumeric(host string) bool {
+	return strings.Contains(host, ":") || strings.Trim(host[strings.LastIndex(host, ".")+1:], "0123456789") == ""
+}
+
+func plainPort(port string) (string, bool) {
+	if port == "" || port == "*" {
+		return port, true
+	}
+	number, err := strconv.ParseUint(port, 10, 16)
+	return strconv.FormatUint(number, 10), err == nil
 }
 
 // Allows reports whether an http, https, ws or wss address is on the list.
@@ -61,18 +96,19 @@ func (l *List) Allows(address string) bool {
 	if l == nil {
 		return true
 	}
-	// Only the origin is parsed: a browser takes paths that net/url refuses.
+	// Only the origin is parsed: a browser takes paths and passwords that net/url refuses.
 	scheme, rest, _ := strings.Cut(address, "://")
 	if end := strings.IndexAny(rest, `/?#\`); end >= 0 {
 		rest = rest[:end]
 	}
-	parsed, err := url.Parse("//" + rest)
+	parts := authorityForm.FindStringSubmatch(rest)
 	scheme = webSchemes[strings.ToLower(scheme)]
-	if err != nil || scheme == "" {
+	if parts == nil || scheme == "" {
 		return false
 	}
-	host, port := plainHost(parsed.Hostname()), cmp.Or(parsed.Port(), defaultPorts[scheme])
-	return slices.ContainsFunc(l.patterns, func(p pattern) bool {
+	host, isHost := plainHost(parts[1])
+	port, isPort := plainPort(cmp.Or(parts[2], defaultPorts[scheme]))
+	return isHost && isPort && slices.ContainsFunc(l.patterns, func(p pattern) bool {
 		suffix, isWild := strings.CutPrefix(p.host, "*")
 		return (p.scheme == "" || p.scheme == scheme) &&
 			(host == p.host || (isWild && strings.HasSuffix(host, suffix))) &&

@@ -23,6 +23,8 @@ type column struct {
 	// isEntered is set if some step types or chooses exactly this, and wasEntered once that step has been passed.
 	isEntered, wasEntered bool
 	isUsed                bool
+	// isEarlier marks a password that was typed before the actions that are saved.
+	isEarlier bool
 }
 
 // columns are sorted longest first, so that "Ada Lovelace" is found before "Ada".
@@ -33,6 +35,9 @@ func newColumns(given map[string]string) (columns, error) {
 	for _, name := range slices.Sorted(maps.Keys(given)) {
 		if strings.TrimSpace(given[name]) == "" {
 			return nil, fault.New(fault.InvalidArgument, "the column %q has no value; give the one that was typed", name)
+		}
+		if filled, err := (macro.Scope{Vars: macro.Vars{name: given[name]}}).Fill("{{" + name + "}}"); err != nil || filled != given[name] {
+			return nil, fault.New(fault.InvalidArgument, "%q cannot name a column; leave out braces, and spaces at its ends", name)
 		}
 		if twin := all.holding(given[name]); twin != nil {
 			return nil, fault.New(fault.InvalidArgument, "the columns %q and %q have the same value, so there is no telling which is which; do the job with different values, or give only one", twin.name, name)
@@ -49,7 +54,14 @@ func (c columns) with(one *column) columns {
 }
 
 func (c columns) holding(value string) *column {
-	if at := slices.IndexFunc(c, func(one *column) bool { return one.value == value }); at >= 0 {
+	if at := slices.IndexFunc(c, func(one *column) bool { return one.value == value }); at >= 0 && value != "" {
+		return c[at]
+	}
+	return nil
+}
+
+func (c columns) named(name string) *column {
+	if at := slices.IndexFunc(c, func(one *column) bool { return one.name == name }); at >= 0 {
 		return c[at]
 	}
 	return nil
@@ -80,12 +92,13 @@ func (c columns) template(text string) string {
 	return macro.Escape(text)
 }
 
+func isWordPart(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+
 // within gives the place of the value in a longer text, or -1.
 func (one *column) within(text string) int {
 	if utf8.RuneCountInString(one.value) < minPartChars {
 		return -1
 	}
-	isWordPart := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 	for from := 0; ; {
 		at := strings.Index(text[from:], one.value)
 		if at < 0 {

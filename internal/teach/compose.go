@@ -27,6 +27,9 @@ type composer struct {
 	stored   map[string]bool
 	vars     macro.Vars
 	warnings []string
+	// passwords finds their spellings, and spelled says whose each is.
+	passwords *regexp.Regexp
+	spelled   map[string]*column
 }
 
 // Compose makes a macro of actions. given maps each column to the value that it had in them.
@@ -37,19 +40,19 @@ func Compose(name string, actions []Action, given map[string]string) (Taught, er
 	if c.columns, err = newColumns(given); err != nil {
 		return Taught{}, err
 	}
-	for _, step := range r.steps {
-		c.stored[step.Stores()] = true
+	c.noteEntries(r.steps)
+	if len(actions) > 0 {
+		c.noteEarlierPasswords(actions[0].earlier)
 	}
-	for _, step := range r.steps {
-		c.noteEntry(step)
-	}
+	c.prepareSweep()
 	m := &macro.Macro{Name: name}
-	for _, step := range r.steps {
+	hasStart := beginsAtStartURL(r.steps)
+	for at, step := range r.steps {
 		composed, err := c.compose(step, len(m.Steps)+1)
 		if err != nil {
 			return Taught{}, err
 		}
-		if composed.Type == macro.Navigate && m.StartURL == "" && len(m.Steps) == 0 {
+		if at == 0 && hasStart {
 			m.StartURL = composed.Value
 		} else {
 			m.Steps = append(m.Steps, composed)
@@ -62,10 +65,21 @@ func Compose(name string, actions []Action, given map[string]string) (Taught, er
 	return c.finish(m)
 }
 
+// beginsAtStartURL reports whether the first step can become the startUrl, which a row passes over if its own first
+// step opens a page.
+func beginsAtStartURL(steps []taken) bool {
+	if len(steps) == 0 || steps[0].Type != macro.Navigate {
+		return false
+	}
+	next := 1 + slices.IndexFunc(steps[1:], func(step taken) bool { return step.Type != macro.Comment })
+	return next == 0 || steps[next].Type != macro.Navigate
+}
+
 func (c *composer) finish(m *macro.Macro) (Taught, error) {
 	taught := Taught{Columns: []string{}, Warnings: c.warnings}
 	for _, one := range c.columns {
 		switch {
+		case !one.isUsed && one.isEarlier:
 		case !one.isUsed:
 			return Taught{}, fault.New(fault.InvalidArgument, "no action typed, chose or went by the value that is given for the column %q; give it exactly as it was typed", one.name)
 		case one.isSecret:
@@ -87,55 +101,39 @@ var unsettled = regexp.MustCompile(`\{\{[^}]*[$(]`)
 
 // literal gives a template's text, if that depends on nothing but the variables that the step was given.
 func (c *composer) literal(template string, vars macro.Vars) (string, bool) {
+	text, err := c.settled(vars).Fill(template)
+	return text, err == nil && (macro.Escape(text) == template || !unsettled.MatchString(template))
+}
+
+func (c *composer) settled(vars macro.Vars) macro.Scope {
 	settled := maps.Clone(vars)
 	maps.DeleteFunc(settled, func(name string, value any) bool {
 		_, isList := value.([]any)
 		return isList || c.stored[name]
 	})
-	text, err := macro.Scope{Vars: settled}.Fill(template)
-	return text, err == nil && (macro.Escape(text) == template || !unsettled.MatchString(template))
+	return macro.Scope{Vars: settled}
 }
 
-func typesSecret(step taken) bool {
-	if step.Type != macro.Type {
-		return false
+// noteEntries marks the columns that steps enter, and makes one for each password.
+func (c *composer) noteEntries(steps []taken) {
+	for _, step := range steps {
+		c.stored[step.Stores()] = true
 	}
-	if step.Lesson != nil {
-		return step.Lesson.Secret
-	}
-	// The step was in a branch that was not taken.
-	return strings.Contains(strings.ToLower(step.Target.String()), "passw")
-}
-
-// noteEntry marks the column that a step enters, and makes one for a password.
-func (c *composer) noteEntry(step taken) {
-	if step.Type != macro.Type && step.Type != macro.Select {
-		return
-	}
-	text, isLiteral := c.literal(step.Value, step.vars)
-	if !isLiteral && typesSecret(step) {
-		for name, value := range step.vars {
-			if strings.Contains(step.Value, name) && !slices.ContainsFunc(c.columns, func(one *column) bool { return one.name == name }) {
-				c.columns = c.columns.with(&column{name: name, value: macro.Text(value), isSecret: true, isUsed: true})
+	for at, step := range steps {
+		if typesSecret(step) {
+			c.notePassword(step, steps[:at], map[int]bool{})
+		}
+		if text, isLiteral := c.literal(step.Value, step.vars); isLiteral && (step.Type == macro.Type || step.Type == macro.Select) {
+			if one := c.columns.holding(text); one != nil {
+				one.isEntered = true
 			}
 		}
-	}
-	if !isLiteral || text == "" {
-		return
-	}
-	one := c.columns.holding(text)
-	if one == nil && typesSecret(step) {
-		one = &column{name: c.freeName("password"), value: text}
-		c.columns = c.columns.with(one)
-	}
-	if one != nil {
-		one.isEntered, one.isSecret = true, one.isSecret || typesSecret(step)
 	}
 }
 
 func (c *composer) freeName(base string) string {
 	name := base
-	for n := 2; c.stored[name] || c.vars[name] != nil || slices.ContainsFunc(c.columns, func(one *column) bool { return one.name == name }); n++ {
+	for n := 2; c.stored[name] || c.columns.named(name) != nil; n++ {
 		name = fmt.Sprint(base, n)
 	}
 	return name
@@ -157,9 +155,14 @@ func (c *composer) compose(step taken, number int) (macro.Step, error) {
 	} else if composed.Target != nil {
 		composed.Target = c.ownTarget(composed.Target, known, step.vars)
 	}
+	composed.Options.To = c.ownTarget(composed.Options.To, known, step.vars)
 	composed.Value = c.value(step)
 	if text, isLiteral := c.literal(composed.Options.Text, step.vars); isLiteral {
 		composed.Options.Text = c.columns.template(text)
+	}
+	c.renameVars(&composed, step.vars)
+	if err := c.sweep(&composed, number); err != nil {
+		return composed, err
 	}
 	composed.Options.Risky = composed.Options.Risky || (wasRisky && !composed.IsRisky())
 	return composed, c.keepVars(composed, step.vars)
@@ -172,12 +175,21 @@ func (c *composer) ownTarget(target *macro.Target, known columns, vars macro.Var
 	}
 	own := *target
 	own.Locators, own.Within = slices.Clone(target.Locators), c.ownTarget(target.Within, known, vars)
+	gotColumn := false
 	for i, locator := range own.Locators {
 		if locator.Kind == macro.ByText || locator.Kind == macro.ByLabel || (locator.Kind == macro.ByRole && strings.Contains(locator.Value, ":")) {
 			if text, isLiteral := c.literal(locator.Value, vars); isLiteral {
 				own.Locators[i].Value = known.inLocator(macro.Locator{Kind: locator.Kind, Value: text})
+				gotColumn = gotColumn || own.Locators[i].Value != macro.Escape(text)
 			}
 		}
+	}
+	if gotColumn {
+		// The others would find the example's element for a row whose own is missing.
+		keepLocators(&own, func(locator macro.Locator) bool {
+			_, isFixed := c.literal(locator.Value, nil)
+			return !isFixed
+		})
 	}
 	if text, isLiteral := c.literal(own.HasText, vars); isLiteral {
 		own.HasText = known.template(text)
@@ -199,7 +211,14 @@ func (c *composer) value(step taken) string {
 		// A value that some step enters whole is in another step's text by chance.
 		return c.columns.only(func(one *column) bool { return !one.isEntered || one.isSecret }).template(text)
 	case macro.Navigate:
+		if address, err := c.settled(step.vars).FillURL(step.Value); err == nil {
+			text = address
+		}
 		return c.columns.inURL(text)
+	case macro.SetVar:
+		if one := c.columns.holding(text); one != nil && one.isSecret {
+			return one.variable()
+		}
 	case macro.Upload, macro.Clipboard:
 		return c.columns.template(text)
 	case macro.Assert:
@@ -210,25 +229,36 @@ func (c *composer) value(step taken) string {
 	return step.Value
 }
 
+// renameVars puts a column in the place of a variable that held its value, which would else stay the example's.
+func (c *composer) renameVars(step *macro.Step, vars macro.Vars) {
+	for name, value := range vars {
+		if one := c.columns.holding(macro.Text(value)); one != nil && !c.stored[name] && c.columns.named(name) == nil {
+			use := regexp.MustCompile(`(\\*)\{\{\s*` + regexp.QuoteMeta(name) + `\s*\}\}`)
+			rewrite(step, func(template string) string {
+				return use.ReplaceAllStringFunc(template, func(found string) string {
+					if slashes := strings.Index(found, "{"); slashes%2 == 0 {
+						return found[:slashes] + one.variable()
+					}
+					return found
+				})
+			})
+		}
+	}
+}
+
 // keepVars gives the macro the variables that a step still needs, apart from those that a column gives.
 func (c *composer) keepVars(step macro.Step, vars macro.Vars) error {
-	encoded, _ := json.Marshal([]any{step.Target, step.Value, step.Options})
-	for name, value := range vars {
-		quoted, _ := json.Marshal(name)
-		bare := regexp.QuoteMeta(string(quoted[1 : len(quoted)-1]))
-		use := `\{\{[^}]*` + bare + `[^}]*\}\}`
-		if step.Type == macro.RunJS || step.Type == macro.ForEach {
-			use = bare
-		}
-		if step.Type != macro.Call && !regexp.MustCompile(use).Match(encoded) {
+	for _, name := range slices.Sorted(maps.Keys(vars)) {
+		if step.Type != macro.Call && !uses(step, name) {
 			continue
 		}
-		if at := slices.IndexFunc(c.columns, func(one *column) bool { return one.name == name }); at >= 0 {
-			c.columns[at].isUsed = true
+		value := vars[name]
+		if one := c.columns.named(name); one != nil {
+			one.isUsed = true
 			continue
 		}
-		if one := c.columns.holding(macro.Text(value)); one != nil && one.isSecret {
-			c.columns = c.columns.with(&column{name: name, value: one.value, isSecret: true, isUsed: true})
+		if c.holdsPassword(value) {
+			c.columns = c.columns.with(&column{name: name, isSecret: true, isUsed: true})
 			continue
 		}
 		if old, kept := c.vars[name]; kept && !reflect.DeepEqual(old, value) {

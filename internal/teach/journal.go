@@ -65,6 +65,8 @@ type Action struct {
 	OpensTab, ClosesTab bool
 	// Warning says how a macro will differ from what was done.
 	Warning string
+	// earlier holds the actions before the first one that is saved, as a password of theirs may turn up later.
+	earlier []Action
 }
 
 // Journal holds actions in memory only, as they may hold passwords. Its zero value is ready.
@@ -117,7 +119,9 @@ func (j *Journal) Save(from int, save func([]Action) error) error {
 	case from <= j.dropped:
 		return fault.New(fault.LimitExceeded, "only the last %d actions are remembered; give a from of at least %d", MaxActions, j.dropped+1)
 	}
-	if err := save(slices.Clone(j.actions[from-j.dropped-1:])); err != nil {
+	actions := slices.Clone(j.actions[from-j.dropped-1:])
+	actions[0].earlier = j.actions[:from-j.dropped-1]
+	if err := save(actions); err != nil {
 		return err
 	}
 	j.saved, j.savedFrom = last, from

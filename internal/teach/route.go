@@ -39,7 +39,7 @@ func follow(actions []Action) *route {
 		case action.ClosesTab:
 			r.close(action.From)
 		case len(action.Steps) == 1 && action.Steps[0].Type == macro.Dialog && len(r.steps) > 0:
-			r.steps = slices.Insert(r.steps, r.dialogsAt, taken{Step: action.Steps[0]})
+			r.steps = slices.Insert(r.steps, r.dialogsAt, taken{action.Steps[0], action.Vars})
 			r.dialogsAt++
 		case len(action.Steps) > 0:
 			r.add(action)
@@ -94,7 +94,7 @@ func (r *route) enter(action Action) {
 		}
 		if !navigates && strings.HasPrefix(place.URL, "http") {
 			if len(r.tabs) > 0 {
-				r.warnings = append(r.warnings, fmt.Sprintf("step %d opens anew the page that tab %d showed, so what was in its fields will not be there", len(r.steps)+1, place.Tab))
+				r.warnings = append(r.warnings, fmt.Sprintf("the macro opens anew the page that tab %d showed, so what was in its fields will not be there", place.Tab))
 			}
 			r.put(macro.Navigate, macro.Escape(place.URL))
 		}
@@ -105,7 +105,7 @@ func (r *route) enter(action Action) {
 // returnTo closes the later tabs, as a macro has no other way back. One that closed itself will do so again.
 func (r *route) returnTo(at int) {
 	for _, later := range r.tabs[at+1:] {
-		if r.closed[later.Tab] || later.IsOpen() {
+		if r.closed[later.Tab] || (later.IsOpen != nil && later.IsOpen()) {
 			r.put(macro.Tab, "close")
 		}
 	}

@@ -13,7 +13,7 @@ func (c columns) target(lesson *Lesson) *macro.Target {
 		if within := c.rowScope(row); within != nil {
 			return scoped(within, c.locators(row.Locators), lesson.Frame)
 		}
-		if len(lesson.Locators) == 0 {
+		if len(lesson.Locators) == 0 && len(row.Keys) > 0 {
 			within := &macro.Target{Locators: []macro.Locator{{Kind: macro.ByCSS, Value: macro.Escape(row.Selector)}}, HasText: macro.Escape(bestKey(row.Keys))}
 			return scoped(within, c.locators(row.Locators), lesson.Frame)
 		}
@@ -86,12 +86,15 @@ func (c columns) inLocator(locator macro.Locator) string {
 	case macro.ByText, macro.ByLabel:
 		return c.template(locator.Value)
 	case macro.ByRole:
-		role, name, _ := strings.Cut(locator.Value, ":")
-		return role + ":" + c.template(name)
+		if role, name, isNamed := strings.Cut(locator.Value, ":"); isNamed {
+			return role + ":" + c.template(name)
+		}
 	case macro.ByAria:
 		attribute, quoted, _ := strings.Cut(locator.Value, `"`)
-		return attribute + `"` + c.template(strings.TrimSuffix(quoted, `"]`)) + `"]`
+		if name, isQuoted := strings.CutSuffix(quoted, `"]`); isQuoted {
+			return attribute + `"` + c.template(name) + `"]`
+		}
 	default:
-		return macro.Escape(locator.Value)
 	}
+	return macro.Escape(locator.Value)
 }

@@ -7,7 +7,10 @@ package cdp
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"sync"
+
+	"rote/internal/fault"
 )
 
 // ErrClosed answers a command whose connection has ended.
@@ -147,10 +150,9 @@ func (c *Conn) write() {
 func (c *Conn) read() {
 	for {
 		data, err := c.transport.Read()
-		if err != nil {
+		if err != nil || c.receive(data) != nil {
 			break
 		}
-		c.receive(data)
 	}
 	_ = c.transport.Close()
 	c.mu.Lock()
@@ -163,7 +165,10 @@ func (c *Conn) read() {
 	}
 }
 
-func (c *Conn) receive(data []byte) {
+// receive fails only if a handler panics. What that handler follows can no longer be trusted, so the connection ends,
+// which its users are ready for, and the process lives to record what became of its rows.
+func (c *Conn) receive(data []byte) (err error) {
+	defer fault.Contain(&err)
 	var message struct {
 		ID        int64           `json:"id"`
 		SessionID string          `json:"sessionId"`
@@ -172,9 +177,8 @@ func (c *Conn) receive(data []byte) {
 		Result    json.RawMessage `json:"result"`
 		Error     *Error          `json:"error"`
 	}
-	if json.Unmarshal(data, &message) != nil {
-		return
-	}
+	// A reply with a field of the wrong type still has its id, and its command must not wait for ever.
+	flaw := json.Unmarshal(data, &message)
 	c.mu.Lock()
 	p := c.waiting[message.ID]
 	delete(c.waiting, message.ID)
@@ -185,12 +189,15 @@ func (c *Conn) receive(data []byte) {
 	c.mu.Unlock()
 
 	switch {
+	case p != nil && flaw != nil:
+		p.settle(nil, fmt.Errorf("%s: %w", p.method, flaw))
 	case p != nil && message.Error != nil:
 		message.Error.Method = p.method
 		p.settle(nil, message.Error)
 	case p != nil:
 		p.settle(message.Result, nil)
-	case handle != nil:
+	case handle != nil && flaw == nil:
 		handle(message.Params)
 	}
+	return nil
 }

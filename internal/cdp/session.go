@@ -15,20 +15,38 @@ type Empty = proto.Empty
 type Session struct {
 	conn     *Conn
 	id       string
+	parent   *Session                         // guarded by conn.mu
 	handlers map[string]func(json.RawMessage) // guarded by conn.mu
 }
 
 // Child gives the session of a target that was attached through this one.
-func (s *Session) Child(id string) *Session { return s.conn.Session(id) }
+func (s *Session) Child(id string) *Session {
+	child := s.conn.Session(id)
+	s.conn.mu.Lock()
+	defer s.conn.mu.Unlock()
+	if child.parent == nil && child != s {
+		child.parent = s
+	}
+	return child
+}
 
 // Forget is called when the target has gone. Chrome never answers the commands that were under way,
-// so they fail with ErrDetached, as do later ones.
+// so they fail with ErrDetached, as do later ones. The targets that were attached through it go with it.
 func (s *Session) Forget() {
+	s.conn.mu.Lock()
+	defer s.conn.mu.Unlock()
+	s.forget()
+}
+
+func (s *Session) forget() {
 	c := s.conn
-	c.mu.Lock()
-	defer c.mu.Unlock()
 	if c.sessions[s.id] == s {
 		delete(c.sessions, s.id)
+	}
+	for _, other := range c.sessions {
+		if other.parent == s {
+			other.forget()
+		}
 	}
 	for id, p := range c.waiting {
 		if p.session == s {
@@ -77,7 +95,7 @@ func (r Reply[R]) Wait(ctx context.Context) (R, error) {
 }
 
 // On sets the session's handler for an event. Handlers run on the connection's one reader: they may Send,
-// but must never wait. An event that does not decode is dropped.
+// but must never wait. An event that does not decode is dropped. A handler that panics ends the connection.
 func On[E any](s *Session, event proto.Event[E], handle func(E)) { OnPart(s, event.Method, handle) }
 
 // OnPart is On for a bulky event, of which E names only the fields that are wanted.

@@ -83,7 +83,7 @@ func From(err error) *Error {
 	}
 }
 
-// Contain, when deferred, makes an error of a panic, so that one bug does not end every run in the process.
+// Contain is deferred to make an error of a panic, so that one bug does not end every run in the process.
 func Contain(err *error) {
 	if cause := recover(); cause != nil {
 		fmt.Fprintf(os.Stderr, "rote: %v\n%s", cause, debug.Stack())

@@ -122,6 +122,8 @@ func (c *composer) noteEntries(steps []taken) {
 	for at, step := range steps {
 		if typesSecret(step) {
 			c.notePassword(step, steps[:at], map[int]bool{})
+		} else if step.Type == macro.Call {
+			c.noteHandedPasswords(step, steps[:at])
 		}
 		if text, isLiteral := c.literal(step.Value, step.vars); isLiteral && (step.Type == macro.Type || step.Type == macro.Select) {
 			if one := c.columns.holding(text); one != nil {

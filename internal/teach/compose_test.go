@@ -182,6 +182,22 @@ func TestNoPasswordIsSaved(t *testing.T) {
 	}
 }
 
+func TestAPasswordThatIsHandedToACallIsNotSaved(t *testing.T) {
+	call := func(vars macro.Vars) Step {
+		return own(macro.Step{Type: macro.Call, Value: "login", Options: macro.Options{Vars: vars}})
+	}
+	for _, actions := range [][]Action{
+		did(macro.Vars{"userPassword": "hunter2"}, call(nil)),
+		did(nil, call(macro.Vars{"pwd": "hunter"})),
+		did(macro.Vars{"p": "hunter2"}, call(macro.Vars{"password": "{{p}}"})),
+	} {
+		taught, err := Compose("job", actions, nil)
+		if saved, _ := json.Marshal(taught); err != nil || strings.Contains(string(saved), "hunter") || len(taught.Secrets) == 0 {
+			t.Errorf("got %s, %v", saved, err)
+		}
+	}
+}
+
 func TestAScriptThatSpellsAPasswordIsRefused(t *testing.T) {
 	if _, err := Compose("job", did(nil, secret("hunter2"), plain(macro.RunJS, "hunter2")), nil); !fault.Is(err, fault.Forbidden) || strings.Contains(err.Error(), "hunter2") {
 		t.Errorf("got %v", err)

@@ -58,6 +58,23 @@ func (c *composer) notePassword(step taken, before []taken, traced map[int]bool)
 	}
 }
 
+var passwordName = regexp.MustCompile(`(?i)passw|passphrase|pwd|secret|^(pass|pw|pin)$`)
+
+// noteHandedPasswords goes by the names of a call's variables, as the journal does not see what the callee types.
+func (c *composer) noteHandedPasswords(call taken, before []taken) {
+	for _, name := range slices.Sorted(maps.Keys(call.vars)) {
+		if passwordName.MatchString(name) && c.columns.named(name) == nil {
+			c.columns = c.columns.with(&column{name: name, value: macro.Text(call.vars[name]), isSecret: true, isUsed: true})
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(call.Options.Vars)) {
+		if passwordName.MatchString(name) {
+			entry := macro.Step{Type: macro.Type, Value: macro.Text(call.Options.Vars[name])}
+			c.notePassword(taken{Step{Step: entry}, call.vars}, before, map[int]bool{})
+		}
+	}
+}
+
 func (c *composer) noteEarlierPasswords(actions []Action) {
 	earlier := &composer{stored: map[string]bool{}}
 	earlier.noteEntries(follow(actions).steps)
@@ -154,6 +171,11 @@ func (c *composer) sweep(step *macro.Step, number int) error {
 		// A backslash would escape the braces.
 		return c.replacePasswords(template, func(slashes string, one *column) string { return slashes + slashes + one.variable() })
 	})
+	for name, value := range step.Options.Vars {
+		if one := c.columns.holding(macro.Text(value)); one != nil && one.isSecret {
+			step.Options.Vars[name] = one.variable()
+		}
+	}
 	if step.Label = c.masked(step.Label); step.Type == macro.Comment {
 		step.Value = c.masked(step.Value)
 	}

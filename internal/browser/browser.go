@@ -22,6 +22,8 @@ type Browser interface {
 	Activate(ctx context.Context, id TabID, focusWindow bool) error
 	// CloseTab closes a tab without asking its page, and returns when Listener.TabClosed has been called.
 	CloseTab(ctx context.Context, id TabID) error
+	// Replace puts a blank tab in the place of one that has crashed, under the same id.
+	Replace(ctx context.Context, id TabID) error
 	// Info describes the browser.
 	Info() Info
 	// Done is closed when the browser, or the link to it, has gone.

@@ -227,6 +227,32 @@ func (c *chrome) CloseTab(ctx context.Context, id TabID) error {
 	return nil
 }
 
+func (c *chrome) Replace(ctx context.Context, id TabID) error {
+	old, err := c.tab(id)
+	if err != nil {
+		return err
+	}
+	spareID, err := c.NewTab(ctx)
+	if err != nil {
+		return err
+	}
+	fresh, err := c.tab(spareID)
+	if err != nil {
+		return err
+	}
+	c.mu.Lock()
+	for i, tab := range c.tabs {
+		switch tab {
+		case old:
+			c.tabs[i] = &chromeTab{spareID, old.target, old.session, old.closed}
+		case fresh:
+			c.tabs[i] = &chromeTab{id, fresh.target, fresh.session, fresh.closed}
+		}
+	}
+	c.mu.Unlock()
+	return c.CloseTab(ctx, spareID)
+}
+
 func (c *chrome) Info() Info            { return c.info }
 func (c *chrome) Done() <-chan struct{} { return c.conn.Done() }
 func (c *chrome) Close()                { c.once.Do(c.release) }

@@ -25,6 +25,7 @@ type progress struct {
 	Ended  int      `json:"ended"`
 	Log    []string `json:"log,omitempty"`
 	Notice string   `json:"notice,omitempty"`
+	Warned int      `json:"warned,omitempty"`
 	// Action is the number of live steps in the journal of their process.
 	Action int `json:"action,omitempty"`
 	// stored holds the current row's variables. Only the owner knows them before the row has ended.

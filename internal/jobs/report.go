@@ -26,9 +26,11 @@ type Report struct {
 	Repairs   int              `json:"repairs"`
 	NeedsUser *player.Question `json:"needsUser,omitempty"`
 	// Error says why the run could not go on, when that was not just a row's failure.
-	Error   json.RawMessage   `json:"error,omitempty"`
-	Counts  Counts            `json:"counts"`
-	Results []json.RawMessage `json:"results"`
+	Error  json.RawMessage `json:"error,omitempty"`
+	Counts Counts          `json:"counts"`
+	// RowsWithWarnings counts rows of any status.
+	RowsWithWarnings int               `json:"rowsWithWarnings,omitempty"`
+	Results          []json.RawMessage `json:"results"`
 	// NextRow is where the next page of results begins, if there is one.
 	NextRow int `json:"nextRow,omitempty"`
 	// Vars holds what the current row has stored so far.
@@ -83,7 +85,7 @@ func (s *Service) report(ctx context.Context, stored store.Run, filter Filter) (
 	report := Report{
 		RunID: stored.ID, MacroID: stored.MacroID, Macro: stored.MacroName, Status: stored.Status, Row: now.Row, Step: now.Step,
 		TotalRows: stored.TotalRows, Repairs: stored.Repairs, Error: stored.Error, Vars: now.stored, Log: now.Log, Notice: now.Notice,
-		Action: now.Action, QuestionCount: stored.QuestionCount,
+		Action: now.Action, RowsWithWarnings: now.Warned, QuestionCount: stored.QuestionCount,
 	}
 	if stored.Status == store.Waiting {
 		if err := json.Unmarshal(stored.Question, &report.NeedsUser); err != nil {

@@ -204,6 +204,7 @@ func (r *run) record(result player.Result) {
 	failed := result.Status == player.Failed || result.Status == player.Unknown
 	r.mu.Lock()
 	r.progress.Ended++
+	r.progress.Warned += min(len(result.Warnings), 1)
 	r.progress.stored = result.Vars
 	r.anyFailed = r.anyFailed || failed
 	r.cutShort = r.cutShort || (result.Error != nil && result.Error.Code == fault.Cancelled)

@@ -2,6 +2,7 @@ package page
 
 import (
 	"context"
+	"net/http"
 	"slices"
 	"time"
 
@@ -32,6 +33,10 @@ type Changes struct {
 	NewTabs   []Location  `json:"newTabs,omitempty"`
 	Dialog    *Dialog     `json:"dialog,omitempty"`
 	Downloads []SavedFile `json:"downloads,omitempty"`
+	// FileChooser says what to do about a file chooser that the page asked for.
+	FileChooser string `json:"fileChooser,omitempty"`
+	// Sent lists the requests that may have stored something.
+	Sent []string `json:"sent,omitempty"`
 	// Errors are uncaught exceptions, and requests that were refused.
 	Errors []string `json:"errors,omitempty"`
 	// Elements are those that have come or changed, and Text is new text.
@@ -74,7 +79,10 @@ func (p *Page) Watch(ctx context.Context, timeout time.Duration, act func() erro
 	})); err != nil {
 		return Changes{}, err
 	}
-	t.update(func() { before.errors, t.movesSeen = t.console.thrown.added, t.moves })
+	t.update(func() { before.errors, t.movesSeen, t.traffic.writes = t.console.thrown.added, t.moves, nil })
+	// The system's own file chooser would stay open, with no one to close it.
+	t.interceptChooser(t.session, true)
+	defer t.interceptChooser(t.session, false)
 	inputs := p.inputs
 	// A dialog that came before any input is not the action's doing, and the action has not happened.
 	if err := act(); err != nil && (!fault.Is(err, fault.DialogOpen) || p.inputs == inputs) {
@@ -117,10 +125,17 @@ func (o *op) changesSince(before baseline) (c Changes, err error) {
 		}))
 	}
 	err = look()
-	for end := time.Now().Add(reactionGrace); err == nil && o.last.deferred && time.Now().Before(end) && !o.hasReacted(before.seen, after); {
-		changed := t.nextChange()
-		after.top.send("signalChange")
-		if _, err = o.wait(changed, min(recheck, time.Until(end))); err == nil || isSetback(err) {
+	for end := time.Now().Add(reactionGrace); err == nil && o.last.deferred && time.Now().Before(end); {
+		// A page that has begun to react is taken to have finished when it has been still for a moment.
+		patience := time.Until(end)
+		if o.hasReacted(before.seen, after) {
+			patience = min(patience, recheck)
+		}
+		var changed bool
+		if changed, err = call[bool](o, after.top, "nextChange", patience.Milliseconds()); err == nil && !changed && patience <= recheck {
+			break
+		}
+		if err == nil || isSetback(err) {
 			err = look()
 		}
 	}
@@ -150,7 +165,15 @@ func (o *op) changesSince(before baseline) (c Changes, err error) {
 	for i := range c.Errors {
 		c.Errors[i] = t.secrets.hide(c.Errors[i])
 	}
-	c.None = !c.NewPage && !c.TabClosed && c.Dialog == nil && c.URL+c.Title+c.Focus == "" &&
+	for _, r := range t.traffic.writes {
+		if r.failure == "" && r.status < http.StatusBadRequest {
+			c.Sent = append(c.Sent, t.secrets.hide(r.String()))
+		}
+	}
+	if c.Sent, t.traffic.writes = first(slices.Compact(c.Sent), 3, &c), nil; t.chooser != nil {
+		c.FileChooser = "the page asked for a file; give it one with an upload step on the same element, in run_steps"
+	}
+	c.None = len(c.Sent) == 0 && c.FileChooser == "" && !c.NewPage && !c.TabClosed && c.Dialog == nil && c.URL+c.Title+c.Focus == "" &&
 		len(c.NewTabs)+len(c.Downloads)+len(c.Errors)+len(c.Elements)+len(c.Text)+len(c.Gone)+len(c.GoneText) == 0
 	return c, nil
 }

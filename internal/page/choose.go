@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"rote/internal/fault"
+	"rote/internal/macro"
 )
 
 // optionGrace is how long an editable combobox gets to offer an option, before its name is typed in.
@@ -88,7 +89,7 @@ func (p *Page) chooseOption(ctx context.Context, q Query, chooser sighting, valu
 	}
 	option := quarry{subject: subject{Option: &value, Of: chooser.Handle}, world: chooser.world}
 	state, doubtful := Click{}.pointing(), 0
-	return p.pursue(ctx, q, func(o *op) error {
+	err := p.pursue(ctx, q, func(o *op) error {
 		err := o.pointAt(option, state)
 		if miss, ok := errors.AsType[*setback](err); ok && miss.status == missing && box.Editable && time.Since(o.began) > optionGrace {
 			if err := o.typeInto(chooser.held(), Typing{Text: value}, &doubtful); err != nil {
@@ -98,4 +99,12 @@ func (p *Page) chooseOption(ctx context.Context, q Query, chooser sighting, valu
 		}
 		return err
 	})
+	if fault.Is(err, fault.ElementNotFound, fault.AmbiguousElement) && !box.Open {
+		// A list that stayed open would cover the next step's element.
+		o := p.begin(ctx, q.Timeout)
+		if now, err := o.ask(chooser.world, chooser.held(), want{Kind: wantSelect, Values: []string{}}); err == nil && valueOf[combobox](now).Open {
+			_ = o.pressIn(chooser.world, macro.Key{Name: "Escape"})
+		}
+	}
+	return err
 }

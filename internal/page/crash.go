@@ -4,10 +4,6 @@ import (
 	"cmp"
 	"context"
 
-	cdppage "github.com/chromedp/cdproto/page"
-	"github.com/chromedp/cdproto/runtime"
-
-	"rote/internal/cdp"
 	"rote/internal/fault"
 )
 
@@ -17,30 +13,29 @@ func (t *Tab) onCrash() {
 
 func (t *Tab) hasCrashed() bool { return fault.Is(t.failure(), fault.PageCrashed) }
 
-// revive gives a crashed tab a blank page in a new process. All that was known of the old page is void, so the tab
-// is followed anew.
+// revive puts a blank tab in the place of a crashed one. If it cannot, it gives the crashed one, whose use then fails.
 func (d *Driver) revive(ctx context.Context, crashed *Tab) *Tab {
-	ctx, cancel := context.WithTimeout(ctx, minPatience)
-	defer cancel()
-	if _, err := cdp.Call(ctx, crashed.session, cdppage.Navigate, cdppage.NavigateParams{URL: blankURL}); err != nil {
-		return crashed
-	}
-	kept := read(crashed, func() console { return crashed.console })
+	crashed.reviving.Do(func() {
+		b := crashed.browser
+		if b.Replace(ctx, crashed.ID) != nil {
+			return
+		}
+		session, err := b.Attach(ctx, crashed.ID)
+		if err != nil {
+			return
+		}
+		tab := newTab(&Tab{ID: crashed.ID, browser: b, session: session, opener: crashed.opener, own: true, allow: crashed.allow, secrets: crashed.secrets})
+		kept := read(crashed, func() console { return crashed.console })
+		tab.update(func() { tab.console = kept })
+		d.mu.Lock()
+		defer d.mu.Unlock()
+		if d.tabs[tab.ID] = tab; d.active == crashed {
+			d.active = tab
+		}
+	})
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if tab := d.tabs[crashed.ID]; tab != crashed {
-		return cmp.Or(tab, crashed)
-	}
-	// Chrome tells of a page's worlds only as the domain is turned on.
-	cdp.Send(crashed.session, runtime.Disable, cdp.Empty{})
-	tab := newTab(&Tab{
-		ID: crashed.ID, browser: crashed.browser, session: crashed.session, opener: crashed.opener, own: crashed.own, allow: crashed.allow, secrets: crashed.secrets,
-	})
-	tab.update(func() { tab.console = kept })
-	if d.tabs[tab.ID] = tab; d.active == crashed {
-		d.active = tab
-	}
-	return tab
+	return cmp.Or(d.tabs[crashed.ID], crashed)
 }
 
 // Revive gives the page's tab a blank page if it has crashed. It is called before the page holds the tab.

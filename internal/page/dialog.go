@@ -42,7 +42,7 @@ func (d Dialog) String() string {
 }
 
 func (t *Tab) onDialogOpened(e cdppage.EventJavascriptDialogOpening) {
-	t.dialog = &Dialog{TabID: t.ID, Type: string(e.Type), Message: shorten(e.Message, 500), Default: shorten(e.DefaultPrompt, 200), proposed: e.DefaultPrompt, tab: t, frame: e.FrameID}
+	t.dialog = &Dialog{TabID: t.ID, Type: string(e.Type), Message: shorten(t.secrets.hide(e.Message), 500), Default: shorten(e.DefaultPrompt, 200), proposed: e.DefaultPrompt, tab: t, frame: e.FrameID}
 	t.dialog.open, t.dialog.closed = context.WithCancel(t.life)
 }
 

@@ -41,7 +41,9 @@ type frame struct {
 	commits           int
 	loader            proto.LoaderID
 	committed, parsed time.Time
-	loaded            bool
+	// readyAt is when the document was parsed or, later, loaded.
+	readyAt time.Time
+	loaded  bool
 	// posted is set for a document that is the answer to a POST, and posts for a navigation that sends one.
 	posted, posts bool
 
@@ -138,9 +140,11 @@ func (t *Tab) onLifecycle(e cdppage.EventLifecycleEvent) {
 	case "init", "commit":
 		t.frame(e.FrameID).begin(e.LoaderID)
 	case "DOMContentLoaded":
-		t.frame(e.FrameID).parsed = time.Now()
+		f := t.frame(e.FrameID)
+		f.parsed, f.readyAt = time.Now(), time.Now()
 	case "load":
-		t.frame(e.FrameID).loaded = true
+		f := t.frame(e.FrameID)
+		f.loaded, f.readyAt = true, time.Now()
 	}
 }
 

@@ -131,6 +131,7 @@ type verdict struct {
 	Seen     string
 	Partly   bool
 	Deferred bool
+	Invalid  string
 }
 
 type line struct {

@@ -8,8 +8,12 @@ import (
 	"time"
 )
 
-// hiddenGrace is how long an element gets to show, before it is read as it is. Text is often put in as it shows.
-const hiddenGrace = time.Second
+const (
+	// hiddenGrace is how long an element gets to show, before it is read as it is. Text is often put in as it shows.
+	hiddenGrace = time.Second
+	// timerGrace is how long a page's timers get to bring an element, before it counts as absent.
+	timerGrace = 500 * time.Millisecond
+)
 
 // elementState is what an assertion can ask about.
 type elementState struct {
@@ -63,6 +67,9 @@ func (o *op) count(q Query) (int, *setback, error) {
 		if miss.unsure && !o.isLastTry && time.Since(o.began) < requestPatience {
 			return 0, nil, &setback{status: loading, seen: "a frame is still loading"}
 		}
+		if err := o.doubtAbsence(); err != nil {
+			return 0, nil, err
+		}
 		return 0, miss, nil
 	}
 	total := 0
@@ -70,6 +77,32 @@ func (o *op) count(q Query) (int, *setback, error) {
 		total += valueOf[int](found)
 	}
 	return total, nil, err
+}
+
+// doubtAbsence gives a setback while what is absent may be on its way: a page that has just loaded, or has just
+// had input, may have set a timer that fetches or draws it.
+func (o *op) doubtAbsence() error {
+	t := o.tab
+	t.mu.Lock()
+	stirred, top := t.main.readyAt, t.main.world
+	if o.last.tab == t && o.last.setTimer && o.last.at.After(stirred) {
+		stirred = o.last.at
+	}
+	until := stirred.Add(timerGrace)
+	isFetching := false
+	for _, r := range t.traffic.open {
+		isFetching = isFetching || (r.began.Before(until) && t.traffic.holdsUp(r))
+	}
+	// An answer takes a moment to be drawn.
+	isFetching = isFetching || (t.traffic.lastEnded.began.Before(until) && time.Since(t.traffic.lastEnded.at) < recheck)
+	t.mu.Unlock()
+	if o.isLastTry || top == nil || (time.Now().After(until) && !isFetching) {
+		return nil
+	}
+	if timers, err := call[bool](o, top, "hasSetTimers"); !timers {
+		return err
+	}
+	return &setback{status: loading, seen: "the page is still settling"}
 }
 
 // Exists reports whether the target has a visible match, or gets one within q.AbsentAfter.

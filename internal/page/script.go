@@ -25,7 +25,7 @@ func (p *Page) RunScript(ctx context.Context, body string, vars macro.Vars, time
 	}
 	o := p.begin(ctx, timeout)
 	var w, pageWorld *world
-	var source string
+	var around [2]string
 	if err := o.persist(Query{}, func() (err error) {
 		if w, err = o.startWorld(nil); err != nil {
 			return err
@@ -34,7 +34,7 @@ func (p *Page) RunScript(ctx context.Context, body string, vars macro.Vars, time
 			return errGone
 		}
 		w.send("arm")
-		source, err = call[string](o, w, "scriptSource", body)
+		around, err = call[[2]string](o, w, "scriptWrapping")
 		return err
 	}); err != nil {
 		return nil, o.finish(err)
@@ -42,7 +42,7 @@ func (p *Page) RunScript(ctx context.Context, body string, vars macro.Vars, time
 	o.markInput()
 	o.inputs++
 	running := cdp.Send(w.session, runtime.CallFunctionOn, runtime.CallFunctionOnParams{
-		FunctionDeclaration: source, Arguments: []*runtime.CallArgument{{Value: arguments}}, UniqueContextID: pageWorld.uniqueID,
+		FunctionDeclaration: around[0] + body + around[1], Arguments: []*runtime.CallArgument{{Value: arguments}}, UniqueContextID: pageWorld.uniqueID,
 		ReturnByValue: new(true), AwaitPromise: new(true), UserGesture: new(true),
 	})
 	if ended, err := o.wait(running.Done(), o.timeout); !ended && !isSetback(err) {
@@ -55,11 +55,13 @@ func (p *Page) RunScript(ctx context.Context, body string, vars macro.Vars, time
 		return nil, err
 	}
 	value, err := scriptValue(await(o, running))
-	if err != nil {
+	if failure, ok := errors.AsType[*fault.Error](err); ok {
+		return nil, fault.New(failure.Code, "%s", o.tab.secrets.hide(failure.Message))
+	} else if err != nil {
 		return nil, err
 	}
 	o.inputs--
-	return value, o.conclude(w)
+	return o.tab.secrets.hideInAnswer(value), o.conclude(w)
 }
 
 // stopIfBusy ends a script that holds the page. Were the page idle, it would be the next script that was ended.

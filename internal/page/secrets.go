@@ -28,6 +28,8 @@ type secrets struct {
 	mu sync.Mutex
 	// forms holds each password as it is, and as a URL and JSON would spell it.
 	forms []string
+	// distinct holds, as they stand in JSON, those that no page would hold by chance.
+	distinct [][]byte
 }
 
 func (s *secrets) add(password string) {
@@ -37,6 +39,14 @@ func (s *secrets) add(password string) {
 	quoted, _ := json.Marshal(password)
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if isDistinct(password) {
+		// An outline is JSON inside JSON.
+		for _, form := range []string{inJSON(inJSON(password)), inJSON(password)} {
+			if !slices.ContainsFunc(s.distinct, func(known []byte) bool { return string(known) == form }) {
+				s.distinct = append(s.distinct[max(0, len(s.distinct)-maxSecrets):], []byte(form))
+			}
+		}
+	}
 	escaped := url.QueryEscape(password)
 	for _, form := range []string{password, escaped, strings.ReplaceAll(escaped, "+", "%20"), url.PathEscape(password), string(quoted[1 : len(quoted)-1])} {
 		if !slices.Contains(s.forms, form) {

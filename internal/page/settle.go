@@ -26,6 +26,13 @@ type lastInput struct {
 	newestPopup *Tab
 	// deferred is set when the page put work off, and no step has since seen it done.
 	deferred bool
+	// setTimer stays set.
+	setTimer bool
+	at       time.Time
+	// site is the host of the page that had the input.
+	site string
+	// invalid is the browser's reason for not sending a form.
+	invalid string
 }
 
 // markInput is called before anything that the page may act on.
@@ -33,8 +40,8 @@ func (o *op) markInput() {
 	t := o.tab
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.traffic.afterInput, t.restricted = true, nil
-	o.last = lastInput{tab: t, requests: t.traffic.began, commits: t.main.commits}
+	t.traffic.afterInput, t.traffic.writes, t.restricted = true, nil, nil
+	o.last = lastInput{tab: t, requests: t.traffic.began, commits: t.main.commits, at: time.Now(), site: siteOf(t.main.url)}
 	if len(t.popups) > 0 {
 		o.last.newestPopup = t.popups[len(t.popups)-1]
 	}
@@ -48,7 +55,10 @@ func (o *op) verdictOf(w *world, disarmed invocation) (verdict, error) {
 	if isSetback(err) {
 		return verdict{Outcome: read(o.tab, func() outcome { return w.signal }), Seen: errGone.seen}, nil
 	}
-	o.last.deferred = v.Deferred
+	o.last.deferred, o.last.setTimer, o.last.invalid = v.Deferred, v.Deferred, v.Invalid
+	if v.Invalid != "" {
+		o.warn("the browser did not send the form: " + v.Invalid)
+	}
 	return v, err
 }
 

@@ -39,9 +39,10 @@ type Tab struct {
 	// opener is the tab that this one came from.
 	opener *Tab
 	// own is set for a tab that Rote opened, as opposed to one of the user's.
-	own     bool
-	allow   *origin.List
-	secrets *secrets
+	own      bool
+	allow    *origin.List
+	secrets  *secrets
+	reviving sync.Once
 	// turn is held by the tool call that is acting in the tab.
 	turn chan struct{}
 	// life ends, with a cause, when the tab closes or crashes.

@@ -30,6 +30,9 @@ type request struct {
 	key             string
 	began, answered time.Time
 	done            bool
+	// status is 0 until there is an answer, and failure says why none will come.
+	status  int
+	failure string
 	// write is set for a request that input may have caused, and that may store something.
 	write bool
 }
@@ -46,7 +49,11 @@ type traffic struct {
 	afterInput bool
 	// began and ended count requests; digested counts the ended ones that the page has had time for.
 	began, ended, digested int
-	lastScript             time.Time
+	// lastEnded tells when the latest fetch began and ended.
+	lastEnded struct{ began, at time.Time }
+	// writes are those of the latest input.
+	writes     []*request
+	lastScript time.Time
 	// lastStatus and lastError tell how the latest navigation was answered.
 	lastStatus     int
 	lastError      string
@@ -130,6 +137,9 @@ func (t *Tab) onRequest(e requestSent) {
 	r.write = tr.afterInput && isOurs && !isPoll && r.method != http.MethodGet && r.method != http.MethodHead
 	tr.open[e.RequestID] = r
 	tr.began++
+	if r.write && r.kind != network.ResourceTypePing && len(tr.writes) < maxRemembered {
+		tr.writes = append(tr.writes, r)
+	}
 }
 
 func (t *Tab) onResponse(e responseReceived) {
@@ -137,7 +147,7 @@ func (t *Tab) onResponse(e responseReceived) {
 	if r == nil {
 		return
 	}
-	r.answered = time.Now()
+	r.answered, r.status = time.Now(), e.Response.Status
 	if r.kind == network.ResourceTypeDocument && r.frame.parent == nil {
 		t.traffic.lastStatus = e.Response.Status
 	}
@@ -162,8 +172,11 @@ func (t *Tab) onRequestEnd(e loadingEnded) {
 	}
 	if r.kind == network.ResourceTypeScript {
 		tr.lastScript = time.Now()
+	} else if r.kind != network.ResourceTypeDocument {
+		tr.lastEnded.began, tr.lastEnded.at = r.began, time.Now()
 	}
 	if e.ErrorText != "" && !e.Canceled && r.answered.IsZero() {
+		r.failure = e.ErrorText
 		tr.refuse(r, "failed with "+e.ErrorText)
 	}
 	if r.kind == network.ResourceTypeDocument && e.ErrorText != "" {

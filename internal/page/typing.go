@@ -11,6 +11,7 @@ import (
 	"rote/internal/cdp"
 	"rote/internal/fault"
 	"rote/internal/macro"
+	"rote/internal/teach"
 )
 
 // maxKeyedChars is the longest text that is typed key by key. A longer one is put in whole, as if pasted.
@@ -176,6 +177,11 @@ func (p *Page) Press(ctx context.Context, q Query, key macro.Key) error {
 			w, err := o.startWorld(nil)
 			if err != nil {
 				return err
+			}
+			if o.learning {
+				if secret, _ := call[bool](o, w, "hasSecretFocus"); secret {
+					o.lesson = &teach.Lesson{Secret: true}
+				}
 			}
 			return o.pressIn(w, key)
 		}

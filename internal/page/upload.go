@@ -16,6 +16,11 @@ type chooser struct {
 	cdppage.EventFileChooserOpened
 }
 
+func (t *Tab) interceptChooser(s *cdp.Session, on bool) {
+	t.update(func() { t.chooser = nil })
+	cdp.Send(s, cdppage.SetInterceptFileChooserDialog, cdppage.SetInterceptFileChooserDialogParams{Enabled: on})
+}
+
 // Upload gives files to a file input, or to the chooser that a click on the element opens.
 func (p *Page) Upload(ctx context.Context, q Query, paths []string) error {
 	field := q.quarry()
@@ -41,12 +46,8 @@ func (p *Page) Upload(ctx context.Context, q Query, paths []string) error {
 
 func (o *op) uploadByClick(button sighting, state *pointing, paths []string) error {
 	t, w := o.tab, button.world
-	intercept := func(on bool) {
-		t.update(func() { t.chooser = nil })
-		cdp.Send(w.session, cdppage.SetInterceptFileChooserDialog, cdppage.SetInterceptFileChooserDialogParams{Enabled: on})
-	}
-	intercept(true)
-	defer intercept(false)
+	t.interceptChooser(w.session, true)
+	defer t.interceptChooser(w.session, false)
 	if err := o.pointAt(button.held(), state); err != nil {
 		return err
 	}

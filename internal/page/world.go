@@ -165,7 +165,7 @@ func resultOf[T any](o *op, sent invocation) (T, error) {
 		return value, fault.New(fault.Internal, "Rote's script failed in the page: %s", exceptionText(result.ExceptionDetails))
 	}
 	if result.Result != nil && len(result.Result.Value) > 0 {
-		if err := json.Unmarshal(result.Result.Value, &value); err != nil {
+		if err := json.Unmarshal(o.tab.secrets.hideInAnswer(result.Result.Value), &value); err != nil {
 			return value, fmt.Errorf("cannot read the page's answer: %w", err)
 		}
 	}

@@ -95,6 +95,8 @@ type row struct {
 	// announced is set once the host knows that the row may send, and sent once it may have.
 	announced, sent bool
 	skipped         bool
+	// looked is set when a step has looked at the page since the last input. The macro then judges that for itself.
+	looked bool
 }
 
 // Play runs the steps once. The macro's own variables are overridden by those given.
@@ -160,6 +162,13 @@ func (r *row) finish() (err error) {
 	paths, err := r.Page.Downloads(r.ctx)
 	for _, path := range paths {
 		r.addFile(path)
+	}
+	if err != nil || r.looked || !r.sent {
+		return err
+	}
+	sure, err := r.Page.Rejection()
+	if sure {
+		return refusal{err}
 	}
 	return err
 }

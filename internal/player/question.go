@@ -93,6 +93,9 @@ func (f *flow) mendedTarget() *macro.Target {
 	return mended
 }
 
+// looking are the steps by which a macro learns what came of its input.
+var looking = []macro.StepType{macro.Assert, macro.WaitFor, macro.Extract, macro.ExtractList, macro.ExtractTable, macro.RunJS, macro.Pause}
+
 // attempt runs a step, and asks for as long as it fails in a way that someone could put right.
 func (f *flow) attempt(step macro.Step) error {
 	own := step.Target
@@ -111,6 +114,9 @@ func (f *flow) attempt(step macro.Step) error {
 		}
 		acted := f.Page.Inputs() != inputs
 		f.sent = f.sent || (acted && step.MaySend())
+		if step.Type != macro.Call {
+			f.looked = slices.Contains(looking, step.Type) || (step.Type == macro.If && step.Target != nil) || (f.looked && !acted)
+		}
 		if err == nil && isMended {
 			f.Host.Repaired(Repair{f.macro, f.at + 1, own, step.Target})
 			// A target with variables means another element in each row, and the answer was for this one.

@@ -1,5 +1,5 @@
 // Choosing in a <select>, or in the popup of an ARIA combobox or listbox.
-import { closest, contains, descendants, everything, isVisible, referenced } from "./dom";
+import { closest, contains, descendants, everything, isVisible, parentOf, referenced, styleOf } from "./dom";
 import type { Found } from "./locate";
 import { nameOf } from "./names";
 import { roleOf } from "./roles";
@@ -75,7 +75,7 @@ function optionsOf(chooser: Element): Element[] {
   const parts = [chooser, ...descendants(chooser)];
   const popups = parts.flatMap((part) => [...referenced(part, "aria-controls"), ...referenced(part, "aria-owns")]);
   const own = [chooser, ...popups].flatMap((popup) => descendants(popup)).filter(isOption);
-  if (own.some(isVisible) || roleOf(chooser) === "listbox") return [...new Set(own)];
+  if (own.some((option) => option.checkVisibility()) || roleOf(chooser) === "listbox") return [...new Set(own)];
   const others = strangers.get(chooser);
   const isStranger = (option: Element): boolean => {
     const list = closest(option, (outer) => roleOf(outer) === "listbox");
@@ -84,9 +84,48 @@ function optionsOf(chooser: Element): Element[] {
   return everything().elements.filter((element) => isOption(element) && !isStranger(element));
 }
 
+/** Some libraries give the role to a copy of a few options, in a box with no size, and none to those on show. */
+function isOnShow(option: Element): boolean {
+  const isShut = (outer: Element): boolean =>
+    styleOf(outer).overflow === "hidden" &&
+    (outer.clientWidth === 0 || outer.clientHeight === 0) &&
+    styleOf(outer).display !== "inline";
+  return isVisible(option) && !closest(parentOf(option), (outer) => roleOf(outer) === "listbox" && isShut(outer));
+}
+
+/** The floating box that holds the options. */
+function popupOf(chooser: Element, option: Element | undefined): Element | null {
+  const floats = (outer: Element): boolean => ["absolute", "fixed"].includes(styleOf(outer).position);
+  const list = closest(option ?? null, (outer) => roleOf(outer) === "listbox");
+  const popup = closest(list, floats);
+  return popup && !contains(popup, chooser) ? popup : list;
+}
+
+let turnedAt = 0;
+
+/** A long list may draw only the options in view, so each miss moves it on, once it has had time to draw. */
+function turnPage(popup: Element): void {
+  if (performance.now() - turnedAt < 40) return;
+  turnedAt = performance.now();
+  const pane = [popup, ...descendants(popup)].find(
+    (part) =>
+      part.clientHeight > 0 && part.scrollHeight > part.clientHeight + 1 && styleOf(part).overflowY !== "visible",
+  );
+  if (!pane) return;
+  const isAtEnd = pane.scrollTop + pane.clientHeight >= pane.scrollHeight - 1;
+  pane.scrollTo({ top: isAtEnd ? 0 : pane.scrollTop + pane.clientHeight * 0.8, behavior: "instant" });
+}
+
 export function findOption(chooser: Element, value: string): Found {
   const wanted = tidy(value);
-  const options = optionsOf(chooser).filter(isVisible);
+  const all = optionsOf(chooser).filter((option) => option.checkVisibility() || isVisible(option));
+  const popup = popupOf(chooser, all[0]);
+  let options = all.filter(isOnShow);
+  if (!options.length && popup) {
+    const isEntry = (part: Element): boolean =>
+      !part.firstElementChild && isOnShow(part) && !isOption(part) && lineOf(part).written !== "";
+    options = descendants(popup).filter(isEntry);
+  }
   let elements = options.filter((option) => nameOf(option) === wanted || lineOf(option).written === wanted);
   if (!elements.length) {
     elements = options.filter(
@@ -94,8 +133,13 @@ export function findOption(chooser: Element, value: string): Found {
     );
   }
   if (elements.length) return { status: elements.length === 1 ? "ok" : "ambiguous", elements };
-  const note = `${brief(chooser)} has no option ${JSON.stringify(shorten(value, 80))}; ${sample(options.map(nameOf))}`;
-  return { status: "missing", elements, note };
+  const names = options.map((option) => nameOf(option) || lineOf(option).written);
+  if (popup) turnPage(popup);
+  return {
+    status: "missing",
+    elements,
+    note: `${brief(chooser)} has no option ${JSON.stringify(shorten(value, 80))}; ${sample(names)}`,
+  };
 }
 
 /** A second click on a chosen option of a list that takes several would take it out again. */

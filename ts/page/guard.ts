@@ -1,7 +1,9 @@
 // Input is checked as it arrives, because the page may have changed since the aim was taken. Listeners on
 // window, added before any of the page's own, cancel input that would reach the wrong element.
+import { focused } from "./dom";
 import { forget } from "./memo";
 import { deferredWork, nextTask, signal } from "./signals";
+import { brief } from "./state";
 import type { Verdict } from "./types";
 
 /** Judges the input of one action. */
@@ -19,7 +21,33 @@ const EVENTS = `pointermove pointerdown mousedown pointerup mouseup click auxcli
 /** Should Rote die in mid-action, a browser that it was attached to must not stay deaf. */
 const LIFETIME_MS = 30_000;
 
-let armed: { watch: Watch | undefined; until: number; deferred: () => boolean } | undefined;
+interface Action {
+  watch: Watch | undefined;
+  until: number;
+  deferred: () => boolean;
+  /** Set once a submit button has been pressed, by the pointer or by Enter. */
+  submits?: boolean;
+  /** The first field that the browser then found invalid. */
+  invalid?: HTMLInputElement;
+}
+
+let armed: Action | undefined;
+
+function listenToForms(event: Event): void {
+  const [first] = event.composedPath();
+  if (!armed || !event.isTrusted || !(first instanceof Element)) return;
+  if (event.type === "click")
+    armed.submits = first.closest("button:not([type=button]),[type=submit],[type=image]") !== null;
+  else if (event.type === "keydown") armed.submits = (event as KeyboardEvent).key === "Enter";
+  else if (armed.submits) armed.invalid ??= first as HTMLInputElement;
+}
+
+/** A page may check its fields at any time, but only the browser's refusal moves the focus to one. */
+function refusal(field: HTMLInputElement | undefined): string | undefined {
+  return field && field === focused() && field.validationMessage
+    ? `${brief(field)}: ${field.validationMessage}`
+    : undefined;
+}
 
 function listen(event: Event): void {
   const watch = armed?.watch;
@@ -40,6 +68,7 @@ function listen(event: Event): void {
 
 export function installGuard(): void {
   for (const type of EVENTS) addEventListener(type, listen, true);
+  for (const type of ["click", "keydown", "invalid"]) addEventListener(type, listenToForms, true);
 }
 
 /** Begins an action. With no watch, it only notes what the page defers from here on. */
@@ -60,5 +89,5 @@ export async function disarm(): Promise<Verdict> {
   armed = undefined;
   action?.watch?.end?.();
   await nextTask();
-  return { outcome: "hit", ...action?.watch?.verdict, deferred: action?.deferred() };
+  return { outcome: "hit", ...action?.watch?.verdict, deferred: action?.deferred(), invalid: refusal(action?.invalid) };
 }

@@ -1,7 +1,7 @@
 // The runtime that Rote puts in an isolated world of every frame. The page's scripts cannot see or change it.
 // Go calls the functions of the global `rote`.
 import { describe, searchable, survey } from "./describe";
-import { adoptRoots, census, trustKnownRoots } from "./dom";
+import { adoptRoots, census, focused, trustKnownRoots } from "./dom";
 import { adoptFrame, frameSelector, outerBoxes, passThrough, visibleOwner } from "./frames";
 import { arm, disarm, installGuard } from "./guard";
 import { held } from "./handles";
@@ -9,7 +9,8 @@ import { forget } from "./memo";
 import { outline } from "./outline";
 import { refOf } from "./refs";
 import { seek } from "./seek";
-import { isUntouched, markUntouched, nextFrame, nextTask, signalNextChange } from "./signals";
+import { hasSetTimers, isUntouched, markUntouched, nextChange, nextFrame, nextTask, signalNextChange } from "./signals";
+import { isSecret } from "./state";
 import { hasText, lineOf, shorten, tidy } from "./text";
 import type { Answer, Handle, Question, Scroll } from "./types";
 import { typedDifference, typeUnheard } from "./typing";
@@ -58,8 +59,6 @@ const api = {
     return JSON.stringify(outline());
   },
 
-  signalChange: () => signalNextChange(5),
-
   /** navigator.clipboard is missing from pages served over plain HTTP; the copy command is not. */
   copy: (text: string) => {
     const supply = (event: ClipboardEvent): void => {
@@ -73,8 +72,13 @@ const api = {
     return copied;
   },
 
-  /** The source of the function that runs a runJs step. */
-  scriptSource: (body: string) => `async function (vars) {\n${body}\n}`,
+  /** What makes a function of the code of a runJs step. */
+  scriptWrapping: () => ["async function (vars) {\n", "\n}"],
+
+  hasSecretFocus: () => {
+    const element = focused();
+    return element !== null && isSecret(element);
+  },
 
   summaries: () => searchable().map(([element, summary]) => ({ ...summary, handle: refOf(element) })),
   describe: (handles: Handle[]) => handles.map(held).map((element) => element && describe(element)),
@@ -92,8 +96,10 @@ const api = {
   outerBoxes,
   restoreView,
   frameSelector,
+  hasSetTimers,
   held,
   isUntouched,
+  nextChange,
   nextFrame,
   nextTask,
   passThrough,

@@ -52,6 +52,17 @@ export function isUntouched(): boolean {
   return untouched !== undefined;
 }
 
+/** Reports whether the document has changed since it was last read, or changes within some time. */
+export async function nextChange(withinMs: number): Promise<boolean> {
+  if (!isUntouched()) return true;
+  const { promise, resolve } = Promise.withResolvers<boolean>();
+  const observer = new MutationObserver(() => resolve(true));
+  observeAll(observer);
+  const changed = await Promise.race([promise, after(withinMs).then(() => false)]);
+  observer.disconnect();
+  return changed;
+}
+
 /** Uses no setTimeout, whose ids `deferredWork` counts. */
 function after(delay: number): Promise<void> {
   return scheduler.postTask(() => {}, { delay });
@@ -69,6 +80,15 @@ export async function nextFrame(): Promise<void> {
   forget();
 }
 
+let ownTimers = 0;
+
+/** Whether the page has ever set a timer. */
+export function hasSetTimers(): boolean {
+  const timer = setTimeout(() => {});
+  clearTimeout(timer);
+  return timer > ++ownTimers;
+}
+
 /**
  * Gives a function that tells whether the page has since set a timer or asked for a frame. All worlds of a
  * document draw those ids from the same two counters, so a gap in ours is the page's doing.
@@ -76,6 +96,7 @@ export async function nextFrame(): Promise<void> {
 export function deferredWork(): () => boolean {
   const ids = (): number => {
     const [timer, frame] = [setTimeout(() => {}), requestAnimationFrame(() => {})];
+    ownTimers++;
     clearTimeout(timer);
     cancelAnimationFrame(frame);
     return timer + frame;

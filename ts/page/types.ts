@@ -108,6 +108,8 @@ export interface Verdict {
   partly?: boolean;
   /** The page set a timer or asked for a frame, so it may still have something to send. */
   deferred?: boolean;
+  /** Why the browser would not send a form. */
+  invalid?: string;
 }
 
 /** A line of an outline: text, an element, a frame, or the beginning ("dialog") or "end" of a dialog. */

@@ -82,6 +82,25 @@ export const choosing: Scene[] = [
     received: ["Bergen"],
   },
   {
+    name: "a combobox whose list draws only what is in view, and gives the role to an unseen copy",
+    html: `<button id="box" role="combobox" aria-controls="copy" aria-expanded="true">Choose</button><div style="position:absolute">
+      <div id="copy" role="listbox" style="width:0;height:0;overflow:hidden"><div role="option">Item 0</div></div>
+      <div id="pane" style="height:100px;width:200px;overflow:hidden"><div id="rows" style="height:800px;position:relative"></div></div></div>`,
+    script() {
+      const draw = (): void => {
+        const first = Math.floor($("pane").scrollTop / 20);
+        $("rows").innerHTML = [0, 1, 2, 3, 4, 5]
+          .map((n) => `<div style="position:absolute;top:${(first + n) * 20}px">Item ${first + n}</div>`)
+          .join("");
+      };
+      draw();
+      listen("pane", "scroll", draw);
+      listen("rows", "click", (event) => report((event.target as Element).textContent));
+    },
+    steps: [on("select", css("#box"), "Item 0"), on("select", css("#box"), "Item 31")],
+    received: ["Item 0", "Item 31"],
+  },
+  {
     name: "a listbox keeps what is chosen already",
     html: `<ul role="listbox" aria-multiselectable="true"><li id="a" role="option" aria-selected="true">A<li id="b" role="option">B</ul>`,
     clicks: true,

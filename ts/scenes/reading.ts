@@ -1,4 +1,4 @@
-import { $, add, shadow } from "./dom";
+import { $, add, listen, shadow } from "./dom";
 import { briefly, css, on, refused, role, type Scene, step, text } from "./scene";
 
 const page = `<title>Orders – Shop</title><h1> Order&nbsp;<b>7</b> </h1><input id="f" value="tea" disabled><input id="c" type="checkbox" checked>
@@ -46,6 +46,21 @@ export const reading: Scene[] = [
     steps: [on("extract", css("#p"), "p", { attr: "value" })],
     status: "failed",
     error: { code: "INVALID_ARGUMENT", says: "never read" },
+  },
+  {
+    name: "nor is it passed on when the page repeats it",
+    html: `<input id="p" type="password"><p id="said"></p>`,
+    script: () =>
+      listen("p", "input", () =>
+        $("said").replaceChildren(`Wrong: ${$("p").value}, Basic ${btoa(`ana:${encodeURIComponent($("p").value)}`)}`),
+      ),
+    vars: { password: `Gehéim"7<` },
+    steps: [
+      on("type", css("#p"), "{{password}}"),
+      on("extract", css("#said"), "said"),
+      step("runJs", "return vars.password"),
+    ],
+    stored: { said: "Wrong: ***, Basic ***", result: "***" },
   },
   {
     name: "an empty list is not taken for granted",

@@ -1,0 +1,73 @@
+package page
+
+import (
+	"bytes"
+	"encoding/base64"
+	"encoding/json"
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf16"
+)
+
+// This file keeps a typed password out of what a page says, as when it prints "Wrong password" with the value.
+
+// isDistinct passes over a short word or number, such as "admin", whose masking would spoil the page's other text.
+func isDistinct(password string) bool {
+	length := len([]rune(password))
+	isWord := !strings.ContainsFunc(password, func(r rune) bool { return !unicode.IsLetter(r) })
+	isNumber := !strings.ContainsFunc(password, func(r rune) bool { return !unicode.IsDigit(r) })
+	return length >= 12 || (length >= 6 && !isWord && !isNumber)
+}
+
+func inJSON(text string) string {
+	var quoted strings.Builder
+	encoder := json.NewEncoder(&quoted)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(text)
+	return strings.TrimSuffix(quoted.String()[1:], "\"\n")
+}
+
+// inASCII spells JSON as Chrome does.
+func inASCII(text []byte) (spelled []byte) {
+	for _, unit := range utf16.Encode(bytes.Runes(text)) {
+		if unit < 0x7f {
+			spelled = append(spelled, byte(unit))
+		} else {
+			spelled = append(spelled, `\u`+strconv.FormatInt(int64(unit)+0x10000, 16)[1:]...)
+		}
+	}
+	return spelled
+}
+
+var basicAuth = regexp.MustCompile(`Basic [A-Za-z0-9+/]{8,}=*`)
+
+// hideInAnswer masks passwords in the JSON of a page's answer.
+func (s *secrets) hideInAnswer(answer []byte) []byte {
+	s.mu.Lock()
+	distinct, isEmpty := s.distinct, len(s.forms) == 0
+	s.mu.Unlock()
+	if isEmpty {
+		return answer
+	}
+	hidden := answer
+	for _, form := range distinct {
+		for _, spelling := range [][]byte{form, inASCII(form)} {
+			if bytes.Contains(hidden, spelling) {
+				hidden = bytes.ReplaceAll(hidden, spelling, []byte(masked))
+			}
+		}
+	}
+	hidden = basicAuth.ReplaceAllFunc(hidden, func(header []byte) []byte {
+		if plain, _ := base64.StdEncoding.DecodeString(string(header[len("Basic "):])); s.hide(string(plain)) != string(plain) {
+			return []byte("Basic " + masked)
+		}
+		return header
+	})
+	// A password may, by a far chance, look like a part of the JSON itself.
+	if len(hidden) != len(answer) && !json.Valid(hidden) {
+		return answer
+	}
+	return hidden
+}

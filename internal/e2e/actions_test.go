@@ -103,6 +103,14 @@ func TestADialogHoldsOnlyItsOwnTab(t *testing.T) {
 	r.do("close-tab", object{"tabId": held})
 }
 
+func TestAClickThatWasSentIsNotToBeRetried(t *testing.T) {
+	r := startRote(t)
+	r.open(testsite.New(t).Page("/", `<input type="file" aria-label="Photo"><form action="/never" method="post"><button>Save</button></form>`))
+	equal(t, "a file field", strings.Contains(r.changes("tab-click", object{"target": object{"label": "Photo"}}), "upload step"), true)
+	failure := r.refuses("tab-click", object{"target": object{"text": "Save"}, "timeoutMs": 300}, fault.Timeout, "input was sent")
+	equal(t, "retryable", failure.Retryable, false)
+}
+
 func TestTabs(t *testing.T) {
 	site := testsite.New(t)
 	one, two := site.Page("/one", "<title>One</title>"), site.Page("/two", "<title>Two</title>")

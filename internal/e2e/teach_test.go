@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"bytes"
+	"net/http"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -15,9 +16,9 @@ import (
 )
 
 type taught struct {
-	ID               string
-	Steps            []macro.Step
-	Columns, Secrets []string
+	ID                         string
+	Steps                      []macro.Step
+	Columns, Secrets, Warnings []string
 }
 
 func (m taught) types() string {
@@ -91,4 +92,48 @@ func TestSavingFromALaterAction(t *testing.T) {
 
 	r.do("tab-back", nil)
 	equal(t, "steps since the last save", call[taught](r, "save_steps", object{"name": "Rest"}).types(), "back")
+}
+
+func TestASavedStepKeepsToItsOwnRow(t *testing.T) {
+	button := func(who string) string { return `<button name="who" value="` + who + `">Archive</button>` }
+	for name, c := range map[string]struct{ taught, later string }{
+		"a value in another column": {
+			`<table><tr><td>Ann<td>Cyd<td>` + button("Ann") + `<tr><td>Bob<td>Ann<td>` + button("Bob") + `</table>`,
+			`<table><tr><td>Dan<td>Cyd<td>` + button("Dan") + `<tr><td><b>Bob</b><td>Ann<td>` + button("Bob") + `</table>`,
+		},
+		"the only result of a search": {
+			`<div><div><b>Ann</b><p>Due ` + button("Ann") + `</div></div>`,
+			`<div><div><b>Cydney</b><p>Due ` + button("Cydney") + `</div><div><b>Bob</b><p>Due ` + button("Bob") + `</div></div>`,
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			site := testsite.New(t)
+			site.Handle("/", func(w http.ResponseWriter, _ *http.Request) {
+				site.WritePage(w, `<form action="/submit" method="post">`+map[bool]string{true: c.taught, false: c.later}[len(site.Received()) == 0]+`</form>`)
+			})
+			r := startRote(t)
+			r.open(site.Origin)
+			r.do("tab-click", object{"target": object{"selector": "[value=Ann]"}})
+			m := call[taught](r, "save_steps", object{"name": "Archive", "columns": object{"name": "Ann"}})
+			equal(t, "the warning that nothing is checked", len(m.Warnings), 1)
+			m.Steps[0].Options.TimeoutMs = 300
+			r.do("update_macro", object{"id": m.ID, "steps": m.Steps})
+			r.run("run_macro", object{"id": m.ID, "data": []object{{"name": "Cyd"}, {"name": "Bob"}}, "onError": "skipRow"}, "failed: failed done")
+			site.Expect("who=Ann", "who=Bob")
+		})
+	}
+}
+
+func TestAClickOnACheckboxIsSavedAsItsOutcome(t *testing.T) {
+	site := testsite.New(t)
+	site.Handle("/", func(w http.ResponseWriter, _ *http.Request) {
+		site.WritePage(w, `<form action="/submit" method="post"><label><input type="checkbox" name="active" `+
+			map[bool]string{false: "checked"}[len(site.Received()) == 0]+`>Active</label><button>Save</button></form>`)
+	})
+	r := startRote(t)
+	r.open(site.Origin)
+	r.do("tab-click", object{"target": object{"role": "checkbox"}})
+	equal(t, "sent", strings.Contains(r.changes("tab-click", named("Save")), "POST "+site.Origin+"/submit was answered with status 200"), true)
+	r.run("run_macro", object{"id": call[taught](r, "save_steps", object{"name": "Activate"}).ID}, "done: done")
+	site.Expect("active=on", "active=on")
 }

@@ -57,6 +57,8 @@ type Error struct {
 	Target string `json:"target,omitempty"`
 	// Candidates is a JSON list of the elements that matched an ambiguous target, each with its own locators.
 	Candidates json.RawMessage `json:"candidates,omitempty"`
+	// Delivered is set when input reached the page before the failure, so that the same call would send it twice.
+	Delivered bool `json:"delivered,omitempty"`
 }
 
 func (e *Error) Error() string { return e.Message }

@@ -19,7 +19,19 @@ func (s *Service) SaveSteps(ctx context.Context, name string, from int, columns 
 		}
 		return err
 	})
+	if err == nil && !endsWithCheck(taught.Macro.Steps) {
+		taught.Warnings = append(taught.Warnings, "nothing checks that the site took the row, so one that it ignores will count as done; add an assert with update_macro")
+	}
 	return info, taught, err
+}
+
+func endsWithCheck(steps []macro.Step) bool {
+	for _, step := range slices.Backward(steps) {
+		if step.MaySend() || step.Type == macro.Assert || step.Type == macro.WaitFor {
+			return !step.MaySend()
+		}
+	}
+	return true
 }
 
 // playAndNote plays a row, and puts the steps that have worked in the journal.

@@ -13,6 +13,11 @@ func TestRiskySteps(t *testing.T) {
 		clickBy(`{"kind": "text", "value": "DELETE account"}`):               true,
 		clickBy(`{"kind": "id", "value": "#submit_order"}`):                  true,
 		clickBy(`{"kind": "text", "value": "Send\u00a0 money"}`):             true,
+		clickBy(`{"kind": "text", "value": "Stop a year"}`):                  false,
+		clickBy(`{"kind": "text", "value": "Löschen"}`):                      true,
+		clickBy(`{"kind": "text", "value": "删除"}`):                           true,
+		clickBy(`{"kind": "id", "value": "#submitOrder"}`):                   true,
+		clickBy(`{"kind": "text", "value": "Check out"}`):                    true,
 		`{"type": "click", "label": "Pay now", ` + aim + `}`:                 true,
 		`{"type": "keypress", "value": "Enter", "options": {"risky": true}}`: true,
 	} {

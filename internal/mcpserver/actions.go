@@ -3,6 +3,7 @@ package mcpserver
 import (
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"rote/internal/fault"
 	"rote/internal/macro"
@@ -90,7 +91,14 @@ func (c *call) act(a aimed, action teach.Action, do func() error) (outcome, erro
 		return result, err
 	}
 	step := &action.Steps[0]
-	if step.Target, step.Lesson = a.target, a.Lesson(); a.query.IsEmpty() || step.Target != nil || step.Lesson != nil {
+	if lesson := a.Lesson(); step.Type == macro.Keypress && lesson != nil && lesson.Secret && utf8.RuneCountInString(strings.TrimPrefix(step.Value, "Shift+")) == 1 {
+		result.Action = c.Jobs.Journal.Add(teach.Action{Warning: "a character that was pressed into a password field is left out; use type-text for a password"})
+		return result, nil
+	}
+	if !a.query.IsEmpty() {
+		step.Target, step.Lesson = a.target, a.Lesson()
+	}
+	if a.query.IsEmpty() || step.Target != nil || step.Lesson != nil {
 		result.Action = c.Jobs.Journal.Add(action)
 	}
 	return result, nil

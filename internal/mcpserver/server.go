@@ -99,7 +99,7 @@ func instructions(chosen []Toolset) string {
 	}
 	if slices.Contains(chosen, Macros) {
 		parts = append(parts,
-			"To make a macro, do the job once and call save_steps. If you write steps yourself, take their locators from find_elements or "+look+".",
+			"To make a macro, do the job once, end with a wait for the site's confirmation, and call save_steps. If you write steps yourself, take their locators from find_elements or "+look+".",
 			"run_steps does several things in one call. For work that repeats, save a macro with create_macro and run it over data rows with run_macro; "+
 				"end it with an assert, so that done means done. The resource rote://guide explains steps, targets and variables.",
 			"A run that is waiting_user needs answer_run: read needsUser, and ask the user when the choice is theirs. "+

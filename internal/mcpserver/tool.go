@@ -93,7 +93,7 @@ func (t tool) handler(backend *Backend) mcp.ToolHandler {
 		if err != nil {
 			typed := fault.From(err)
 			typed.Target = cmp.Or(typed.Target, c.target)
-			value = map[string]failure{"error": {t.name, typed, typed.Code.Retryable()}}
+			value = map[string]failure{"error": {t.name, typed, typed.Code.Retryable() && !typed.Delivered}}
 		}
 		result, isWhole := value.(*mcp.CallToolResult)
 		if isWhole {

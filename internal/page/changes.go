@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/http"
 	"slices"
+	"strings"
 	"time"
 
 	"rote/internal/fault"
@@ -85,10 +86,22 @@ func (p *Page) Watch(ctx context.Context, timeout time.Duration, act func() erro
 	defer t.interceptChooser(t.session, false)
 	inputs := p.inputs
 	// A dialog that came before any input is not the action's doing, and the action has not happened.
-	if err := act(); err != nil && (!fault.Is(err, fault.DialogOpen) || p.inputs == inputs) {
+	err = act()
+	if err != nil && p.inputs == inputs {
 		return Changes{}, err
 	}
-	return p.begin(ctx, timeout).changesSince(before)
+	var changes Changes
+	if err == nil || fault.Is(err, fault.DialogOpen) {
+		changes, err = p.begin(ctx, timeout).changesSince(before)
+	}
+	if p.inputs != inputs && fault.Is(err, fault.Timeout, fault.NavigationFailed, fault.PageCrashed, fault.Disconnected) {
+		failure := fault.From(err)
+		if failure.Delivered = true; !strings.Contains(failure.Message, "input was sent") {
+			failure.Message = "the input was sent, so check what came of it before you send it again; " + failure.Message
+		}
+		return changes, failure
+	}
+	return changes, err
 }
 
 // AnswerDialog answers the tab's open dialog, and tells what has changed since before the action that raised it.
@@ -159,7 +172,7 @@ func (o *op) changesSince(before baseline) (c Changes, err error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for _, entry := range t.console.thrown.since(before.errors) {
-		c.Errors = append(c.Errors, shorten(entry.Text, 200))
+		c.Errors = append(c.Errors, shorten(t.secrets.hide(entry.Text), 200))
 	}
 	c.Errors, t.traffic.refusals = first(slices.Compact(append(c.Errors, t.traffic.refusals...)), 5, &c), nil
 	for i := range c.Errors {

@@ -5,10 +5,13 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf16"
+
+	"rote/internal/macro"
 )
 
 // This file keeps a typed password out of what a page says, as when it prints "Wrong password" with the value.
@@ -46,7 +49,7 @@ var basicAuth = regexp.MustCompile(`Basic [A-Za-z0-9+/]{8,}=*`)
 // hideInAnswer masks passwords in the JSON of a page's answer.
 func (s *secrets) hideInAnswer(answer []byte) []byte {
 	s.mu.Lock()
-	distinct, isEmpty := s.distinct, len(s.forms) == 0
+	distinct, isEmpty := slices.SortedFunc(slices.Values(s.distinct), func(a, b []byte) int { return len(b) - len(a) }), len(s.forms) == 0
 	s.mu.Unlock()
 	if isEmpty {
 		return answer
@@ -70,4 +73,23 @@ func (s *secrets) hideInAnswer(answer []byte) []byte {
 		return answer
 	}
 	return hidden
+}
+
+// HidePasswords gives variables without the passwords that were typed, which a step may have copied into them.
+func (p *Page) HidePasswords(vars macro.Vars) macro.Vars {
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	if encoder.Encode(vars) != nil {
+		return vars
+	}
+	hidden := p.driver.secrets.hideInAnswer(text.Bytes())
+	if len(hidden) == text.Len() {
+		return vars
+	}
+	decoder := json.NewDecoder(bytes.NewReader(hidden))
+	decoder.UseNumber()
+	safe := macro.Vars{}
+	_ = decoder.Decode(&safe)
+	return safe
 }

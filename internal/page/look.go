@@ -141,6 +141,10 @@ func (o *op) lookFrom(start *world, q quarry, w want) (sighting, error) {
 		nearest.unsure = unsure
 		return sighting{}, nearest
 	case 1:
+		// The frame that is still loading may hold a second match.
+		if unsure && !o.isLastTry && time.Since(read(o.tab, func() time.Time { return start.frame.committed })) < framePatience {
+			return sighting{}, &setback{status: loading, seen: "a frame is still loading"}
+		}
 		return o.ask(matches[0].world, q, w)
 	}
 	several := &setback{status: ambiguous, seen: fmt.Sprintf("it matched in %d frames", len(matches))}
@@ -245,6 +249,9 @@ func (o *op) ask(in *world, q quarry, w want) (sighting, error) {
 		return sighting{answer{Status: statusOK, Done: true}, in}, nil
 	}
 	if err != nil {
+		if acts && !isSetback(err) && o.signalOf(in) == inputHit {
+			o.inputs++
+		}
 		return found, err
 	}
 	switch got.Status {

@@ -115,8 +115,10 @@ func (o *op) delivered(w *world, sent cdp.Reply[cdp.Empty], state *pointing) err
 	state.aim.Steady = true
 	seen := cmp.Or(v.Seen, "the page did not get the input")
 	if (v.Partly || v.Outcome == inputUnseen) && state.aim.Gesture != hoverGesture {
-		if state.doubtful++; state.doubtful == maxDoubtfulTries || (v.Partly && state.Double) {
-			return fault.New(fault.ElementNotInteractable, "gave up clicking: %s. Part of a click may have reached the page, so look at it before you retry", seen)
+		if state.doubtful++; state.doubtful == maxDoubtfulTries || (v.Partly && state.Double) || (v.Outcome == inputUnseen && v.Seen == errGone.seen) {
+			failure := fault.New(fault.ElementNotInteractable, "gave up clicking: %s. Part of a click may have reached the page, so look at it before you retry", seen)
+			failure.Delivered = true
+			return failure
 		}
 	}
 	return &setback{status: blocked, seen: seen}

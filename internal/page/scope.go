@@ -3,6 +3,7 @@ package page
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"time"
 
@@ -243,6 +244,28 @@ func (o *op) adoptFrame(outer *world, child *frame) error {
 	defer o.tab.mu.Unlock()
 	outer.adopted[child] = true
 	return nil
+}
+
+// focusedWorld gives the document that a key would go to.
+func (o *op) focusedWorld() (*world, error) {
+	w, err := o.topWorld()
+	for err == nil {
+		var children []*frame
+		if children, err = o.shownChildren(w); len(children) == 0 {
+			break
+		}
+		var id frameID
+		id, err = call[frameID](o, w, "focusedFrame")
+		at := slices.IndexFunc(children, func(f *frame) bool { return f.id == id })
+		if at < 0 {
+			break
+		}
+		w, err = o.worldOf(children[at])
+	}
+	if err == nil {
+		o.tab.update(func() { w.frame.used = true })
+	}
+	return w, err
 }
 
 // outerWorld gives the document that holds another's frame, or nil for the top page.

@@ -61,7 +61,7 @@ func (p *Page) RunScript(ctx context.Context, body string, vars macro.Vars, time
 		return nil, err
 	}
 	o.inputs--
-	return o.tab.secrets.hideInAnswer(value), o.conclude(w)
+	return value, o.conclude(w)
 }
 
 // stopIfBusy ends a script that holds the page. Were the page idle, it would be the next script that was ended.

@@ -17,9 +17,11 @@ const (
 )
 
 var (
-	credentialName  = regexp.MustCompile(`(?i)auth([^o]|$|oriz)|cookie|token|secret|passw|pwd|api[-_]?key|access[-_]?key|credential|session|signature|csrf|xsrf|jwt|^(key|sig|sid|otp|pass)$`)
-	queryPair       = regexp.MustCompile(`([?&#;])([^=&#;?]+)=([^&#;]*)`)
-	urlCredentials  = regexp.MustCompile(`^(\w+://)[^/?#]*@`)
+	credentialName = regexp.MustCompile(`(?i)auth([^o]|$|oriz)|cookie|token|secret|passw|pwd|api[-_]?key|access[-_]?key|credential|session|signature|csrf|xsrf|jwt|^(key|sig|sid|otp|pass)$`)
+	queryPair      = regexp.MustCompile(`([?&#;])([^=&#;?]+)=([^&#;]*)`)
+	urlCredentials = regexp.MustCompile(`^(\w+://)[^/?#]*@`)
+	// asScriptsEscape makes of a query's escapes those of encodeURIComponent.
+	asScriptsEscape = strings.NewReplacer("+", "%20", "%21", "!", "%27", "'", "%28", "(", "%29", ")", "%2A", "*")
 	jsonCredentials = regexp.MustCompile(`"([^"\\]{1,60})"(\s*:\s*)"(?:[^"\\]|\\.)*"`)
 )
 
@@ -48,7 +50,7 @@ func (s *secrets) add(password string) {
 		}
 	}
 	escaped := url.QueryEscape(password)
-	for _, form := range []string{password, escaped, strings.ReplaceAll(escaped, "+", "%20"), url.PathEscape(password), string(quoted[1 : len(quoted)-1])} {
+	for _, form := range []string{password, escaped, strings.ReplaceAll(escaped, "+", "%20"), url.PathEscape(password), asScriptsEscape.Replace(escaped), string(quoted[1 : len(quoted)-1]), inJSON(password)} {
 		if !slices.Contains(s.forms, form) {
 			s.forms = append(s.forms[max(0, len(s.forms)-maxSecrets):], form)
 		}
@@ -58,7 +60,8 @@ func (s *secrets) add(password string) {
 func (s *secrets) hide(text string) string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for _, form := range s.forms {
+	// A new password may begin with the old one.
+	for _, form := range slices.SortedFunc(slices.Values(s.forms), func(a, b string) int { return len(b) - len(a) }) {
 		text = strings.ReplaceAll(text, form, masked)
 	}
 	return text
@@ -80,7 +83,7 @@ func (s *secrets) hideInQuery(address string) string {
 
 // hideURL also masks the parameters whose names say that they are credentials.
 func (s *secrets) hideURL(address string) string {
-	return queryPair.ReplaceAllStringFunc(s.hideInQuery(address), func(pair string) string {
+	return queryPair.ReplaceAllStringFunc(s.hide(s.hideInQuery(address)), func(pair string) string {
 		if name, _, _ := strings.Cut(pair, "="); credentialName.MatchString(name[1:]) {
 			return name + "=" + masked
 		}

@@ -174,7 +174,7 @@ func (p *Page) Press(ctx context.Context, q Query, key macro.Key) error {
 	p.pressedKey = true
 	return p.pursue(ctx, q, func(o *op) error {
 		if q.IsEmpty() {
-			w, err := o.startWorld(nil)
+			w, err := o.focusedWorld()
 			if err != nil {
 				return err
 			}

@@ -40,13 +40,7 @@ func CheckURL(address string) (string, error) {
 func PlainURL(address string) string {
 	address, _, _ = strings.Cut(address, "#")
 	address, _, _ = strings.Cut(address, "?")
-	if strings.Contains(address, "@") {
-		if parsed, err := url.Parse(address); err == nil {
-			parsed.User = nil
-			address = parsed.String()
-		}
-	}
-	return shorten(address, 200)
+	return shorten(urlCredentials.ReplaceAllString(address, "$1"), 200)
 }
 
 // shorten cuts text to a number of characters.

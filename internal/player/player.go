@@ -104,14 +104,20 @@ func (p *Player) Play(ctx context.Context, number int, vars macro.Vars) Result {
 	r := &row{Player: p, ctx: ctx, result: Result{Row: number, Status: Done, Vars: macro.Vars{}}, place: "opening startUrl"}
 	p.Page.Hooks = page.Hooks{OnDialog: r.onDialog, OnNote: r.log, OnWarning: r.warn}
 	err := r.play(merged(p.Macro.Vars, vars))
-	if ctx.Err() == nil && !fault.Is(err, fault.Disconnected, fault.PageCrashed, fault.Timeout, fault.DialogOpen) {
+	finished := ctx.Err() == nil && !fault.Is(err, fault.Disconnected, fault.PageCrashed, fault.Timeout, fault.DialogOpen)
+	if finished {
 		if finishErr := r.finish(); err == nil {
 			err = finishErr
 		}
 	}
+	if err == nil && !finished {
+		// The last step has ended, but what it set off may not have.
+		err = context.Cause(ctx)
+	}
 	if err != nil {
 		r.fail(err)
 	}
+	r.result.Vars = p.Page.HidePasswords(r.result.Vars)
 	return r.result
 }
 
@@ -182,7 +188,9 @@ func (r *row) fail(err error) {
 	isCutOff := !isRefusal && fault.Is(err, fault.Cancelled, fault.Disconnected, fault.PageCrashed, fault.Timeout, fault.TabNotFound, fault.NavigationFailed, fault.Internal)
 	switch {
 	case r.skipped:
-		r.result.Status = Skipped
+		if r.result.Status = Skipped; r.sent {
+			r.result.Error.Message += ". The steps before it have acted on the site"
+		}
 	case isCutOff && r.sent:
 		r.result.Status = Unknown
 		r.result.Error.Message += ". The row may have been sent: check on the site before you run it again"

@@ -103,7 +103,7 @@ func (f *flow) attempt(step macro.Step) error {
 	for isMended := false; ; {
 		inputs := f.Page.Inputs()
 		var err error
-		if isMended && step.MaySend() {
+		if step.Target != own && step.MaySend() {
 			err = f.vet(step)
 		}
 		if fault.Is(err, fault.Forbidden) {
@@ -120,7 +120,7 @@ func (f *flow) attempt(step macro.Step) error {
 		if err == nil && isMended {
 			f.Host.Repaired(Repair{f.macro, f.at + 1, own, step.Target})
 			// A target with variables means another element in each row, and the answer was for this one.
-			if !own.HasVariables() || step.Target.HasVariables() {
+			if ownLocators, newLocators := (&macro.Target{Locators: own.Locators}), (&macro.Target{Locators: step.Target.Locators}); !ownLocators.HasVariables() || newLocators.HasVariables() {
 				f.Mended.targets.Store(&f.macro.Steps[f.at], step.Target)
 			}
 		}
@@ -147,7 +147,7 @@ func (f *flow) attempt(step macro.Step) error {
 		case answer.Target != nil:
 			// Another locator must not lead out of the row that the step is meant for.
 			better := *answer.Target
-			better.Within, better.HasText = cmp.Or(better.Within, own.Within), cmp.Or(better.HasText, own.HasText)
+			better.Within, better.HasText = cmp.Or(own.Within, better.Within), cmp.Or(own.HasText, better.HasText)
 			step.Target, isMended = &better, true
 		}
 	}

@@ -23,6 +23,8 @@ type column struct {
 	// isEntered is set if some step types or chooses exactly this, and wasEntered once that step has been passed.
 	isEntered, wasEntered bool
 	isUsed                bool
+	// field names the first field that it is entered into.
+	field string
 	// isEarlier marks a password that was typed before the actions that are saved.
 	isEarlier bool
 }

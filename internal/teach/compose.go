@@ -151,7 +151,11 @@ func (c *composer) compose(step taken, number int) (macro.Step, error) {
 	known := c.columns.only(func(one *column) bool { return !one.isSecret && (one.wasEntered || !one.isEntered) })
 	if lesson := step.Lesson; lesson != nil && !step.KeepsTarget {
 		composed.Target = known.target(lesson)
-		if lesson.Place != "" {
+		// The box may be ticked already next time, and a click would then untick it.
+		if lesson.Ticks != nil && composed.Type == macro.Click && composed.Options.Button+composed.Options.Modifiers == "" {
+			step.Value, composed.Type = map[bool]string{true: "yes", false: "no"}[*lesson.Ticks], macro.Check
+		}
+		if lesson.Place != "" && composed.Target.Within == nil {
 			c.warnings = append(c.warnings, fmt.Sprintf("step %d finds its element by position alone, as nothing else tells it apart", number))
 		}
 	} else if composed.Target != nil {
@@ -159,6 +163,7 @@ func (c *composer) compose(step taken, number int) (macro.Step, error) {
 	}
 	composed.Options.To = c.ownTarget(composed.Options.To, known, step.vars)
 	composed.Value = c.value(step)
+	c.noteTwins(composed, number)
 	if text, isLiteral := c.literal(composed.Options.Text, step.vars); isLiteral {
 		composed.Options.Text = c.columns.template(text)
 	}
@@ -168,6 +173,19 @@ func (c *composer) compose(step taken, number int) (macro.Step, error) {
 	}
 	composed.Options.Risky = composed.Options.Risky || (wasRisky && !composed.IsRisky())
 	return composed, c.keepVars(composed, step.vars)
+}
+
+// noteTwins warns of a column that goes into a second field, which may have had the same value by chance.
+func (c *composer) noteTwins(step macro.Step, number int) {
+	one := c.columns.named(strings.Trim(step.Value, "{}"))
+	if one == nil || one.isSecret || (step.Type != macro.Type && step.Type != macro.Select) {
+		return
+	}
+	if field := step.Target.String(); one.field == "" {
+		one.field = field
+	} else if field != one.field {
+		c.warnings = append(c.warnings, fmt.Sprintf("step %d enters the column %q into a second field; if that had the same value by chance, mend it with update_macro", number, one.name))
+	}
 }
 
 // ownTarget puts columns into the words of a target that the agent wrote.

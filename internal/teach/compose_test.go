@@ -79,8 +79,8 @@ func TestCompose(t *testing.T) {
 		"role with no name": {did(nil, click("id", "#q", "role", "searchbox")), nil, "click <#q> <searchbox>"},
 		"before its entry":  {did(nil, click("text", "Ada"), typed("Ada"), click("text", "Ada")), ada, "click <Ada>; type {{name}} <#f>; click <{{name}}>"},
 		"row": {
-			did(nil, learned(macro.Click, "", Lesson{Row: &Row{Selector: "tr", Tag: "tr", Keys: []string{"7", "Ada"}, Locators: by("text", "Edit")}})), ada,
-			`click <Edit> <//tr[.//text()[normalize-space()="{{name}}"]]> {{name}}`,
+			did(nil, learned(macro.Click, "", Lesson{Row: &Row{Selector: "tr", Cells: []Cell{{"7", "tr", "*[1]//text()"}, {"Ada", "tr", "*[2]//text()"}}, Keys: []string{"7", "Ada"}, Locators: by("text", "Edit")}})), ada,
+			`click <Edit> <//tr[*[2]//text()[normalize-space()="{{name}}"]]> {{name}}`,
 		},
 		"fixed row": {
 			did(nil, learned(macro.Click, "", Lesson{Row: &Row{Selector: "li", Keys: []string{"#7", "Bob"}, Locators: by("text", "Edit")}})), nil, "click <Edit> <li> Bob",

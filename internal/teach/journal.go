@@ -23,19 +23,26 @@ type Lesson struct {
 	Place string
 	// Secret is set for a password field.
 	Secret bool
+	// Ticks is set for a checkbox, radio button or switch, and says whether a click turns it on.
+	Ticks *bool
 	// Frame holds a template for each frame on the way to the document.
 	Frame []string
 }
 
 // Row is the row or card that an element stands in.
 type Row struct {
-	// Selector matches such rows. Tag is set when an XPath can reach them.
-	Selector, Tag string
+	// Selector matches such rows.
+	Selector string
+	// Cells are all its texts, whether other rows hold them or not.
+	Cells []Cell
 	// Keys are texts that only this row holds.
 	Keys []string
 	// Locators each find the element within the row.
 	Locators []macro.Locator
 }
+
+// Cell is a text in a row. Row is the row's tag, and Path the XPath from there to the text.
+type Cell struct{ Text, Row, Path string }
 
 // Place is a tab, and what it showed.
 type Place struct {

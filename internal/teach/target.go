@@ -44,18 +44,15 @@ func bestKey(keys []string) string {
 // rowScope gives the row that holds a column's value, or nil if this one holds none.
 func (c columns) rowScope(row *Row) *macro.Target {
 	rows := macro.Locator{Kind: macro.ByCSS, Value: macro.Escape(row.Selector)}
-	for _, one := range c {
-		if !slices.Contains(row.Keys, one.value) {
-			continue
+	for _, cell := range row.Cells {
+		// hasText alone would take the row of joann@ for that of ann@, or one that has the value in another column.
+		if one := c.holding(cell.Text); one != nil && (row.Selector != "" || len([]rune(cell.Text)) >= minPartChars) {
+			exact := "//" + cell.Row + "[" + cell.Path + `[normalize-space()="` + one.variable() + `"]]`
+			return &macro.Target{Locators: []macro.Locator{{Kind: macro.ByXPath, Value: exact}}, HasText: one.variable()}
 		}
-		if row.Tag != "" {
-			// hasText alone would take the row of joann@ for that of ann@.
-			rows = macro.Locator{Kind: macro.ByXPath, Value: "//" + row.Tag + `[.//text()[normalize-space()="` + one.variable() + `"]]`}
-		}
-		return &macro.Target{Locators: []macro.Locator{rows}, HasText: one.variable()}
 	}
 	for _, one := range c {
-		if slices.ContainsFunc(row.Keys, func(key string) bool { return one.within(key) >= 0 }) {
+		if slices.ContainsFunc(row.Keys, func(key string) bool { return key == one.value || one.within(key) >= 0 }) {
 			return &macro.Target{Locators: []macro.Locator{rows}, HasText: one.variable()}
 		}
 	}

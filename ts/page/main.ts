@@ -2,7 +2,7 @@
 // Go calls the functions of the global `rote`.
 import { describe, searchable, survey } from "./describe";
 import { adoptRoots, census, focused, trustKnownRoots } from "./dom";
-import { adoptFrame, frameSelector, outerBoxes, passThrough, visibleOwner } from "./frames";
+import { adoptFrame, frameIdOf, frameSelector, outerBoxes, passThrough, visibleOwner } from "./frames";
 import { arm, disarm, installGuard } from "./guard";
 import { held } from "./handles";
 import { forget } from "./memo";
@@ -74,6 +74,11 @@ const api = {
 
   /** What makes a function of the code of a runJs step. */
   scriptWrapping: () => ["async function (vars) {\n", "\n}"],
+
+  focusedFrame: () => {
+    const element = focused();
+    return element && frameIdOf(element);
+  },
 
   hasSecretFocus: () => {
     const element = focused();

@@ -128,14 +128,23 @@ export interface Line {
   context?: string;
 }
 
+/** A text near an element: the tag of what holds both, and the XPath from there to the text. */
+export interface Cell {
+  text: string;
+  row: string;
+  path: string;
+}
+
 export interface Learned {
   /** Each finds the element in the whole page. */
   locators: Locator[];
   /** The row that it stands in: a selector for such rows, texts that only this one holds, and locators within it. */
-  row?: { selector: string; tag?: string; keys: string[]; locators: Locator[] };
+  row?: { selector: string; keys: string[]; cells: Cell[]; locators: Locator[] };
   /** A selector that goes by position, when nothing else does. */
   place?: string;
   secret: boolean;
+  /** For a checkbox, radio button or switch: whether a click turns it on. */
+  ticks?: boolean;
 }
 
 export interface Described {

@@ -45,6 +45,13 @@ export const frames: Scene[] = [
     received: ["name=Ana"],
   },
   {
+    name: "a key goes to the frame that has the focus, and is waited for there",
+    html: `<iframe src="%CROSS%/form"></iframe>`,
+    pages: { "/form": { html: `<form action="/submit?delay=200" method="post"><input name="name"></form>` } },
+    steps: [type(css("input"), "Ana"), step("keypress", "Enter")],
+    received: ["name=Ana"],
+  },
+  {
     name: "a covered frame",
     html: `<iframe src="%CROSS%/inner"></iframe><div id="veil" style="position:fixed;inset:0"></div>`,
     clicks: true,

@@ -37,6 +37,16 @@ export const reachesField: Reaches = (element, hit) => {
   );
 };
 
+/** A combobox often lies under the text of its own choice. An icon there might clear it, so that does not count. */
+export const reachesToClick: Reaches = (element, hit) =>
+  reaches(element, hit) ||
+  (hit !== null &&
+    element.matches("input[role=combobox]") &&
+    reachesField(element, hit) &&
+    excerpt(hit, 10).length > 1);
+
+export const reachesAnyPart: Reaches = (element, hit) => contains(element, hit) || reaches(element, hit);
+
 const FRACTIONS = [0.5, 0.3, 0.7, 0.15, 0.85, 0, 1];
 
 function* pointsOn(element: Element): Generator<Point> {

@@ -85,7 +85,7 @@ function optionsOf(chooser: Element): Element[] {
 }
 
 /** Some libraries give the role to a copy of a few options, in a box with no size, and none to those on show. */
-function isOnShow(option: Element): boolean {
+export function isOffered(option: Element): boolean {
   const isShut = (outer: Element): boolean =>
     styleOf(outer).overflow === "hidden" &&
     (outer.clientWidth === 0 || outer.clientHeight === 0) &&
@@ -120,10 +120,10 @@ export function findOption(chooser: Element, value: string): Found {
   const wanted = tidy(value);
   const all = optionsOf(chooser).filter((option) => option.checkVisibility() || isVisible(option));
   const popup = popupOf(chooser, all[0]);
-  let options = all.filter(isOnShow);
+  let options = all.filter(isOffered);
   if (!options.length && popup) {
     const isEntry = (part: Element): boolean =>
-      !part.firstElementChild && isOnShow(part) && !isOption(part) && lineOf(part).written !== "";
+      !part.firstElementChild && isOffered(part) && !isOption(part) && lineOf(part).written !== "";
     options = descendants(popup).filter(isEntry);
   }
   let elements = options.filter((option) => nameOf(option) === wanted || lineOf(option).written === wanted);

@@ -1,5 +1,6 @@
 // The page as a list of lines, in the order in which it is read: its text, and the elements that can be used.
 // This visits every element, so it reads as few styles as it can, and hands down what others look up in ancestors.
+import { isOffered } from "./choices";
 import { namesOf, shownName, shownValue, statesOf } from "./describe";
 import { tellApart } from "./distinguish";
 import { allRoots, childrenOf, focused, isFrameOwner, isVisible, shadowOf } from "./dom";
@@ -91,7 +92,7 @@ class Reader {
 
     const isListed = !isPlain && isControl(element);
     if (isListed) {
-      if ((tag !== "option" && isOnShow(element)) || isUsable(element)) {
+      if (role === "option" ? tag !== "option" && isOffered(element) : isOnShow(element) || isUsable(element)) {
         around.muted = this.add(element, role === "generic" ? "textbox" : role, around);
       }
       if (tag === "select" || (around.muted && !element.childElementCount && !shadowOf(element))) return;

@@ -3,9 +3,9 @@ import {
   aimAt,
   bringIntoView,
   isAnimated,
-  type Reaches,
-  reaches,
+  reachesAnyPart,
   reachesField,
+  reachesToClick,
   standStill,
   whyUnreachable,
 } from "./aim";
@@ -76,8 +76,7 @@ async function aim(element: Element, { gesture, steady, shift }: Aim, refind: Re
   if (shift) bringIntoView(element, shift - 1);
   if (steady || shift) await standStill(element);
   if (isAnimated(element)) return blocked(`${brief(element)} is still moving`);
-  const test: Reaches =
-    gesture === "hover" || gesture === "drop" ? (outer, hit) => contains(outer, hit) || reaches(outer, hit) : reaches;
+  const test = gesture === "hover" || gesture === "drop" ? reachesAnyPart : reachesToClick;
   let shot = aimAt(element, test);
   if (shot.scrolled) {
     // The page hears of a scroll with the next frame, and may then move things, or close what the click opened.

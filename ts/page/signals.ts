@@ -54,7 +54,14 @@ export function isUntouched(): boolean {
 
 /** Reports whether the document has changed since it was last read, or changes within some time. */
 export async function nextChange(withinMs: number): Promise<boolean> {
-  if (!isUntouched()) return true;
+  // A list that is fading out is no part of what has come.
+  const isEnding = ({ playState, effect }: Animation): boolean => {
+    const timing = effect?.getComputedTiming();
+    return playState === "running" && Number(timing?.endTime) - Number(timing?.localTime) < 300;
+  };
+  const ending = document.getAnimations().filter(isEnding);
+  if (ending.length) await Promise.race([Promise.allSettled(ending.map(({ finished }) => finished)), after(300)]);
+  if (ending.length || !isUntouched()) return true;
   const { promise, resolve } = Promise.withResolvers<boolean>();
   const observer = new MutationObserver(() => resolve(true));
   observeAll(observer);

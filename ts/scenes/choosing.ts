@@ -101,6 +101,17 @@ export const choosing: Scene[] = [
     received: ["Item 0", "Item 31"],
   },
   {
+    name: "a combobox that lies under the text of its choice",
+    html: `<div id="wrap" style="position:relative;width:200px"><span><input role="combobox" readonly aria-controls="list" style="width:100%"></span>
+      <span style="position:absolute;inset:0 -9px">Oslo</span></div><ul id="list" role="listbox" hidden><li role="option">Bergen</ul>`,
+    script() {
+      listen("wrap", "mousedown", () => $("list").removeAttribute("hidden"));
+      listen("list", "click", (event) => report((event.target as Element).textContent));
+    },
+    steps: [on("select", role("combobox"), "Bergen")],
+    received: ["Bergen"],
+  },
+  {
     name: "a listbox keeps what is chosen already",
     html: `<ul role="listbox" aria-multiselectable="true"><li id="a" role="option" aria-selected="true">A<li id="b" role="option">B</ul>`,
     clicks: true,

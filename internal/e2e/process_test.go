@@ -29,6 +29,8 @@ func TestMain(m *testing.M) {
 		os.Exit(cli.Main())
 	}
 	_ = os.Setenv(asRote, "yes")
+	// The race detector would hold each process back for a second at its end.
+	_ = os.Setenv("GORACE", "atexit_sleep_ms=0")
 	os.Exit(m.Run())
 }
 

@@ -196,3 +196,25 @@ func TestARefNeverLeadsToAnotherElement(t *testing.T) {
 	equal(t, "retryable", r.refuses("tab-click", object{"target": ben, "tabId": tab}, fault.StaleRef, "snapshot").Retryable, false)
 	site.Expect("Ana", "Cho")
 }
+
+func TestLookAlikesAreToldApart(t *testing.T) {
+	site := testsite.New(t)
+	site.Page("/inner", "<button>Go</button>")
+	r := startRote(t)
+	r.open(site.Page("/", `<div><h2>Billing</h2><p><button>Save</button></div><div><h2>Shipping</h2><p><button>Save</button></div>
+		<table><tr><td><input value="Ana" aria-label="One"><td><button>Drop</button><tr><td><input value="Ben" aria-label="Two"><td><button>Drop</button></table>
+		<iframe src="/inner"></iframe><iframe src="/inner"></iframe>`))
+	_, seen, _ := strings.Cut(r.snapshot(object{"textChars": 0}), "/\"\n")
+	seen, _, _ = strings.Cut(seen, "page>>>")
+	equal(t, "snapshot", seen, `button "Save" [e1] in "Billing"
+button "Save" [e2] in "Shipping"
+textbox "One" [e3] = "Ana"
+button "Drop" [e4] in "Ana"
+textbox "Two" [e5] = "Ben"
+button "Drop" [e6] in "Ben"
+frame 1:
+ button "Go" [e7]
+frame 2:
+ button "Go" [e8]
+`)
+}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
+	"strconv"
 	"time"
 
 	"rote/internal/outline"
@@ -144,7 +145,11 @@ func (o *op) addLines(seen *Observation, w *world, children []*frame, encoded js
 		switch {
 		case l.Frame != "":
 			if at := slices.IndexFunc(children, func(f *frame) bool { return f.id == l.Frame }); at >= 0 {
-				if err := o.readFrame(seen, w, children[at], outline.Place(place, "frame", shorten(l.Name, 40))); err != nil {
+				kind := "frame"
+				if len(children) > 1 {
+					kind += " " + strconv.Itoa(at+1)
+				}
+				if err := o.readFrame(seen, w, children[at], outline.Place(place, kind, shorten(l.Name, 40))); err != nil {
 					return err
 				}
 			}

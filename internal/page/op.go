@@ -34,6 +34,8 @@ type op struct {
 	isLastTry bool
 	// reaching is the state of checkFrameClear.
 	reaching pointing
+	// counted holds the documents that have had their census in this try. One census covers a whole process.
+	counted map[*world]bool
 	// walked holds the documents that were walked for closed shadow roots with no element in them.
 	walked map[*world]bool
 	// leaving accepts a page's question whether it may be left.
@@ -43,7 +45,7 @@ type op struct {
 }
 
 func (p *Page) begin(ctx context.Context, timeout time.Duration) *op {
-	return &op{Page: p, ctx: ctx, timeout: cmp.Or(timeout, macro.DefaultTimeout), began: time.Now(), walked: map[*world]bool{}}
+	return &op{Page: p, ctx: ctx, timeout: cmp.Or(timeout, macro.DefaultTimeout), began: time.Now(), counted: map[*world]bool{}, walked: map[*world]bool{}}
 }
 
 func (o *op) left() time.Duration { return o.timeout - time.Since(o.began) }
@@ -83,6 +85,7 @@ func (o *op) retry(try func() error) error {
 		}
 		changed := o.tab.nextChange()
 		o.isLastTry = o.left() <= 0
+		clear(o.counted)
 		err := try()
 		if !isSetback(err) || o.isLastTry {
 			return err

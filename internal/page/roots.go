@@ -22,7 +22,7 @@ const (
 func (o *op) adoptClosedRoots(in *world, force bool) (bool, error) {
 	t := o.tab
 	began := time.Now()
-	if !force && read(t, func() bool { return began.Before(in.nextCensus) }) {
+	if o.counted[in] || (!force && read(t, func() bool { return began.Before(in.nextCensus) })) {
 		return false, nil
 	}
 	// The debugger counts in all the documents of one process.
@@ -50,6 +50,7 @@ func (o *op) adoptClosedRoots(in *world, force bool) (bool, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for _, w := range worlds {
+		o.counted[w] = true
 		w.unseen, w.nextCensus = unseen, time.Now().Add(4*time.Since(began))
 	}
 	return walks, nil

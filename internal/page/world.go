@@ -3,6 +3,7 @@ package page
 import (
 	"encoding/json"
 	"fmt"
+	"strings"
 	"time"
 
 	proto "github.com/chromedp/cdproto/cdp"
@@ -160,6 +161,9 @@ func resultOf[T any](o *op, sent invocation) (T, error) {
 	result, err := await(o, sent)
 	if err != nil {
 		return value, err
+	}
+	if thrown := result.ExceptionDetails; thrown != nil && strings.Contains(exceptionText(thrown), "call stack size") {
+		return value, fault.New(fault.LimitExceeded, "the page's elements are nested too deeply to be read: the limit is about 1,000 levels")
 	}
 	if result.ExceptionDetails != nil {
 		return value, fault.New(fault.Internal, "Rote's script failed in the page: %s", exceptionText(result.ExceptionDetails))

@@ -3,20 +3,22 @@ import { headingBefore } from "./describe";
 import { childrenOf, parentOf, styleOf } from "./dom";
 import { remembered } from "./memo";
 import { roleOf } from "./roles";
+import { isSecret, isTextField } from "./state";
 import { SILENT, shorten, tidy } from "./text";
 import type { Line } from "./types";
 
 const MAX_PIECES = 24;
 const CONTEXT_LENGTH = 60;
 
-/** The first pieces of text in an element, leaving out what its buttons say. */
+/** The first pieces of text in an element, with its fields' values, leaving out what its buttons say. */
 export const piecesOf = remembered((root: Element): string[] => {
   const pieces: string[] = [];
   const visit = (element: Element): void => {
     if (SILENT.has(element.localName) || styleOf(element).display === "none") return;
     if (element !== root && ["button", "combobox", "listbox", "menu"].includes(roleOf(element))) return;
+    if (isTextField(element) && element.value && !isSecret(element)) pieces.push(tidy(shorten(element.value, 100)));
     for (const child of childrenOf(element)) {
-      if (pieces.length === MAX_PIECES) return;
+      if (pieces.length >= MAX_PIECES) return;
       if (child instanceof Element) visit(child);
       else if (child instanceof Text && /\S/.test(child.data)) pieces.push(tidy(child.data));
     }

@@ -99,6 +99,12 @@ func (p *profile) release() {
 		_ = p.lock.Unlock()
 		return
 	}
+	// A browser that was killed leaves the folder of its socket among the system's temporary files.
+	if socket, err := os.Readlink(filepath.Join(p.dir, "SingletonSocket")); err == nil && filepath.Base(socket) == "SingletonSocket" {
+		for _, path := range []string{socket, filepath.Join(filepath.Dir(socket), "SingletonCookie"), filepath.Dir(socket)} {
+			_ = os.Remove(path)
+		}
+	}
 	// The browser's helpers may write for a moment after it has ended.
 	for try := 0; os.RemoveAll(p.dir) != nil && try < 20; try++ {
 		time.Sleep(50 * time.Millisecond)

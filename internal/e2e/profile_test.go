@@ -16,6 +16,10 @@ func TestOnlyAKeptProfileStaysSignedIn(t *testing.T) {
 		http.SetCookie(w, &http.Cookie{Name: "user", Value: "ana", MaxAge: 3600})
 		site.WritePage(w, "")
 	})
+	// Not t.TempDir: the path of a socket in it would be too long.
+	temp := must(os.MkdirTemp("", "rote"))(t)
+	defer os.RemoveAll(temp)
+	t.Setenv("TMPDIR", temp)
 	for _, args := range [][]string{nil, {"--isolated"}, {"--profile", "other"}, nil} {
 		r := startRoteIn(t, home, args...)
 		r.do("open_tab", object{"url": site.Origin})
@@ -23,6 +27,7 @@ func TestOnlyAKeptProfileStaysSignedIn(t *testing.T) {
 		check(t, r.wait())
 	}
 	site.Expect("", "", "", "user=ana")
+	equal(t, "temporary files", len(must(os.ReadDir(temp))(t)), 0)
 	equal(t, "profiles and their locks", len(must(os.ReadDir(filepath.Join(home, "profiles")))(t)), 4)
 }
 

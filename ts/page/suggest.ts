@@ -13,7 +13,7 @@ const MAX_WORDS_LENGTH = 80;
 const TEST_ID_ATTRIBUTES = ["data-testid", "data-test-id", "data-test", "data-cy", "data-qa"];
 
 /** Whether a build or a framework made this id, so that it will differ next time. */
-export function looksGenerated(id: string): boolean {
+function looksGenerated(id: string): boolean {
   return (
     /\d{3}|[:«»]|^_r_|^\d/.test(id) ||
     /^(ember|react|radix|headlessui|mui|mat|cdk|ng|ext|yui|gwt|ui-id|el-id|rc[-_]|v-|pv_id|downshift|input[-_]|select2)\D*\d/i.test(

@@ -32,7 +32,7 @@ func TestTheDefaultToolList(t *testing.T) {
 		handle-dialog network-requests tab-resize save_steps`) {
 		equal(t, name, slices.Contains(names, name), true)
 	}
-	if size := len(must(json.Marshal(must(r.session.ListTools(t.Context(), nil))(t).Tools))(t)); size >= 32_000 {
+	if size := len(must(json.Marshal(must(r.session.ListTools(t.Context(), nil))(t).Tools))(t)); size >= 36_000 {
 		t.Errorf("the list has %d bytes", size)
 	}
 	equal(t, "the browser's tools alone", len(toolNames(startRote(t, "--tools", "browser"))), 26)

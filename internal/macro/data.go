@@ -3,10 +3,12 @@ package macro
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
-var sourceShape = shape{fields: []string{"type", "columns", "rows", "path", "key", "sheet"}}
+var sourceShape = shape{fields: []string{"type", "columns", "rows", "path", "key", "sheet", "encoding", "delimiter", "headerRow"}}
 
 // ParseData reads the data of a run: an inline source, a file source or a list of objects.
 // It returns nil when raw is empty or null. Each inline row has one cell for each column.
@@ -38,25 +40,81 @@ func (r *reader) source(n node, path string) *DataSource {
 		return nil
 	}
 	fields := r.fields(n, path, sourceShape)
-	for _, name := range []string{"key", "sheet"} {
-		if _, given := fields[name]; given {
-			r.report(invalid("%s.%s is not available in this version", path, name))
-		}
-	}
+	key := strings.TrimSpace(r.scalar(fields["key"], path+".key"))
 	kind, file := r.text(fields["type"], path+".type"), r.text(fields["path"], path+".path")
 	switch {
 	case kind != "" && kind != "inline" && kind != "file":
 		r.report(invalid("unknown %s.type %s%s", path, quote(kind), suggest(kind, []string{"inline", "file"})))
 	case kind != "file" && file == "":
-		return r.inline(fields["columns"], fields["rows"], path)
-	case kind == "inline" || fields["columns"].kind() != jsonAbsent || fields["rows"].kind() != jsonAbsent:
-		r.report(invalid("%s takes either a path (type file) or columns and rows (type inline), not both", path))
+		return r.inlineSource(fields, key, path)
+	case kind == "inline" || fields["columns"].kind() == jsonList || fields["rows"].kind() != jsonAbsent:
+		r.report(invalid("%s takes either a path (type file) or columns and rows (type inline), not both; a file's columns are renamed with an object such as %s", path, renameExample))
 	case blank(file):
 		r.report(invalid("%s needs the path of its file", path))
 	default:
-		return &DataSource{Type: "file", Path: file}
+		return r.fileSource(fields, &DataSource{Type: "file", Path: file, Key: key}, path)
 	}
 	return nil
+}
+
+const renameExample = `{"E-mail address": "email"}`
+
+func (r *reader) inlineSource(fields map[string]node, key, path string) *DataSource {
+	for _, name := range []string{"sheet", "encoding", "delimiter", "headerRow"} {
+		if _, given := fields[name]; given {
+			r.report(invalid("%s.%s says how to read a file, but no path is given", path, name))
+		}
+	}
+	source := r.inline(fields["columns"], fields["rows"], path)
+	if source == nil {
+		return nil
+	}
+	if source.Key = key; key != "" && len(source.Columns) > 0 && !slices.Contains(source.Columns, key) {
+		r.report(invalid("%s.key: no column is named %s%s", path, quote(key), suggest(key, source.Columns)))
+	}
+	return source
+}
+
+func (r *reader) fileSource(fields map[string]node, source *DataSource, path string) *DataSource {
+	source.Sheet = r.scalar(fields["sheet"], path+".sheet")
+	source.Encoding = strings.TrimSpace(r.text(fields["encoding"], path+".encoding"))
+	source.Delimiter = r.text(fields["delimiter"], path+".delimiter")
+	for _, name := range []string{"sheet", "headerRow"} {
+		if n := fields[name]; n.kind() == jsonNumber && r.integer(n, path+"."+name) < 1 {
+			r.report(invalid("%s.%s counts from 1", path, name))
+			return nil
+		}
+	}
+	source.HeaderRow = r.integer(fields["headerRow"], path+".headerRow")
+	if strings.EqualFold(source.Delimiter, "tab") || source.Delimiter == `\t` {
+		source.Delimiter = "\t"
+	}
+	if utf8.RuneCountInString(source.Delimiter) > 1 || strings.ContainsAny(source.Delimiter, "\"\r\n") {
+		r.report(invalid(`%s.delimiter must be "tab" or one character, other than a quote or a line break, not %s`, path, quote(source.Delimiter)))
+	}
+	if !r.is(jsonObject, fields["columns"], path+".columns") {
+		return source
+	}
+	source.Renames = map[string]string{}
+	headers := map[string]string{}
+	for header, value := range fields["columns"].children() {
+		place := fmt.Sprintf("%s.columns, %s", path, quote(header))
+		name := strings.TrimSpace(r.text(value, place))
+		other, taken := headers[name]
+		switch {
+		case len(source.Renames) == MaxInlineColumns:
+			r.report(tooMuch("%s.columns has more than the limit of %d entries", path, MaxInlineColumns))
+			return nil
+		case source.Renames[header] != "":
+			r.report(invalid("%s.columns has %s twice", path, quote(header)))
+		case taken:
+			r.report(invalid("%s.columns renames both %s and %s to %s", path, quote(other), quote(header), quote(name)))
+		default:
+			r.report(at(place, checkName(name)))
+		}
+		source.Renames[header], headers[name] = name, header
+	}
+	return source
 }
 
 // table gathers inline data.

@@ -96,6 +96,8 @@ func optionRows() string {
 		switch {
 		case takers == len(stepTable):
 			own = []string{"all"}
+		case o.name == "from" || o.name == "subject" || o.name == "account":
+			own = []string{"the mail steps"}
 		case own == nil:
 			own = []string{"any with a target"}
 		}
@@ -114,6 +116,8 @@ func limitRows() string {
 		{"levels of `within`, or of `frame`", fmt.Sprint(MaxWithinDepth)},
 		{"functions inside one another", fmt.Sprint(MaxTemplateDepth)},
 		{"a template", fmt.Sprintf("%d MiB as written, %d MiB once filled", MaxTemplateBytes>>20, MaxFilledBytes>>20)},
+		{"triggers of one macro", fmt.Sprint(MaxTriggers)},
+		{"a regular expression, URL pattern or cron expression", fmt.Sprint(MaxPatternBytes, " bytes")},
 		{"`timeoutMs`", fmt.Sprint(MaxTimeoutMs)},
 		{"the milliseconds of a `wait`", fmt.Sprint(MaxWaitMs)},
 		{"inline data", fmt.Sprintf("%d rows, %d columns, %d cells", MaxInlineRows, MaxInlineColumns, MaxInlineCells)},
@@ -134,7 +138,9 @@ func stepLines() string {
 		if s.needs != "" {
 			fields = append(fields, "options."+s.needs)
 		}
-		if s.stores != "" {
+		if s.stores != "" && s.has(storesInValue) {
+			fields[len(fields)-1] += ", " + code(s.stores) + " by default"
+		} else if s.stores != "" {
 			fields = append(fields, "options.name?: "+code(s.stores)+" by default")
 		}
 		if fields == nil {
@@ -167,7 +173,7 @@ func (s stepSpec) section() string {
 			continue
 		case option.name == s.needs:
 			name += " (required)"
-		case option.name == "name":
+		case option.name == "name" && s.stores != "":
 			name += " (" + code(s.stores) + " by default)"
 		}
 		facts = append(facts, name+": "+option.about)

@@ -180,7 +180,7 @@ func TestDocumentsCoverTheLanguage(t *testing.T) {
 		}
 	}
 	// Every agent that writes a macro pays for the guide.
-	if size := len(Guide()); size > 12<<10 {
+	if size := len(Guide()); size > 14<<10 {
 		t.Errorf("the guide has grown to %d bytes", size)
 	}
 }

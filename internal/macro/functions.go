@@ -70,6 +70,7 @@ var functionTable = []*function{
 	{"join(list, separator)", "the items as one text; the separator is a comma and a space unless given", 1, 2, join},
 	{"urlencode(x)", "x percent-encoded, slashes too", 1, 1, onText(urlEncode)},
 	{"add(a, b)", "the exact sum; a negative b subtracts", 2, 2, add},
+	{"totp(secret.NAME)", "the one-time code of that secret, at the moment of typing", 1, 1, totp},
 }
 
 var functions = func() map[string]*function {

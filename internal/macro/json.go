@@ -145,6 +145,15 @@ func (n node) value() any {
 	return value
 }
 
+// compact returns the JSON without white space between its parts, as it is stored; nil if it is absent.
+func (n node) compact() []byte {
+	var out bytes.Buffer
+	if err := json.Compact(&out, n.raw); err != nil {
+		return nil
+	}
+	return out.Bytes()
+}
+
 // scalar returns text, a number or a boolean as it was written, and null as "".
 func (n node) scalar() (text string, ok bool) {
 	switch n.kind() {

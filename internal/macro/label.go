@@ -7,21 +7,30 @@ import (
 )
 
 // nameSteps fills in ids and labels. Of steps with the same id, as copying leaves them, the first keeps it.
-func nameSteps(steps []Step) {
-	taken := make(map[string]bool, len(steps))
-	for i := range steps {
-		if id := steps[i].ID; taken[id] {
-			steps[i].ID = ""
-		} else {
-			taken[id] = true
+// No two steps of a macro share an id, whichever sections they are in.
+func nameSteps(m *Macro) {
+	taken := make(map[string]bool, len(m.Steps))
+	for _, steps := range [][]Step{m.Steps, m.Confirm, m.SignIn} {
+		for i := range steps {
+			if id := steps[i].ID; taken[id] {
+				steps[i].ID = ""
+			} else {
+				taken[id] = true
+			}
 		}
 	}
+	fillNames(m.Steps, "s", taken)
+	fillNames(m.Confirm, string(Confirm), taken)
+	fillNames(m.SignIn, string(SignIn), taken)
+}
+
+func fillNames(steps []Step, prefix string, taken map[string]bool) {
 	next := 0
 	for i := range steps {
 		step := &steps[i]
 		for next = max(next, i); step.ID == ""; {
 			next++
-			if id := "s" + strconv.Itoa(next); !taken[id] {
+			if id := prefix + strconv.Itoa(next); !taken[id] {
 				step.ID = id
 			}
 		}

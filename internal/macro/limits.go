@@ -30,6 +30,10 @@ const (
 	MaxLoopTurns = 100_000
 	// MaxCallDepth bounds a chain of calls. A macro that calls one other has a depth of 1.
 	MaxCallDepth = 16
+	// MaxTriggers bounds the triggers of one macro.
+	MaxTriggers = 100
+	// MaxPatternBytes bounds a regular expression, a URL pattern and a cron expression.
+	MaxPatternBytes = 2048
 	// MaxInlineRows bounds the rows of inline data.
 	MaxInlineRows = 200_000
 	// MaxInlineColumns bounds the columns of inline data.
@@ -40,3 +44,6 @@ const (
 
 // DefaultTimeout bounds the waiting of a step that sets no options.timeoutMs.
 const DefaultTimeout = 10 * time.Second
+
+// MailWaitTimeout takes its place for mailWait, since mail is slow to come.
+const MailWaitTimeout = time.Minute

@@ -11,8 +11,15 @@ type Macro struct {
 	DataSource *DataSource `json:"dataSource,omitempty"`
 	Vars       Vars        `json:"vars,omitempty"`
 	Tags       []string    `json:"tags,omitempty"`
-	// Triggers are kept as they were given.
+	// Confirm looks up a row whose outcome is unknown. If all its steps pass, the row was sent; if an assertion fails, it was not.
+	Confirm []Step `json:"confirm,omitempty"`
+	// SignIn renews the login when SignedOutWhen holds.
+	SignIn        []Step     `json:"signIn,omitempty"`
+	SignedOutWhen *SignedOut `json:"signedOutWhen,omitempty"`
+	// Triggers are kept as they were given. ParsedTriggers gives those that can fire.
 	Triggers json.RawMessage `json:"triggers,omitempty"`
+	// Section is set on a macro that Of has made from another.
+	Section Section `json:"-"`
 }
 
 // Vars holds variables. A value is anything that JSON can hold; numbers are json.Number.
@@ -46,6 +53,14 @@ type Options struct {
 	Text       string  `json:"text,omitempty"`
 	To         *Target `json:"to,omitempty"`
 	Vars       Vars    `json:"vars,omitempty"`
+
+	From string `json:"from,omitempty"`
+	// Recipient is options.to where that is text, as in the mail steps.
+	Recipient string `json:"-"`
+	Subject   string `json:"subject,omitempty"`
+	Account   string `json:"account,omitempty"`
+	Contains  string `json:"contains,omitempty"`
+	Pattern   string `json:"pattern,omitempty"`
 }
 
 // Target says how a step finds its element.
@@ -94,4 +109,15 @@ type DataSource struct {
 	Columns []string   `json:"columns,omitempty"`
 	Rows    [][]string `json:"rows,omitempty"`
 	Path    string     `json:"path,omitempty"`
+	// Key is the column that tells one row from all others.
+	Key string `json:"key,omitempty"`
+
+	// Sheet is the name of a workbook's sheet, or its number from 1.
+	Sheet     string `json:"sheet,omitempty"`
+	Encoding  string `json:"encoding,omitempty"`
+	Delimiter string `json:"delimiter,omitempty"`
+	// HeaderRow counts from 1. With 0, the header is looked for.
+	HeaderRow int `json:"headerRow,omitempty"`
+	// Renames maps a header in the file to the variable that its column fills. In JSON it is a file's "columns".
+	Renames map[string]string `json:"-"`
 }

@@ -2,6 +2,7 @@ package macro
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"reflect"
 	"slices"
@@ -13,7 +14,7 @@ var (
 	onTarget  = misplaced{[]string{"locators", "nth", "hasText", "within"}, `belongs in a "target", beside or as its "locators"`}
 	onLocator = misplaced{[]string{"kind", "tag", "frame"}, `belongs on an entry of "locators"`}
 
-	macroShape = shape{fields: []string{"name", "startUrl", "steps", "dataSource", "vars", "tags", "triggers"}, open: true}
+	macroShape = shape{fields: []string{"name", "startUrl", "steps", "dataSource", "vars", "tags", "confirm", "signIn", "signedOutWhen", "triggers"}, open: true}
 	stepShape  = shape{
 		fields: []string{"id", "type", "label", "target", "value", "options", "disabled", "enabled"},
 		open:   true,
@@ -58,60 +59,92 @@ func Parse(data []byte) (*Macro, error) {
 		StartURL: strings.TrimSpace(r.text(fields["startUrl"], "startUrl")),
 		Vars:     r.vars(fields["vars"], "vars"),
 		Tags:     r.texts(fields["tags"], "tags", MaxSteps),
-		Triggers: fields["triggers"].raw,
+		Triggers: fields["triggers"].compact(),
 	}
 	// A source with nothing in it must not turn a macro that runs once into one that runs over no rows.
-	if source := r.source(fields["dataSource"], "dataSource"); source != nil && (source.Path != "" || len(source.Columns) > 0) {
+	if source := r.source(fields["dataSource"], "dataSource"); source != nil && (source.Path != "" || len(source.Columns) > 0 || source.Key != "") {
 		m.DataSource = source
 	}
-	r.steps(m, fields["steps"], text)
+	before := len(r.list)
+	lists := []stepList{r.steps(Main, fields["steps"], text)}
+	if len(lists[0].steps) == 0 && len(r.list) == before {
+		r.report(invalid(`a macro needs "steps", a list of at least one step`))
+	}
+	lists = append(lists, r.steps(Confirm, fields["confirm"], text), r.steps(SignIn, fields["signIn"], text))
+	m.Steps, m.Confirm, m.SignIn = lists[0].steps, lists[1].steps, lists[2].steps
+	m.SignedOutWhen = r.signedOut(fields["signedOutWhen"])
+	r.triggers(fields["triggers"])
+	r.validate(m, lists)
 	if err := r.err(); err != nil {
 		return nil, err
 	}
-	nameSteps(m.Steps)
+	nameSteps(m)
 	return m, nil
 }
 
-// steps reads the steps into m, and validates them.
-func (r *reader) steps(m *Macro, list node, text []byte) {
-	before := len(r.list)
-	nodes := r.items(list, "steps", MaxSteps)
-	if len(nodes) == 0 && len(r.list) == before {
-		r.report(invalid(`a macro needs "steps", a list of at least one step`))
-	}
-	m.Steps = make([]Step, len(nodes))
+// stepList is one of a macro's lists of steps, read but not yet validated.
+type stepList struct {
+	steps []Step
+	// A step that could not be read is not validated: what was dropped from it would be reported again.
+	sound []bool
+	// enter makes a step the place of the problems that follow.
+	enter func(i int)
+}
+
+func (r *reader) steps(section Section, n node, text []byte) stepList {
+	nodes := r.items(n, cmp.Or(string(section), "steps"), MaxSteps)
 	multiline := bytes.Contains(bytes.TrimSpace(text), []byte("\n"))
-	enter := func(i int) {
+	list := stepList{enter: func(i int) {
 		r.place = func() string {
 			if !multiline {
-				return fmt.Sprintf("step %d", i+1)
+				return section.Place(i)
 			}
 			line, _ := position(text, nodes[i].offset)
-			return fmt.Sprintf("step %d (line %d)", i+1, line)
+			return fmt.Sprintf("%s (line %d)", section.Place(i), line)
 		}
-	}
-	// A step that could not be read is not validated: what was dropped from it would be reported again.
-	sound := make([]bool, len(nodes))
+	}}
 	for i, n := range nodes {
-		enter(i)
-		before = len(r.list)
-		m.Steps[i] = r.step(n)
-		sound[i] = len(r.list) == before
+		list.enter(i)
+		before := len(r.list)
+		list.steps = append(list.steps, r.step(n))
+		list.sound = append(list.sound, len(r.list) == before)
 	}
 	r.place = nil
-	names := m.ownNames()
-	r.report(at("startUrl", checkTemplate(m.StartURL, names)))
-	for i, step := range m.Steps {
-		if enter(i); sound[i] && !r.full() {
-			step.check(names, r.report)
+	return list
+}
+
+func (r *reader) validate(m *Macro, lists []stepList) {
+	names, hasSecrets := m.ownNames(), !m.shadowsSecrets()
+	check := func(place string, templates ...string) {
+		for _, source := range templates {
+			r.report(at(place, checkTemplate(source, names)))
+		}
+		if hasSecrets {
+			r.report(at(place, refuseSecrets(templates...)))
 		}
 	}
-	// A misspelt endIf would also show up as an if that is never closed.
-	if !slices.ContainsFunc(m.Steps, func(s Step) bool { return specs[s.Type].name == "" }) {
-		matchBlocks(m.Steps, func(i int, err error) {
-			enter(i)
-			r.report(err)
-		})
+	check("startUrl", m.StartURL)
+	check("signedOutWhen", m.SignedOutWhen.templates()...)
+	r.report(refuseSecretVars(m.Vars))
+	for _, list := range lists {
+		for i, step := range list.steps {
+			if list.enter(i); list.sound[i] && !r.full() {
+				if step.check(names, r.report); hasSecrets {
+					r.report(step.checkSecrets())
+				}
+			}
+		}
+		// A misspelt endIf would also show up as an if that is never closed.
+		if !slices.ContainsFunc(list.steps, func(s Step) bool { return specs[s.Type].name == "" }) {
+			matchBlocks(list.steps, func(i int, err error) {
+				list.enter(i)
+				r.report(err)
+			})
+		}
+	}
+	r.place = nil
+	if len(m.Confirm) > 0 && !slices.ContainsFunc(m.Confirm, func(s Step) bool { return s.Type == Assert || s.Type == Call }) {
+		r.report(invalid("confirm needs an assert step that fails when the row is not on the site; without one, every row would count as sent"))
 	}
 }
 
@@ -154,8 +187,12 @@ func (r *reader) options(n node) Options {
 			*field = new(r.flag(value, path))
 		case *string:
 			*field = r.scalar(value, path)
-		case **Target:
-			*field = r.target(value, path, 0)
+		case targetOrText:
+			if text, isScalar := value.scalar(); isScalar {
+				*field.text = text
+			} else {
+				*field.target = r.target(value, path, 0)
+			}
 		case *Vars:
 			*field = r.vars(value, path)
 		}
@@ -165,6 +202,9 @@ func (r *reader) options(n node) Options {
 
 // isSet reports whether the option has anything but its zero value.
 func (o optionSpec) isSet(options *Options) bool {
+	if either, ok := o.field(options).(targetOrText); ok {
+		return *either.target != nil || *either.text != ""
+	}
 	return !reflect.ValueOf(o.field(options)).Elem().IsZero()
 }
 

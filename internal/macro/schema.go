@@ -18,13 +18,16 @@ func Schema() []byte {
 		"type":     "object",
 		"required": []string{"steps"},
 		"properties": schema{
-			"name":       described(typed("string"), "What the macro is called."),
-			"startUrl":   described(typed("string"), "The page on which each row begins, unless the first step is a navigate."),
-			"steps":      listOf(ref("step"), 1, MaxSteps),
-			"dataSource": ref("dataSource"),
-			"vars":       described(typed("object"), "Variables and their first values."),
-			"tags":       listOf(typed("string"), 0, MaxSteps),
-			"triggers":   schema{"description": "Kept as given; nothing acts on it."},
+			"name":          described(typed("string"), "What the macro is called."),
+			"startUrl":      described(typed("string"), "The page on which each row begins, unless the first step is a navigate."),
+			"steps":         listOf(ref("step"), 1, MaxSteps),
+			"dataSource":    ref("dataSource"),
+			"vars":          described(typed("object"), "Variables and their first values."),
+			"tags":          listOf(typed("string"), 0, MaxSteps),
+			"confirm":       described(listOf(ref("step"), 0, MaxSteps), "Looks up a row whose outcome is unknown: it was sent if all steps pass, and was not if an assertion fails."),
+			"signIn":        described(listOf(ref("step"), 0, MaxSteps), "Renews the login when signedOutWhen holds."),
+			"signedOutWhen": signedOutSchema(),
+			"triggers":      triggersSchema(),
 		},
 		"$defs": schema{
 			"step":       stepSchema(),
@@ -81,6 +84,11 @@ func stepSchema() schema {
 // schema says what a step of this type adds to the shape that all steps have.
 func (s stepSpec) schema() schema {
 	options := schema{"propertyNames": schema{"enum": s.allOptions()}}
+	if s.name == Drag {
+		options["properties"] = schema{"to": ref("target")}
+	} else if s.name.IsMail() {
+		options["properties"] = schema{"to": ref("scalar")}
+	}
 	fields := schema{"value": s.value.schema(), "options": options}
 	whole := schema{"description": s.summary, "properties": fields}
 	var needed []string
@@ -168,8 +176,8 @@ func optionsSchema() schema {
 			s = schema{"type": "integer", "minimum": 0, "maximum": MaxTimeoutMs}
 		case *bool, **bool:
 			s = typed("boolean")
-		case **Target:
-			s = ref("target")
+		case targetOrText:
+			s = schema{"anyOf": []schema{ref("target"), ref("scalar")}}
 		case *Vars:
 			s = typed("object")
 		default:
@@ -217,10 +225,49 @@ func sourceSchema() schema {
 		"columns": listOf(ref("scalar"), 0, MaxInlineColumns),
 		"rows":    listOf(schema{"anyOf": []schema{listOf(cell, 0, MaxInlineColumns), object}}, 0, MaxInlineRows),
 	}
-	file := schema{"type": schema{"const": "file"}, "path": schema{"type": "string", "minLength": 1}}
+	file := schema{
+		"type":      schema{"const": "file"},
+		"path":      schema{"type": "string", "minLength": 1},
+		"sheet":     schema{"type": []string{"string", "integer"}, "minimum": 1, "description": "A workbook's sheet, by name or by number from 1."},
+		"encoding":  described(typed("string"), "The encoding of a text file that is not Unicode, such as windows-1252."),
+		"delimiter": described(typed("string"), "The character between cells, or tab."),
+		"headerRow": schema{"type": "integer", "minimum": 1, "description": "The row that names the columns, from 1."},
+		"columns":   schema{"type": "object", "additionalProperties": typed("string"), "description": "Headers of the file, each with the variable that it fills."},
+	}
+	key := described(ref("scalar"), "The column that tells rows apart. A row that an earlier run has done is skipped.")
+	inline["key"], file["key"] = key, key
 	return schema{"anyOf": []schema{
 		{"description": "Rows written into the macro.", "type": "object", "properties": inline, "additionalProperties": false},
-		{"description": "A CSV or TSV file.", "type": "object", "properties": file, "required": []string{"path"}, "additionalProperties": false},
+		{"description": "A CSV, TSV, xlsx, JSON or JSON Lines file.", "type": "object", "properties": file, "required": []string{"path"}, "additionalProperties": false},
 		described(listOf(object, 0, MaxInlineRows), "One object for each row."),
 	}}
+}
+
+func signedOutSchema() schema {
+	pattern := schema{"type": "string", "pattern": `\S`, "maxLength": MaxPatternBytes}
+	byURL := schema{"type": "object", "required": []string{"url"}, "properties": schema{"url": pattern}, "additionalProperties": false}
+	return schema{
+		"description": "What shows that the login has expired: an element, or text in the URL, where * stands for anything.",
+		"anyOf":       []schema{ref("target"), byURL, pattern},
+	}
+}
+
+func triggersSchema() schema {
+	kind := func(name TriggerType, needs string, fields schema) schema {
+		fields["enabled"] = typed("boolean")
+		fields["webhook"] = described(typed("string"), "A URL that is told the outcome.")
+		declares := having("type", schema{"const": name})
+		declares["type"] = "object"
+		return schema{"if": declares, "then": schema{"required": []string{needs}, "properties": fields}}
+	}
+	return schema{
+		"description": "A list of what starts the macro. Anything but a schedule or a visit is kept, and never fires.",
+		"items": schema{"allOf": []schema{
+			kind(OnSchedule, "cron", schema{
+				"cron":     described(typed("string"), "Minute, hour, day of the month, month and day of the week; or @daily, @every 2h and the like."),
+				"timeZone": described(typed("string"), "A name such as Europe/Berlin; the machine's own unless set."),
+			}),
+			kind(OnVisit, "url", schema{"url": described(typed("string"), "The whole URL, where * stands for anything.")}),
+		}},
+	}
 }

@@ -83,7 +83,11 @@ func Text(v any) string {
 
 func (s Scope) value(t template) (any, error) {
 	if len(t) == 1 && t[0].expr != nil {
-		return s.eval(t[0].expr)
+		value, err := s.eval(t[0].expr)
+		if err == nil {
+			err = RefuseSealed(value)
+		}
+		return value, err
 	}
 	return s.fill(t)
 }
@@ -117,6 +121,9 @@ func (s Scope) expand(t template, out syntaxWriter) error {
 			continue
 		}
 		value, err := s.eval(p.expr)
+		if err == nil {
+			err = RefuseSealed(value)
+		}
 		if err != nil {
 			return err
 		}
@@ -150,6 +157,9 @@ func (s Scope) eval(e *expression) (any, error) {
 	if e.flaw != nil {
 		return nil, e.flaw
 	}
+	if name, isSecret := e.secretName(); isSecret && !s.Vars.shadowSecrets() {
+		return Sealed{{Secret: name}}, nil
+	}
 	if e.function == nil {
 		return s.follow(e.source)
 	}
@@ -158,6 +168,11 @@ func (s Scope) eval(e *expression) (any, error) {
 		var err error
 		if args[i], err = s.eval(arg); err != nil {
 			return nil, err
+		}
+		if e.function != functions["totp"] {
+			if err := RefuseSealed(args[i]); err != nil {
+				return nil, at(cut(e.source), err)
+			}
 		}
 	}
 	value, err := e.function.run(args)

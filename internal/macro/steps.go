@@ -51,10 +51,13 @@ const (
 	Break        StepType = "break"
 	Call         StepType = "call"
 	Comment      StepType = "comment"
+	AIDecide     StepType = "aiDecide"
+	MailWait     StepType = "mailWait"
+	MailRead     StepType = "mailRead"
+	MailOTP      StepType = "mailOtp"
+	MailLink     StepType = "mailLink"
+	MailText     StepType = "mailText"
 )
-
-// unavailable lists the step types of SmartMacros that Rote knows of but cannot run.
-var unavailable = []StepType{"aiDecide", "mailWait", "mailRead", "mailOtp", "mailLink", "mailText"}
 
 // presence says whether a step takes a target, or a value.
 type presence int
@@ -140,8 +143,19 @@ var optionTable = []optionSpec{
 	{"name", "The variable that the step writes.", func(o *Options) any { return &o.Name }},
 	{"question", "What the user is asked.", func(o *Options) any { return &o.Question }},
 	{"text", "What to enter into a prompt dialog.", func(o *Options) any { return &o.Text }},
-	{"to", "The target to drop on.", func(o *Options) any { return &o.To }},
+	{"to", "For drag, the target to drop on. For mail, text in a recipient's name or address.", func(o *Options) any { return targetOrText{&o.To, &o.Recipient} }},
 	{"vars", "Variables for the called macro. Each one that is text is a template.", func(o *Options) any { return &o.Vars }},
+	{"from", "Text in the sender's name or address.", func(o *Options) any { return &o.From }},
+	{"subject", "Text in the subject.", func(o *Options) any { return &o.Subject }},
+	{"account", "The mail account; `default` unless set.", func(o *Options) any { return &o.Account }},
+	{"contains", "Text in the link's URL or wording.", func(o *Options) any { return &o.Contains }},
+	{"pattern", "A regular expression; the code is its first group, or its match.", func(o *Options) any { return &o.Pattern }},
+}
+
+// targetOrText is an option that goes into one of two fields, by its JSON type.
+type targetOrText struct {
+	target **Target
+	text   *string
 }
 
 var optionNames = each(optionTable, func(option optionSpec) string { return option.name })
@@ -158,17 +172,26 @@ func (t StepType) opensLoop() bool { return t == Loop || t == While || t == ForE
 
 // Timeout returns how long the step may wait.
 func (s Step) Timeout() time.Duration {
-	if s.Options.TimeoutMs <= 0 {
+	switch {
+	case s.Options.TimeoutMs > 0:
+		return time.Duration(s.Options.TimeoutMs) * time.Millisecond
+	case s.Type == MailWait:
+		return MailWaitTimeout
+	default:
 		return DefaultTimeout
 	}
-	return time.Duration(s.Options.TimeoutMs) * time.Millisecond
 }
+
+// brackets are left out of a question that names a variable, so that a template can hold the name.
+var brackets = strings.NewReplacer("{", "", "}", "", "[", "", "]", "")
 
 // Stores returns the variable that the step writes, or "".
 func (s Step) Stores() string {
 	switch spec := specs[s.Type]; {
 	case spec.has(storesInValue):
-		return strings.TrimSpace(s.Value)
+		return cmp.Or(strings.TrimSpace(s.Value), strings.TrimSpace(s.Options.Name), spec.stores)
+	case s.Type == AIDecide && blank(s.Options.Name):
+		return strings.Join(strings.Fields(brackets.Replace(s.Value)), " ")
 	case slices.Contains(spec.options, "name"):
 		return cmp.Or(strings.TrimSpace(s.Options.Name), spec.stores)
 	default:

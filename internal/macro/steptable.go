@@ -4,6 +4,8 @@ var (
 	variableName   = valueSpec{need: required, about: "the variable to store into", verbatim: true, check: checkName}
 	conditionValue = valueSpec{need: required, about: "a condition"}
 	fileName       = valueSpec{need: optional, about: "a name for the file"}
+	mailSubject    = valueSpec{need: optional, about: "the subject"}
+	mailVariable   = valueSpec{need: optional, about: "the variable", verbatim: true, check: checkName}
 )
 
 var stepTable = []stepSpec{
@@ -154,6 +156,37 @@ var stepTable = []stepSpec{
 		value:   valueSpec{need: required, about: "the body of an async function; not a template, it reads variables from `vars`", verbatim: true},
 		options: []string{"name"}, stores: "result",
 		example: `{"type": "runJs", "value": "return document.title + vars.suffix", "options": {"name": "title"}}`,
+	},
+	{
+		name: AIDecide, verb: "Ask the model", summary: "Ask the configured model about the page or the target. The one-line answer goes into options.name, or a variable named as the question.", target: optional, traits: showsValue,
+		value:   valueSpec{need: required, about: "the question"},
+		options: []string{"name"},
+		example: `{"type": "aiDecide", "value": "Is the invoice paid? Say yes or no.", "options": {"name": "paid"}}`,
+	},
+	{
+		name: MailWait, verb: "Wait for mail", summary: "Wait for a new message that matches, 60 s by default, and load it.", traits: showsValue,
+		value: mailSubject, options: mailOptions(),
+		example: `{"type": "mailWait", "options": {"from": "shop.example", "to": "{{email}}"}}`,
+	},
+	{
+		name: MailRead, verb: "Read mail", summary: "Load the newest message that matches.", traits: showsValue,
+		value: mailSubject, options: mailOptions(),
+		example: `{"type": "mailRead", "value": "Order {{order}}"}`,
+	},
+	{
+		name: MailOTP, verb: "Take the code from mail", summary: "Store the one-time code of the loaded message or, given from, to or subject, of one that matches.", traits: storesInValue,
+		value: mailVariable, options: mailOptions("name", "pattern"), stores: "otp",
+		example: `{"type": "mailOtp", "value": "code"}`,
+	},
+	{
+		name: MailLink, verb: "Take a link from mail", summary: "Store a link of a message, chosen as by mailOtp.", traits: storesInValue,
+		value: mailVariable, options: mailOptions("name", "contains"), stores: "link",
+		example: `{"type": "mailLink", "options": {"subject": "Welcome", "contains": "verify"}}`,
+	},
+	{
+		name: MailText, verb: "Take the text of mail", summary: "Store the text of a message, chosen as by mailOtp.", traits: storesInValue,
+		value: mailVariable, options: mailOptions("name"), stores: "mailText",
+		example: `{"type": "mailText", "value": "body"}`,
 	},
 	{
 		name: If, verb: "If", summary: "Run the steps up to `else` or `endIf` only when a condition holds.", target: optional, traits: showsValue, value: conditionValue,

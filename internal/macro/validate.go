@@ -16,8 +16,11 @@ func (m *Macro) ownNames() map[string]bool {
 		for _, column := range m.DataSource.Columns {
 			names[column] = true
 		}
+		for _, name := range m.DataSource.Renames {
+			names[name] = true
+		}
 	}
-	for _, step := range m.Steps {
+	for _, step := range slices.Concat(m.Steps, m.Confirm, m.SignIn) {
 		names[step.Stores()] = true
 	}
 	return names
@@ -62,6 +65,10 @@ func (s Step) check(names map[string]bool, report func(error)) {
 	s.Target.check("target", note)
 	s.checkOptions(spec, note)
 	note(checkPointer(s.Options))
+	note(s.checkMail(spec))
+	if s.Type == AIDecide && !failed {
+		note(at("the answer is stored under the question unless options.name is set", checkName(s.Stores())))
+	}
 	if !failed {
 		for _, source := range s.templates() {
 			report(checkTemplate(source, names))
@@ -81,8 +88,6 @@ func unknownType(t StepType) error {
 	switch other := otherNames[strings.ToLower(word)]; {
 	case t == "":
 		return invalid(`the step needs a "type"%s`, suggest("", StepTypes()))
-	case slices.Contains(unavailable, t):
-		return invalid("the step type %s is not available in this version", t)
 	case other != "":
 		return invalid("unknown step type %s; did you mean %q?", quote(word), other)
 	default:
@@ -177,21 +182,37 @@ func (s Step) checkOptions(spec stepSpec, report func(error)) {
 	if strings.ContainsAny(s.Options.Attr, "{} \t\n") {
 		report(invalid("options.attr must be the name of an attribute, not %s", quote(s.Options.Attr)))
 	}
+	switch {
+	case s.Type == Drag && s.Options.Recipient != "":
+		report(invalid(`options.to must be an object such as {"locators": [{"kind": "css", "value": "#done"}]}, not text`))
+	case s.Type.IsMail() && s.Options.To != nil:
+		report(invalid("options.to of %s must be text in a recipient's address, not a target", s.Type))
+	}
 	s.Options.To.check("options.to", report)
 }
 
 // templates lists each text of the step that is filled when it runs.
 func (s Step) templates() []string {
-	all := slices.Concat(s.Target.templates(), s.Options.To.templates(), []string{s.Options.Question, s.Options.Text})
+	all := s.openTemplates()
 	for _, name := range slices.Sorted(maps.Keys(s.Options.Vars)) {
 		if text, ok := s.Options.Vars[name].(string); ok {
 			all = append(all, text)
 		}
 	}
+	if s.Type == Type {
+		all = append(all, s.Value)
+	}
+	return all
+}
+
+// openTemplates lists those in which no secret may stand: all but what is typed or handed to a call.
+func (s Step) openTemplates() []string {
+	o := s.Options
+	all := slices.Concat(s.Target.templates(), o.To.templates(), []string{o.Question, o.Text, o.From, o.Recipient, o.Subject, o.Contains})
 	switch {
 	case s.Type == ForEach:
 		return append(all, listTemplate(s.Value))
-	case specs[s.Type].value.verbatim:
+	case s.Type == Type || specs[s.Type].value.verbatim:
 		return all
 	default:
 		return append(all, s.Value)

@@ -12,11 +12,13 @@ import (
 // CheckVariables refuses, before anything runs, a variable that nothing can define: not m.Vars, not known
 // (the columns and the run's variables), not an earlier step and not a later step of the same loop.
 // It follows each call through lookup, and refuses a missing macro, a cycle and a chain beyond MaxCallDepth.
+// It also refuses a secret that a called macro would do anything with but type. The confirm and signIn steps are
+// checked each by themselves, since they do not see what the other steps store.
 func CheckVariables(m *Macro, known []string, lookup func(nameOrID string) (*Macro, error)) error {
 	c := callGraph{lookup: lookup, done: map[string]*usage{}}
-	use, err := c.analyse(m, known, nil)
+	use, err := c.whole(m, known)
 	if err != nil {
-		return fault.From(err)
+		return err
 	}
 	var found problems
 	for _, n := range use.needs {
@@ -27,9 +29,53 @@ func CheckVariables(m *Macro, known []string, lookup func(nameOrID string) (*Mac
 			found.add(at(n.place, invalid("$index has a value only inside a loop; the number of the data row is $row")))
 			continue
 		}
-		found.add(at(n.place, n.explain(slices.Concat(known, slices.Collect(maps.Keys(m.Vars))), use.stores)))
+		found.add(at(n.place, n.explain(slices.Concat(known, slices.Collect(maps.Keys(m.Vars))), n.stored)))
 	}
 	return found.err()
+}
+
+// Inputs lists the variables that a macro reads before any step has stored them, in the order of first use: those that
+// a column can fill. It covers confirm, signIn and the macros that are called, and includes names that vars gives a default.
+func Inputs(m *Macro, lookup func(nameOrID string) (*Macro, error)) ([]string, error) {
+	use, err := callGraph{lookup: lookup, done: map[string]*usage{}, withoutVars: true}.whole(m, nil)
+	if err != nil {
+		return nil, err
+	}
+	var names []string
+	seen := map[string]bool{"$index": true}
+	for _, n := range use.needs {
+		name := n.source
+		if strings.HasPrefix(name, "[") {
+			name, _, _ = firstKey(name, func(string) bool { return false })
+		}
+		if !seen[name] {
+			names, seen[name] = append(names, name), true
+		}
+	}
+	return names, nil
+}
+
+// whole analyses a macro that is run, with all its sections.
+func (c callGraph) whole(m *Macro, known []string) (*usage, error) {
+	all := &usage{}
+	reported := map[string]bool{}
+	for _, section := range []Section{Main, Confirm, SignIn} {
+		part := m.Of(section)
+		if part == nil {
+			continue
+		}
+		use, err := c.analyse(part, known, nil)
+		if err != nil {
+			return nil, fault.From(err)
+		}
+		for _, n := range use.needs {
+			if !reported[n.source] {
+				n.stored = use.stores
+				all.needs, reported[n.source] = append(all.needs, n), true
+			}
+		}
+	}
+	return all, nil
 }
 
 // need is the use of a variable that its macro does not define in time.
@@ -38,6 +84,8 @@ type need struct {
 	// inside holds the calls around it. Any of them may turn out to be a column's name, as length(cm) is.
 	inside []string
 	place  string
+	// stored holds all that the steps of its section store, sooner or later.
+	stored map[string]bool
 }
 
 func (n need) metBy(defined func(string) bool) bool {
@@ -66,6 +114,8 @@ func (n need) explain(given []string, stored map[string]bool) error {
 type usage struct {
 	needs  []need
 	stores map[string]bool
+	// shown holds, for each expression that must not be a secret, the place of its first such use.
+	shown map[string]string
 	// depth is the length of its longest chain of calls.
 	depth int
 }
@@ -74,6 +124,8 @@ type usage struct {
 type callGraph struct {
 	lookup func(string) (*Macro, error)
 	done   map[string]*usage
+	// withoutVars counts a variable as undefined although vars has it.
+	withoutVars bool
 }
 
 func (c callGraph) callee(name string, chain []string) (*usage, error) {
@@ -105,8 +157,8 @@ func (c callGraph) callee(name string, chain []string) (*usage, error) {
 
 func (c callGraph) analyse(m *Macro, known, chain []string) (*usage, error) {
 	f := flow{
-		usage: usage{stores: map[string]bool{}}, steps: m.Steps, callees: map[int]*usage{},
-		defined: map[string]bool{}, reported: map[string]bool{},
+		usage: usage{stores: map[string]bool{}, shown: map[string]string{}}, steps: m.Steps, section: m.Section, callees: map[int]*usage{},
+		defined: map[string]bool{}, reported: map[string]bool{}, hasSecrets: !m.shadowsSecrets(),
 	}
 	for i, step := range m.Steps {
 		if step.Type != Call {
@@ -118,8 +170,16 @@ func (c callGraph) analyse(m *Macro, known, chain []string) (*usage, error) {
 		}
 		f.callees[i], f.depth = use, max(f.depth, use.depth+1)
 	}
-	for _, name := range slices.AppendSeq(slices.Clone(known), maps.Keys(m.Vars)) {
+	if !c.withoutVars {
+		known = slices.AppendSeq(slices.Clone(known), maps.Keys(m.Vars))
+	}
+	for _, name := range known {
 		f.defined[name] = true
+	}
+	if len(chain) == 0 {
+		for _, source := range m.SignedOutWhen.templates() {
+			f.use(source, "signedOutWhen", func(name string) bool { return f.defined[name] })
+		}
 	}
 	// A called macro goes on from its caller's page, and a first navigate takes the place of startUrl.
 	if len(chain) == 0 && (len(m.Steps) == 0 || m.Steps[0].Type != Navigate) {
@@ -134,13 +194,15 @@ type flow struct {
 	steps             []Step
 	callees           map[int]*usage
 	defined, reported map[string]bool
+	section           Section
+	hasSecrets        bool
 }
 
 func (f *flow) place(i int) string {
 	if f.steps[i].Type == Call {
-		return fmt.Sprintf("step %d calls %s", i+1, quote(f.steps[i].Value))
+		return fmt.Sprintf("%s calls %s", f.section.Place(i), quote(f.steps[i].Value))
 	}
-	return fmt.Sprintf("step %d", i+1)
+	return f.section.Place(i)
 }
 
 func (f *flow) storedBy(i int) []string {
@@ -166,6 +228,9 @@ func (f *flow) walk() error {
 		}
 		for _, source := range step.templates() {
 			f.use(source, f.place(i), defined)
+		}
+		if err := f.followSecrets(i); err != nil {
+			return err
 		}
 		if callee := f.callees[i]; callee != nil {
 			for _, n := range callee.needs {
@@ -205,6 +270,7 @@ func (f *flow) use(source, place string, defined func(string) bool) {
 	visit = func(e *expression, inside []string) {
 		switch {
 		case e == nil || e.constant != nil || builtins[e.source] != nil && e.source != "$index":
+		case f.hasSecrets && strings.HasPrefix(e.source, secretPrefix):
 		case e.function == nil:
 			f.require(need{expression: e, inside: inside, place: place}, "", defined)
 		default:

@@ -16,14 +16,22 @@ type macroID struct {
 // macroExtras are the fields that a macro may do without.
 type macroExtras struct {
 	StartURL   json.RawMessage `json:"startUrl" shape:"text" about:"Where each row begins, unless the first step is a navigate."`
-	DataSource json.RawMessage `json:"dataSource" shape:"dataSource" about:"The rows: inline columns and rows, or the path of a CSV file."`
+	DataSource json.RawMessage `json:"dataSource" shape:"dataSource" about:"The rows: inline columns and rows, or the path of a CSV, xlsx or JSON file."`
 	Vars       json.RawMessage `json:"vars" shape:"object" about:"Variables and their first values. They are stored as plain text."`
 	Tags       json.RawMessage `json:"tags" shape:"texts"`
+
+	Confirm       json.RawMessage `json:"confirm" shape:"objects" about:"Steps that look up a row cut off by a crash: sent if all pass, unsent if an assert fails."`
+	SignIn        json.RawMessage `json:"signIn" shape:"objects" about:"Steps that renew the login."`
+	SignedOutWhen json.RawMessage `json:"signedOutWhen" shape:"signedOut" about:"A target, or {url} with text in the URL, that shows an expired login."`
+	Triggers      json.RawMessage `json:"triggers" shape:"objects" about:"Each {type: schedule, cron, timeZone?} or {type: visit, url}, with webhook? and enabled?."`
 }
 
 // fields gives the fields that were given.
 func (e macroExtras) fields(name, steps json.RawMessage) map[string]json.RawMessage {
-	fields := map[string]json.RawMessage{"name": name, "steps": steps, "startUrl": e.StartURL, "dataSource": e.DataSource, "vars": e.Vars, "tags": e.Tags}
+	fields := map[string]json.RawMessage{
+		"name": name, "steps": steps, "startUrl": e.StartURL, "dataSource": e.DataSource, "vars": e.Vars, "tags": e.Tags,
+		"confirm": e.Confirm, "signIn": e.SignIn, "signedOutWhen": e.SignedOutWhen, "triggers": e.Triggers,
+	}
 	maps.DeleteFunc(fields, func(_ string, value json.RawMessage) bool { return value == nil })
 	return fields
 }

@@ -17,16 +17,20 @@ var macroTarget = schema{"type": "object", "required": []string{"locators"}, "pr
 }}
 
 var dataSource = schema{"type": "object", "properties": schema{
-	"type": schema{"type": "string", "enum": []string{"inline", "file"}}, "columns": listOf(anyText), "rows": listOf(listOf(anyText)), "path": anyText,
+	"type": schema{"type": "string", "enum": []string{"inline", "file"}}, "columns": schema{"anyOf": []schema{listOf(anyText), anyObject}},
+	"rows": listOf(listOf(anyText)), "path": anyText, "key": anyText, "sheet": schema{"type": []string{"string", "integer"}},
+	"encoding": anyText, "delimiter": anyText, "headerRow": schema{"type": "integer"},
 }}
 
 // shapes describe the arguments that are parts of a macro. They are short, since every conversation pays for
 // them, and use no references, which some clients refuse. The whole schema is macro.Schema.
 var shapes = map[string]schema{
-	"object": anyObject,
-	"text":   anyText,
-	"texts":  listOf(anyText),
-	"target": macroTarget,
+	"object":    anyObject,
+	"text":      anyText,
+	"texts":     listOf(anyText),
+	"objects":   listOf(anyObject),
+	"signedOut": {"anyOf": []schema{anyObject, anyText}},
+	"target":    macroTarget,
 	"element": {"type": "object", "description": "One of ref, testId, selector, role with name, text, label or locators; optionally nth (from 0), hasText, within.", "properties": schema{
 		"ref": anyText, "testId": anyText, "selector": anyText, "role": anyText, "name": anyText, "text": anyText, "label": anyText,
 		"locators": listOf(anyObject), "nth": schema{"type": "integer"}, "hasText": anyText, "within": anyObject,

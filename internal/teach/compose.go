@@ -16,6 +16,9 @@ import (
 // Taught is a macro that was made of actions.
 type Taught struct {
 	Macro *macro.Macro
+	// Lessons has an entry for each of the macro's steps: what the page said of its element. It is nil for a step
+	// with no element, and where the page's words held a password.
+	Lessons []*Lesson
 	// Columns must come with each row, and Secrets with each run or row. No value of either is in the macro.
 	Columns, Secrets, Warnings []string
 }
@@ -46,6 +49,7 @@ func Compose(name string, actions []Action, given map[string]string) (Taught, er
 	}
 	c.prepareSweep()
 	m := &macro.Macro{Name: name}
+	var lessons []*Lesson
 	hasStart := beginsAtStartURL(r.steps)
 	for at, step := range r.steps {
 		composed, err := c.compose(step, len(m.Steps)+1)
@@ -55,14 +59,16 @@ func Compose(name string, actions []Action, given map[string]string) (Taught, er
 		if at == 0 && hasStart {
 			m.StartURL = composed.Value
 		} else {
-			m.Steps = append(m.Steps, composed)
+			m.Steps, lessons = append(m.Steps, composed), append(lessons, c.fitToKeep(step.Lesson))
 		}
 	}
 	if len(m.Steps) == 0 {
 		return Taught{}, fault.New(fault.NotFound, "nothing that has worked has been done on a page yet, so there are no steps to save")
 	}
 	m.Vars = c.vars
-	return c.finish(m)
+	taught, err := c.finish(m)
+	taught.Lessons = lessons
+	return taught, err
 }
 
 // beginsAtStartURL reports whether the first step can become the startUrl, which a row passes over if its own first
@@ -161,7 +167,9 @@ func (c *composer) compose(step taken, number int) (macro.Step, error) {
 	} else if composed.Target != nil {
 		composed.Target = c.ownTarget(composed.Target, known, step.vars)
 	}
-	composed.Options.To = c.ownTarget(composed.Options.To, known, step.vars)
+	if composed.Options.To = c.ownTarget(composed.Options.To, known, step.vars); step.To != nil {
+		composed.Options.To = known.target(step.To)
+	}
 	composed.Value = c.value(step)
 	c.noteTwins(composed, number)
 	if text, isLiteral := c.literal(composed.Options.Text, step.vars); isLiteral {

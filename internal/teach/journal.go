@@ -57,6 +57,8 @@ type Step struct {
 	macro.Step
 	// Lesson gives a better target than the step's own, which may be nil.
 	Lesson *Lesson
+	// To does the same for the element that a drag ends on.
+	To *Lesson
 	// KeepsTarget is set for a step whose element differs from one time to the next.
 	KeepsTarget bool
 }

@@ -2,6 +2,7 @@ package teach
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"net/url"
@@ -157,6 +158,18 @@ func (c *composer) holdsPassword(value any) bool {
 	}
 	one := c.columns.holding(macro.Text(value))
 	return (one != nil && one.isSecret) || c.showsPassword(macro.Text(value))
+}
+
+// fitToKeep gives the lesson, or nil if a password stands anywhere in it.
+func (c *composer) fitToKeep(lesson *Lesson) *Lesson {
+	if c.passwords == nil {
+		return lesson
+	}
+	var texts any
+	if encoded, err := json.Marshal(lesson); err != nil || json.Unmarshal(encoded, &texts) != nil || c.holdsPassword(texts) {
+		return nil
+	}
+	return lesson
 }
 
 // sweep takes passwords out of all of a step's texts, or refuses the step.

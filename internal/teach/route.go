@@ -14,7 +14,9 @@ type route struct {
 	// tabs are those that a replay will have open, the current one last.
 	tabs []Place
 	// closed holds the tabs that an action closes, at any time.
-	closed   map[int]bool
+	closed map[int]bool
+	// left holds the tabs that a replay has gone back from, and so no longer has.
+	left     map[int]bool
 	warnings []string
 	// dialogsAt is where the answer to a dialog goes: before the step that raised it.
 	dialogsAt int
@@ -27,7 +29,7 @@ type taken struct {
 }
 
 func follow(actions []Action) *route {
-	r := &route{closed: map[int]bool{}}
+	r := &route{closed: map[int]bool{}, left: map[int]bool{}}
 	for _, action := range actions {
 		r.closed[action.From.Tab] = r.closed[action.From.Tab] || action.ClosesTab
 	}
@@ -83,7 +85,7 @@ func (r *route) enter(action Action) {
 	case at >= 0:
 		r.returnTo(at)
 		return
-	case opener >= 0:
+	case opener >= 0 && !r.left[place.Tab]:
 		r.returnTo(opener)
 		r.put(macro.Tab, "waitForNew")
 	case len(r.tabs) > 0 && navigates && !action.OpensTab:
@@ -105,6 +107,7 @@ func (r *route) enter(action Action) {
 // returnTo closes the later tabs, as a macro has no other way back. One that closed itself will do so again.
 func (r *route) returnTo(at int) {
 	for _, later := range r.tabs[at+1:] {
+		r.left[later.Tab] = true
 		if r.closed[later.Tab] || (later.IsOpen != nil && later.IsOpen()) {
 			r.put(macro.Tab, "close")
 		}

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"rote/internal/fault"
+	"rote/internal/vault"
 )
 
 // Policy holds the folders that uploads and data files may be read from.
@@ -102,6 +103,10 @@ func (p *Policy) advice() string {
 }
 
 func (p *Policy) allows(resolved string) bool {
+	// A link may lead to the vault from an allowed folder, another home may lie in one, and /proc shows ROTE_KEY as a file.
+	if vault.Holds(p.home, resolved) || below(resolved, "/proc") {
+		return false
+	}
 	if p.home != "" {
 		// The home is resolved anew each time, since it may have been made after the Policy.
 		under := func(name string) bool {

@@ -167,6 +167,16 @@ func refuseSecrets(templates ...string) (err error) {
 
 var secretMention = regexp.MustCompile(`\{\{\s*(?:totp\(\s*)?secret\.[\w-]+\s*\)?\s*\}\}`)
 
+// LoneSecret gives the secret of a text that is {{secret.NAME}} or {{totp(secret.NAME)}} and nothing else; otherwise nil.
+func LoneSecret(text string) Sealed {
+	if secretMention.FindString(text) != text {
+		return nil
+	}
+	value, _ := Scope{}.SealedValue(text)
+	sealed, _ := value.(Sealed)
+	return sealed
+}
+
 // refuseSecretVars catches a secret among values that are never filled, where it would be typed as its own name.
 func refuseSecretVars(vars Vars) error {
 	for _, name := range slices.Sorted(maps.Keys(vars)) {

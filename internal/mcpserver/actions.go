@@ -65,7 +65,8 @@ func actionTools() []tool {
 		},
 		{name: "double-click", toolset: Browser, effect: acts, action: does(clicking(macro.DblClick)), about: "Double-click an element."},
 		{name: "hover", toolset: Browser, effect: moves, action: does(clicking(macro.Hover)), about: "Move the mouse onto an element."},
-		{name: "type-text", toolset: Browser, effect: acts, action: does(typeText), about: "Type into a field as a keyboard would. A date takes the form 2031-03-09."},
+		{name: "type-text", toolset: Browser, effect: acts, action: does(typeText), about: "Type into a field as a keyboard would. A date takes the form 2031-03-09. " +
+			"The text {{secret.NAME}} or {{totp(secret.NAME)}} types what the user saved with `rote secret set`."},
 		{name: "press-key", toolset: Browser, effect: acts, action: does(pressKey), about: "Press a key in the target, or wherever the focus is. The page gets it, and not the browser's own menus."},
 		{name: "select-option", toolset: Browser, effect: acts, action: does(selectOption), about: "Choose in a select element, or in an ARIA combobox or listbox."},
 		{
@@ -145,6 +146,9 @@ func typeText(c *call, args typeArgs) (any, error) {
 		return nil, err
 	}
 	action := single(macro.Step{Type: macro.Type, Value: macro.Escape(what.Text), Options: macro.Options{PressEnter: what.Enter}})
+	if what.Sealed = macro.LoneSecret(what.Text); what.Sealed != nil {
+		action.Steps[0].Value = what.Sealed.String()
+	}
 	if what.Caret != page.Replace {
 		action.Steps[0].Options.Clear = new(false)
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"rote/internal/fault"
+	"rote/internal/vault"
 )
 
 // effect says what a tool may change. Clients read it, as annotations, to decide when to ask their user.
@@ -89,6 +90,7 @@ type failure struct {
 func (t tool) handler(backend *Backend) mcp.ToolHandler {
 	return func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 		c := &call{Backend: backend, ctx: ctx, request: request}
+		secrets := backend.Driver.Vault()
 		value, err := t.run(c, request.Params.Arguments)
 		if err != nil {
 			typed := fault.From(err)
@@ -96,15 +98,34 @@ func (t tool) handler(backend *Backend) mcp.ToolHandler {
 			value = map[string]failure{"error": {t.name, typed, typed.Code.Retryable() && !typed.Delivered}}
 		}
 		result, isWhole := value.(*mcp.CallToolResult)
-		if isWhole {
-			return result, nil
+		if !isWhole {
+			var encodeErr error
+			if result, encodeErr = jsonResult(value); encodeErr != nil {
+				return nil, encodeErr
+			}
+			result.IsError = err != nil
 		}
-		result, encodeErr := jsonResult(value)
-		if encodeErr != nil {
-			return nil, encodeErr
-		}
-		result.IsError = err != nil
+		mask(result, secrets.Masker())
 		return result, nil
+	}
+}
+
+// mask is the last that happens to any result, so that no tool can give a saved secret away.
+func mask(result *mcp.CallToolResult, masker *vault.Masker) {
+	if masker == nil {
+		return
+	}
+	structured, _ := result.StructuredContent.(json.RawMessage)
+	safe := masker.MaskJSON(structured)
+	if structured != nil {
+		result.StructuredContent = json.RawMessage(safe)
+	}
+	for _, content := range result.Content {
+		if text, isText := content.(*mcp.TextContent); isText && text.Text == string(structured) {
+			text.Text = string(safe)
+		} else if isText {
+			text.Text = masker.Mask(text.Text)
+		}
 	}
 }
 

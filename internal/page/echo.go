@@ -8,21 +8,12 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 	"unicode/utf16"
 
 	"rote/internal/macro"
 )
 
 // This file keeps a typed password out of what a page says, as when it prints "Wrong password" with the value.
-
-// isDistinct passes over a short word or number, such as "admin", whose masking would spoil the page's other text.
-func isDistinct(password string) bool {
-	length := len([]rune(password))
-	isWord := !strings.ContainsFunc(password, func(r rune) bool { return !unicode.IsLetter(r) })
-	isNumber := !strings.ContainsFunc(password, func(r rune) bool { return !unicode.IsDigit(r) })
-	return length >= 12 || (length >= 6 && !isWord && !isNumber)
-}
 
 func inJSON(text string) string {
 	var quoted strings.Builder
@@ -46,8 +37,9 @@ func inASCII(text []byte) (spelled []byte) {
 
 var basicAuth = regexp.MustCompile(`Basic [A-Za-z0-9+/]{8,}=*`)
 
-// hideInAnswer masks passwords in the JSON of a page's answer.
+// hideInAnswer masks passwords and saved secrets in the JSON of a page's answer.
 func (s *secrets) hideInAnswer(answer []byte) []byte {
+	answer = s.saved().Distinct().MaskJSON(answer)
 	s.mu.Lock()
 	distinct, isEmpty := slices.SortedFunc(slices.Values(s.distinct), func(a, b []byte) int { return len(b) - len(a) }), len(s.forms) == 0
 	s.mu.Unlock()
@@ -75,8 +67,11 @@ func (s *secrets) hideInAnswer(answer []byte) []byte {
 	return hidden
 }
 
-// HidePasswords gives variables without the passwords that were typed, which a step may have copied into them.
+// HidePasswords gives variables without the saved secrets, and the passwords that were typed, which a step may have copied into them.
 func (p *Page) HidePasswords(vars macro.Vars) macro.Vars {
+	if safe, held := p.MaskValue(vars); held {
+		vars = safe.(macro.Vars)
+	}
 	var text bytes.Buffer
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)

@@ -7,10 +7,13 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
+
+	"rote/internal/vault"
 )
 
 const (
-	masked = "***"
+	masked = vault.Masked
 	// A shorter password would be found in too much other text.
 	minSecretChars = 4
 	maxSecrets     = 200
@@ -20,19 +23,26 @@ var (
 	credentialName = regexp.MustCompile(`(?i)auth([^o]|$|oriz)|cookie|token|secret|passw|pwd|api[-_]?key|access[-_]?key|credential|session|signature|csrf|xsrf|jwt|^(key|sig|sid|otp|pass)$`)
 	queryPair      = regexp.MustCompile(`([?&#;])([^=&#;?]+)=([^&#;]*)`)
 	urlCredentials = regexp.MustCompile(`^(\w+://)[^/?#]*@`)
+	urlHost        = regexp.MustCompile(`^\w+://[^/?#]*`)
 	// asScriptsEscape makes of a query's escapes those of encodeURIComponent.
 	asScriptsEscape = strings.NewReplacer("+", "%20", "%21", "!", "%27", "'", "%28", "(", "%29", ")", "%2A", "*")
 	jsonCredentials = regexp.MustCompile(`"([^"\\]{1,60})"(\s*:\s*)"(?:[^"\\]|\\.)*"`)
 )
 
 // secrets remembers what has been typed into password fields, so that it can be kept out of what pages log and send.
+// It masks the saved secrets along with those.
 type secrets struct {
+	vault atomic.Pointer[vault.Vault]
+
 	mu sync.Mutex
 	// forms holds each password as it is, and as a URL and JSON would spell it.
 	forms []string
 	// distinct holds, as they stand in JSON, those that no page would hold by chance.
 	distinct [][]byte
 }
+
+// saved is nil while no saved secret is known.
+func (s *secrets) saved() *vault.Masker { return s.vault.Load().Masker() }
 
 func (s *secrets) add(password string) {
 	if len([]rune(password)) < minSecretChars {
@@ -41,7 +51,7 @@ func (s *secrets) add(password string) {
 	quoted, _ := json.Marshal(password)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if isDistinct(password) {
+	if vault.IsDistinct(password) {
 		// An outline is JSON inside JSON.
 		for _, form := range []string{inJSON(inJSON(password)), inJSON(password)} {
 			if !slices.ContainsFunc(s.distinct, func(known []byte) bool { return string(known) == form }) {
@@ -58,6 +68,7 @@ func (s *secrets) add(password string) {
 }
 
 func (s *secrets) hide(text string) string {
+	text = s.saved().Mask(text)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	// A new password may begin with the old one.
@@ -69,12 +80,15 @@ func (s *secrets) hide(text string) string {
 
 // hideInQuery masks the passwords that a form has put into an address, and leaves the rest fit to be opened again.
 func (s *secrets) hideInQuery(address string) string {
+	// The host stays, since the address may become a macro's: it is no secret that an account's name is in it.
+	host := urlHost.FindString(address)
+	address = host + s.saved().Distinct().Mask(address[len(host):])
 	return queryPair.ReplaceAllStringFunc(urlCredentials.ReplaceAllString(address, "$1"), func(pair string) string {
 		name, value, _ := strings.Cut(pair, "=")
 		plain, _ := url.QueryUnescape(value)
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		if slices.Contains(s.forms, plain) {
+		if slices.Contains(s.forms, plain) || s.saved().Mask(plain) != plain {
 			return name + "=" + masked
 		}
 		return pair

@@ -12,6 +12,7 @@ import (
 	"rote/internal/fault"
 	"rote/internal/macro"
 	"rote/internal/teach"
+	"rote/internal/vault"
 )
 
 // maxKeyedChars is the longest text that is typed key by key. A longer one is put in whole, as if pasted.
@@ -21,17 +22,36 @@ var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
 // Typing says what to type, and how.
 type Typing struct {
-	Text  string
-	Caret Caret
+	Text string
+	// Sealed takes the place of Text where there is a saved secret in it.
+	Sealed macro.Sealed
+	Caret  Caret
 	// Enter is pressed after the text.
 	Enter bool
+
+	secrets map[string]vault.Secret
 }
 
 // field is what the page says of a field that has the focus and is ready for keys.
 type field struct{ OneLine, Plain, Empty, Secret bool }
 
+// fit gives text as the field can take it.
+func (f field) fit(text string) string {
+	if text = lineEnds.Replace(text); f.OneLine {
+		return strings.ReplaceAll(text, "\n", " ")
+	}
+	return text
+}
+
 // Type enters text into a field as a keyboard would.
-func (p *Page) Type(ctx context.Context, q Query, what Typing) error {
+func (p *Page) Type(ctx context.Context, q Query, what Typing) (err error) {
+	if what.Sealed != nil {
+		if what.secrets, err = secretsOf(p.driver.ownVault(), what.Sealed); err != nil {
+			return err
+		}
+		// The search for the field goes through documents of any origin, so it carries only the names.
+		what.Text = what.Sealed.String()
+	}
 	tries := 0
 	return p.pursue(ctx, q, func(o *op) error { return o.typeInto(q.quarry(), what, &tries) })
 }
@@ -43,6 +63,13 @@ func (o *op) typeInto(q quarry, what Typing, doubtful *int) error {
 		return err
 	}
 	w := found.world
+	var unsealed string
+	if what.Sealed != nil {
+		if unsealed, err = o.unseal(w, what); err != nil {
+			w.send("disarm")
+			return err
+		}
+	}
 	o.inputs++
 	if found.Done {
 		o.warn(valueOf[string](found))
@@ -51,10 +78,15 @@ func (o *op) typeInto(q quarry, what Typing, doubtful *int) error {
 		}
 		return o.conclude(w)
 	}
-	if valueOf[field](found).Secret {
-		o.tab.secrets.add(what.Text)
+	f, difference, sentAny := valueOf[field](found), "", true
+	if what.Sealed != nil {
+		difference, err = o.enterSecret(w, f, unsealed)
+	} else {
+		if f.Secret {
+			o.tab.secrets.add(what.Text)
+		}
+		difference, sentAny, err = o.enter(w, f, what)
 	}
-	difference, sentAny, err := o.enter(w, valueOf[field](found), what)
 	if err != nil && !isSetback(err) {
 		w.send("disarm")
 		if fault.Is(err, fault.DialogOpen) {
@@ -95,10 +127,7 @@ func (o *op) signalOf(w *world) outcome { return read(o.tab, func() outcome { re
 // enter sends the text, and says how what the field then holds differs from it. It gives a setback if the
 // document went before the last character.
 func (o *op) enter(w *world, f field, what Typing) (difference string, sentAny bool, err error) {
-	text := lineEnds.Replace(what.Text)
-	if f.OneLine {
-		text = strings.ReplaceAll(text, "\n", " ")
-	}
+	text := f.fit(what.Text)
 	characters := []rune(text)
 	if len(characters) == 0 && (f.Empty || cmp.Or(what.Caret, Replace) != Replace) {
 		return "", false, nil

@@ -21,10 +21,19 @@ import (
 
 // This file holds the steps that take something out of the page or the row.
 
+// keep stores what a step has taken from outside. No saved secret gets into a variable this way, so none can be handed on.
+func (f *flow) keep(step macro.Step, value any) {
+	value, held := f.Page.MaskValue(value)
+	if held {
+		f.warn(fmt.Sprintf("%s holds *** in the place of a saved secret", step.Stores()))
+	}
+	f.store(step.Stores(), value)
+}
+
 func (f *flow) extract(step macro.Step, q page.Query) error {
 	text, err := f.Page.Read(f.ctx, q, step.Options.Attr)
 	if err == nil {
-		f.store(step.Stores(), text)
+		f.keep(step, text)
 	}
 	return err
 }
@@ -38,7 +47,7 @@ func (f *flow) extractList(step macro.Step, q page.Query) error {
 	for i, text := range texts {
 		items[i] = text
 	}
-	f.store(step.Stores(), items)
+	f.keep(step, items)
 	return nil
 }
 
@@ -51,7 +60,7 @@ func (f *flow) extractTable(step macro.Step, q page.Query) error {
 }
 
 func (f *flow) runScript(step macro.Step, q page.Query) error {
-	value, err := f.Page.RunScript(f.ctx, step.Value, f.vars, q.Timeout)
+	value, err := f.Page.RunScript(f.ctx, step.Value, f.vars.Unsealed(), q.Timeout)
 	if err != nil {
 		return err
 	}
@@ -65,7 +74,7 @@ func (f *flow) storeJSON(step macro.Step, raw json.RawMessage) error {
 	if err := decoder.Decode(&value); err != nil {
 		return fault.New(fault.ScriptError, "cannot store the page's value: %v", err)
 	}
-	f.store(step.Stores(), value)
+	f.keep(step, value)
 	return nil
 }
 
@@ -122,7 +131,7 @@ func (f *flow) webhook(step macro.Step, q page.Query) error {
 	if err != nil {
 		return err
 	}
-	body, err := json.Marshal(f.vars)
+	body, err := json.Marshal(f.vars.Unsealed())
 	if err != nil {
 		return err
 	}

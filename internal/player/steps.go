@@ -43,7 +43,7 @@ func (f *flow) perform(step macro.Step) error {
 	if do == nil {
 		return fault.New(fault.Internal, "the step type %s has no performer", step.Type)
 	}
-	return do(f, step, q)
+	return f.Page.MaskError(do(f, step, q))
 }
 
 var performers = map[macro.StepType]func(*flow, macro.Step, page.Query) error{
@@ -128,11 +128,12 @@ func (f *flow) drag(step macro.Step, q page.Query) error {
 }
 
 func (f *flow) typeText(step macro.Step, q page.Query) error {
-	text, err := f.scope().Fill(step.Value)
+	value, err := f.scope().SealedValue(step.Value)
 	if err != nil {
 		return err
 	}
-	what := page.Typing{Text: text, Caret: page.Replace, Enter: step.Options.PressEnter}
+	what := page.Typing{Text: macro.Text(value), Caret: page.Replace, Enter: step.Options.PressEnter}
+	what.Sealed, _ = value.(macro.Sealed)
 	if step.Options.Clear != nil && !*step.Options.Clear {
 		what.Caret = page.Append
 	}

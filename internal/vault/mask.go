@@ -92,7 +92,10 @@ func (m *Masker) addSpellings(value string) {
 	}
 	// Pages collapse white space, and style sheets change case.
 	tidy := norm.NFC.String(strings.Join(strings.Fields(value), " "))
-	for _, spelling := range []string{value, tidy, strings.ToUpper(tidy), strings.ToLower(tidy), strings.ReplaceAll(value, "\n", "\r\n")} {
+	// Where a site names no character set, Chrome writes its forms and reads its answers as Windows-1252.
+	written, _ := charmap.Windows1252.NewEncoder().String(value)
+	misread, _ := charmap.Windows1252.NewDecoder().String(value)
+	for _, spelling := range []string{value, tidy, strings.ToUpper(tidy), strings.ToLower(tidy), strings.ReplaceAll(value, "\n", "\r\n"), written, misread} {
 		// What looks like an escape in the value itself is undone along with the real ones around it.
 		for _, l := range layers(spelling) {
 			m.add(anywhere, fold(l.text))

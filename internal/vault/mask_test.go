@@ -21,6 +21,7 @@ func TestMask(t *testing.T) {
 		`p@ss%20%22w%c3%b6rd%22/1`:             "***",
 		`p@ss \"w\u00f6rd\"\/1\n`:              `***\n`,
 		`p&#64;ss &quot;w&ouml;rd&#x22;/1`:     "***",
+		`p@ss "wÃ¶rd"/1 p%40ss+%22w%F6rd%22/1`: "*** ***",
 		`P@SS "WÖRD"/1`:                        "***",
 		`it said p@ss "w…`:                     "it said ***…",
 		`?a=p%40ss+%2…`:                        "?a=***…",

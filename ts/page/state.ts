@@ -42,7 +42,21 @@ export function isChecked(element: Element): boolean {
 const secrets = new Set<HTMLInputElement>();
 const MAX_SECRETS = 100;
 
+/** The fields, of any kind, that a saved secret has been typed into. */
+const marked = new WeakSet<Element>();
+
+export function markSecret(field: Element): void {
+  marked.add(field);
+  if (field instanceof HTMLInputElement) remember(field);
+}
+
+function remember(field: HTMLInputElement): void {
+  if (secrets.size >= MAX_SECRETS) for (const old of secrets) if (!old.isConnected) secrets.delete(old);
+  secrets.add(field);
+}
+
 export function isSecret(element: Element): boolean {
+  if (marked.has(element)) return true;
   if (!(element instanceof HTMLInputElement)) return false;
   if (secrets.has(element)) return true;
   const isMasked = !["", "none"].includes(styleOf(element).getPropertyValue("-webkit-text-security"));
@@ -51,8 +65,7 @@ export function isSecret(element: Element): boolean {
   if (!isMasked && !element.matches("[type=password i], [autocomplete*=password i]") && ![...secrets].some(standsIn)) {
     return false;
   }
-  if (secrets.size >= MAX_SECRETS) for (const old of secrets) if (!old.isConnected) secrets.delete(old);
-  secrets.add(element);
+  remember(element);
   return true;
 }
 

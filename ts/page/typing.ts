@@ -64,7 +64,7 @@ export class KeyWatch implements Watch {
   private inKey = false;
 
   constructor(
-    private field: Element,
+    public field: Element,
     private readonly caret: Caret,
   ) {
     this.fields = [field];

@@ -2,13 +2,10 @@ package sheet
 
 import (
 	"cmp"
-	"errors"
-	"io"
 	"regexp"
 	"slices"
+	"strings"
 	"unicode"
-
-	"rote/internal/fault"
 )
 
 // dialect says how the cells of a line are set apart.
@@ -21,8 +18,7 @@ type dialect struct {
 // layout is one way to read a file: a dialect, and the record that then is the header.
 type layout struct {
 	dialect
-	// skip counts the records before the header.
-	skip int
+	heading
 	// score grows with each sampled row that fits the header, and width counts the header's names.
 	score, width int
 	// bareTitle is set when one cell stands directly above the header, with no blank row or padding.
@@ -31,67 +27,87 @@ type layout struct {
 
 var separatorLine = regexp.MustCompile(`^(?i)"?sep=([^"\r\n\x00\x{FFFD}])"?[,;\t]*\r?\n`)
 
-// findLayout chooses the separator under which the first rows agree best with their header.
-func (s *spool) findLayout() (layout, error) {
-	head := make([]byte, 256)
-	size, err := s.file.ReadAt(head, 0)
-	if err != nil && !errors.Is(err, io.EOF) {
-		return layout{}, err
+var separatorNames = map[string]string{"tab": "\t", `\t`: "\t", "comma": ",", "semicolon": ";", "pipe": "|", "space": " "}
+
+// delimited reads the text as CSV, TSV or the like.
+func (s *text) delimited(o Options) (*table, error) {
+	var separator rune
+	skip := 0
+	if match := separatorLine.FindSubmatch(s.head); match != nil {
+		separator, skip = []rune(string(match[1]))[0], 1
 	}
-	if match := separatorLine.FindSubmatch(head[:size]); match != nil {
-		return s.tryLayout([]rune(string(match[1]))[0], 1), nil
+	if o.Delimiter != "" {
+		given := []rune(cmp.Or(separatorNames[strings.ToLower(o.Delimiter)], o.Delimiter))
+		if len(given) != 1 || strings.ContainsRune("\"\r\n\x00\ufffd", given[0]) {
+			return nil, invalid("--delimiter is %.20q, but must be one character other than a quote, or tab, comma, semicolon, pipe or space", o.Delimiter)
+		}
+		separator = given[0]
 	}
-	var tried []layout
-	for _, separator := range "\t,;" {
-		tried = append(tried, s.tryLayout(separator, 0))
+	l, err := s.findLayout(separator, skip, o)
+	if err != nil {
+		return nil, err
 	}
-	order := func(a, b layout) int { return cmp.Or(b.score-a.score, b.width-a.width) }
+	return &table{spool: s.spool, unit: "line", separator: l.separator, heading: l.heading, start: func() reader { return s.after(l.dialect, skip) }}, nil
+}
+
+// after reads the records that follow the first skip.
+func (s *text) after(d dialect, skip int) reader {
+	source := s.records(d)
+	return func() (record, error) {
+		for ; skip > 0; skip-- {
+			if _, err := source.next(); err != nil {
+				return record{}, err
+			}
+		}
+		return source.next()
+	}
+}
+
+// findLayout chooses, unless one is given, the separator under which the first rows agree best with their header.
+func (s *text) findLayout(given rune, skip int, o Options) (layout, error) {
+	if given != 0 {
+		return s.tryLayout(given, skip, o), nil
+	}
+	comma := s.tryLayout(',', 0, o)
+	tried := []layout{s.tryLayout('\t', 0, o), comma, s.tryLayout(';', 0, o)}
+	order := func(a, b layout) int { return cmp.Or(b.hits-a.hits, b.score-a.score, b.width-a.width) }
 	slices.SortStableFunc(tried, order)
+	// Bars often stand inside cells, so they need better evidence than the others.
+	if bar := s.tryLayout('|', 0, o); bar.hits > tried[0].hits || tried[0].hits+tried[0].score == 0 && bar.score > 0 && bar.above == 0 {
+		return bar, nil
+	}
 	switch best := tried[0]; {
 	case best.score == 0:
-		return layout{dialect: dialect{separator: ','}}, nil
+		return comma, nil
 	// A tab is hardly ever part of a name, so it wins a tie.
 	case best.separator != '\t' && order(best, tried[1]) == 0:
-		return layout{}, fault.New(fault.InvalidArgument, `commas and semicolons fit it equally well; add a first line "sep=," or "sep=;" to say which separates its cells`)
+		return layout{}, invalid("commas and semicolons fit it equally well; say which separates its cells with --delimiter comma or --delimiter semicolon")
 	// In a file of one column a spreadsheet quotes commas, but leaves semicolons bare.
-	case best.separator == ';' && best.bareTitle && best.skip == 1 && s.isOneColumn():
-		return layout{}, fault.New(fault.InvalidArgument, `its first line may be a title, or the header of one column whose cells hold semicolons; add a first line "sep=;" for a title, or "sep=," for one column`)
+	case best.separator == ';' && best.bareTitle && best.above == 1 && best.hits == comma.hits && o.HeaderRow == 0 && s.isOneColumn():
+		return layout{}, invalid("its first line may be a title, or the header of one column whose cells hold semicolons; give --delimiter semicolon for a title, or --delimiter comma for one column")
 	default:
 		return best, nil
 	}
 }
 
 // isOneColumn reports whether the first records have one cell each when commas separate them.
-func (s *spool) isOneColumn() bool {
-	sample := s.sample(dialect{separator: ','}, 0)
+func (s *text) isOneColumn() bool {
+	sample := sampleOf(s.after(dialect{separator: ','}, 0), 0)
 	return len(sample) > 1 && !slices.ContainsFunc(sample, func(rec record) bool { return len(rec.cells) > 1 })
 }
 
-// sample returns the first records after those that are skipped, up to any that is broken.
-func (s *spool) sample(d dialect, skip int) []record {
-	const mostRecords, mostBytes = 100, 1 << 20
-	var sample []record
-	for source := s.records(d); len(sample) < mostRecords && source.csv.InputOffset() < mostBytes; {
-		rec, err := source.next()
-		if err != nil {
-			break
-		}
-		sample = append(sample, rec)
-	}
-	return sample[min(skip, len(sample)):]
-}
-
 // tryLayout judges a separator by the records after the first skip.
-func (s *spool) tryLayout(separator rune, skip int) layout {
-	d := dialect{separator: separator}
-	sample := s.sample(d, skip)
-	titles := titleRows(sample)
+func (s *text) tryLayout(separator rune, skip int, o Options) layout {
+	l := layout{dialect: dialect{separator: separator}}
+	sample := sampleOf(s.after(l.dialect, skip), o.HeaderRow)
+	l.heading = findHeading(sample, o)
 	// A header such as "a", "b" is broken until its spaces are dropped. Dropping them would drop tabs as well.
-	if !unicode.IsSpace(separator) && (len(sample) == 0 || sample[titles].spaced()) {
-		d.spaced = true
-		sample = s.sample(d, skip)
+	if !unicode.IsSpace(separator) && (len(sample) == 0 || sample[l.above].spaced()) {
+		l.spaced = true
+		sample = sampleOf(s.after(l.dialect, skip), o.HeaderRow)
+		l.heading = findHeading(sample, o)
 	}
-	l := layout{dialect: d, skip: skip + titles}
+	titles := l.above
 	if len(sample) <= titles || len(sample[titles].cells) < 2 {
 		return l
 	}
@@ -108,72 +124,3 @@ func (s *spool) tryLayout(separator rune, skip int) layout {
 	}
 	return l
 }
-
-// dataCell matches what is far likelier a value than the name of a column: a number, a date or an address.
-var dataCell = regexp.MustCompile(`^[\s\d.,:/+-]*\d[\s\d.,:/+-]*$|\S@\S|://`)
-
-// titleRows counts the records above the header. They hold one cell each, or else a blank row sets them
-// apart from a wider row. When in doubt it answers 0, and a row that is too long is then refused.
-func titleRows(sample []record) int {
-	const mostTitles = 10
-	widest := 0
-	for i, rec := range sample[:min(len(sample), mostTitles+1)] {
-		if i > 0 && rec.filled() > widest && (widest == 1 || rec.afterGap) && heads(rec, sample[i+1:]) {
-			// Without a gap or padding, this may as well be a single column whose cells hold the separator.
-			padded := len(sample[i-1].cells) > 1
-			if rec.afterGap || padded || !slices.ContainsFunc(rec.cells, followsSpace) {
-				return i
-			}
-		}
-		if widest = max(widest, rec.filled()); widest > 1 && i+1 < len(sample) && sample[i+1].filled() >= widest && !sample[i+1].afterGap {
-			break
-		}
-	}
-	return 0
-}
-
-func followsSpace(cell string) bool { return cell != "" && cell[0] == ' ' }
-
-// spaced reports whether a space follows each separator.
-func (r record) spaced() bool {
-	cells := r.cells[1:r.extent()]
-	return len(cells) > 0 && !slices.ContainsFunc(cells, func(cell string) bool { return !followsSpace(cell) })
-}
-
-// heads reports whether rec looks like the header of the rows below it.
-func heads(rec record, below []record) bool {
-	values := 0
-	for _, cell := range rec.cells {
-		if dataCell.MatchString(cell) && !year.MatchString(cell) {
-			values++
-		}
-	}
-	fitting := 0
-	for _, row := range below {
-		if len(row.cells) > 1 && row.extent() <= rec.extent() {
-			fitting++
-		}
-	}
-	return values == 0 && fitting*2 > len(below)
-}
-
-var (
-	totalLabel = regexp.MustCompile(`(?i)^\s*((grand |sub)?totals?|sum)\s*:?\s*$`)
-	amount     = regexp.MustCompile(`^\PL*\d\PL*$`)
-)
-
-// sumsUp reports whether r is a label such as "Total" with amounts, and leaves out a cell that the row above fills.
-func (r record) sumsUp(above record) bool {
-	labels, amounts := 0, 0
-	for _, cell := range r.cells {
-		switch {
-		case totalLabel.MatchString(cell):
-			labels++
-		case amount.MatchString(cell):
-			amounts++
-		}
-	}
-	return labels == 1 && amounts > 0 && labels+amounts == r.filled() && r.filled() < above.filled()
-}
-
-var year = regexp.MustCompile(`^(19|20)\d\d$`)

@@ -7,7 +7,6 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"rote/internal/fault"
 )
@@ -18,6 +17,8 @@ type record struct {
 	line  int
 	// afterGap is set when a blank row comes before it.
 	afterGap bool
+	// flaws says, by column, why a workbook's cell has no value that can be trusted.
+	flaws map[int]string
 }
 
 func isBlank(cell string) bool { return strings.TrimSpace(cell) == "" }
@@ -46,17 +47,17 @@ func badLine(line int, format string, args ...any) error {
 	return fault.New(fault.InvalidArgument, "line %d: %s", line, fmt.Sprintf(format, args...))
 }
 
-// records reads a spool in one dialect.
+// records reads a text in one dialect.
 type records struct {
 	dialect
-	spool  *spool
+	spool  *text
 	csv    *csv.Reader
 	budget *io.LimitedReader
 	// lastLine is where the record before ended.
 	lastLine int
 }
 
-func (s *spool) records(d dialect) *records {
+func (s *text) records(d dialect) *records {
 	budget := &io.LimitedReader{R: io.NewSectionReader(s.file, 0, s.size)}
 	return &records{dialect: d, spool: s, csv: d.reader(budget), budget: budget}
 }
@@ -77,7 +78,7 @@ func (r *records) next() (record, error) {
 		}
 		r.lastLine = rec.line
 		for _, cell := range rec.cells {
-			if err := checkCell(cell, r.lastLine); err != nil {
+			if err := r.spool.checkText(cell, r.lastLine); err != nil {
 				return record{}, err
 			}
 			r.lastLine += strings.Count(cell, "\n")
@@ -124,20 +125,4 @@ func (r *records) withBareQuotes(start int64) ([]string, bool) {
 		return strings.HasPrefix(strings.TrimSpace(cell), `"`) || strings.HasSuffix(cell, "\n") ||
 			strings.Contains(cell, `"`) && strings.ContainsRune(cell, r.separator)
 	})
-}
-
-func checkCell(cell string, line int) error {
-	if len(cell) > MaxCellBytes {
-		return fault.New(fault.LimitExceeded, "line %d: a cell is longer than %d MiB", line, MaxCellBytes>>20)
-	}
-	for text := range strings.SplitSeq(cell, "\n") {
-		if strings.ContainsRune(text, 0) {
-			return badLine(line, "it holds a NUL byte, so the file is damaged or not UTF-8; %s", saveAsCSV)
-		}
-		if !utf8.ValidString(text) {
-			return badLine(line, "the text is not UTF-8; %s", saveAsCSV)
-		}
-		line++
-	}
-	return nil
 }

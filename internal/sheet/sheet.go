@@ -13,7 +13,29 @@ const (
 	MaxCellBytes = 1 << 20
 	// MaxColumns bounds the columns. It is the width of an Excel sheet.
 	MaxColumns = 16_384
+	// MaxRows bounds the rows.
+	MaxRows = 5_000_000
 )
+
+// NoHeader is the HeaderRow of a file whose first row is data. Columns then names its columns.
+const NoHeader = -1
+
+// Options settle what a file leaves open. The zero value reads a file that is not ambiguous.
+type Options struct {
+	// Sheet is a workbook's sheet, by name or by number from 1, or the key of a JSON object that holds the rows.
+	Sheet string
+	// Encoding names the encoding of a text file that is not UTF-8 and has no byte order mark.
+	Encoding string
+	// Delimiter is one character, or "tab", "comma", "semicolon", "pipe" or "space".
+	Delimiter string
+	// HeaderRow is the header's line or row in the file, from 1, or NoHeader.
+	HeaderRow int
+	// Columns renames the columns from the left. An empty name keeps the file's own.
+	Columns []string
+	// Wanted holds the variables that the macro reads from a row. They help to find the header, and a fault
+	// in any other column does not block the run. If it is nil, every column counts as wanted.
+	Wanted []string
+}
 
 // Rows gives the rows of a table, once each and in order.
 type Rows interface {
@@ -23,6 +45,10 @@ type Rows interface {
 	Len() int
 	// Next returns a new slice with one cell for each column, or io.EOF after the last row.
 	Next() ([]string, error)
+	// Line returns the line or row of the file on which the row that Next last returned begins.
+	Line() int
+	// Notes returns what the user should hear before the run, such as that hidden rows are left out.
+	Notes() []string
 	// Close frees what the rows hold.
 	Close() error
 }
@@ -40,6 +66,8 @@ type inline struct {
 
 func (t *inline) Columns() []string { return t.columns }
 func (t *inline) Len() int          { return len(t.rows) }
+func (t *inline) Line() int         { return t.next }
+func (t *inline) Notes() []string   { return nil }
 func (t *inline) Close() error      { return nil }
 
 func (t *inline) Next() ([]string, error) {

@@ -158,9 +158,8 @@ func TestBadFilesAreRefusedBeforeTheFirstRow(t *testing.T) {
 		"a,b\n1,\x00\n":                      "line 2: it holds a NUL byte",
 		"a,b,c\nx,y,1\nx,z,2\nTotal:,,$3.00": "line 4: the last row looks like a line of totals",
 		"```csv\na,b\n1,2\n```\n":            "it is Markdown",
-		"PK\x03\x04rest":                     "an Excel workbook",
+		"PK\x03\x04rest":                     "the workbook is damaged",
 		"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1":   "an old Excel workbook",
-		`[{"a": 1}]`:                         "it is JSON",
 		"<!DOCTYPE html>":                    "it is HTML",
 
 		encoded(t, "a,b\n1,2\n", unicode.LittleEndian, unicode.IgnoreBOM): `save it as "CSV UTF-8"`,
@@ -233,7 +232,7 @@ func TestWrittenTablesReadBack(t *testing.T) {
 		if err := writer.WriteAll(table); err != nil {
 			t.Fatal(err)
 		}
-		rows, err := read(strings.NewReader(text.String()))
+		rows, err := read(strings.NewReader(text.String()), "", Options{})
 		if err != nil {
 			t.Fatalf("%q: %v", text.String(), err)
 		}

@@ -8,10 +8,11 @@ import (
 	"time"
 
 	"github.com/xuri/excelize/v2"
+
+	"rote/internal/fault"
 )
 
-// formats shows a workbook's numbers. excelize formats only the cells of a workbook, so it is given one cell of
-// a scratch workbook for each format.
+// formats shows a workbook's numbers and dates.
 type formats struct {
 	from1904 bool
 	// ids holds the number format of each style, and codes the formats that the workbook spells out.
@@ -24,11 +25,9 @@ type formats struct {
 }
 
 type format struct {
-	// code is empty for General.
-	code string
-	// cell is the format's cell in the scratch workbook.
-	cell           string
-	regional, date bool
+	// sections is empty for General.
+	sections                 []section
+	regional, date, exponent bool
 }
 
 const isoDate = "yyyy-mm-dd"
@@ -46,9 +45,6 @@ var builtIn = map[int]string{
 var (
 	systemDate = regexp.MustCompile(`(?i)\[\$-(F800|x-sysdate)\]`)
 	systemTime = regexp.MustCompile(`(?i)\[\$-(F400|x-systime)\]`)
-	general    = regexp.MustCompile(`(?i)^(\[\$-\w+\])?(general|@)?$`)
-	// literals are the parts of a format that stand for no digits.
-	literals = regexp.MustCompile(`"[^"]*"|[\\_*].|\[[^\]]*\]|(?i:general)`)
 )
 
 func newFormats() *formats { return &formats{codes: map[int]string{}, ready: map[int]*format{}} }
@@ -80,40 +76,54 @@ func (f *formats) of(style int) (*format, error) {
 		return known, nil
 	}
 	code, spelled := f.codes[id]
-	made := &format{code: code}
+	made := &format{}
 	switch {
 	case systemTime.MatchString(code):
-		made.code = "hh:mm:ss"
-	case systemDate.MatchString(code) || !spelled && (id == 14 || id >= 27 && id <= 31 || id >= 34 && id <= 36 || id >= 50 && id <= 58 || id >= 71 && id <= 74 || id == 81):
-		made.code, made.regional = isoDate, true
+		code = "hh:mm:ss"
+	case systemDate.MatchString(code) || !spelled && isRegionalDate(id):
+		code, made.regional = isoDate, true
 	case !spelled && id == 22:
-		made.code, made.regional = isoDate+" hh:mm", true
+		code, made.regional = isoDate+" hh:mm", true
 	case !spelled:
-		made.code = builtIn[id]
-	case general.MatchString(code):
-		made.code = ""
-	}
-	made.date = strings.ContainsAny(strings.ToLower(literals.ReplaceAllString(made.code, "")), "dy")
-	f.ready[id] = made
-	if made.code == "" {
-		return made, nil
+		code = builtIn[id]
 	}
 	// Excel itself allows 255 characters, and some 250 formats.
-	if len(made.code) > 1024 || len(f.ready) > 2000 {
+	if f.ready[id] = made; len(code) > 1024 || len(f.ready) > 2000 {
 		return nil, damaged("its number formats are too long or too many")
 	}
+	if code != "" && !strings.EqualFold(code, "general") {
+		made.sections = sectionsOf(code)
+	}
+	for i, s := range made.sections {
+		made.date, made.exponent = made.date || s.has(datePart), made.exponent || s.has(exponent)
+		if !s.isPlain() {
+			made.sections[i].cell = cellName(len(f.ready), i+1)
+			if err := f.prepare(made.sections[i].cell, strings.Join(s.tokens, "")); err != nil {
+				return nil, damaged(err)
+			}
+		}
+	}
+	return made, nil
+}
+
+// isRegionalDate is true for Short Date, and for the dates of East Asian and Thai editions.
+func isRegionalDate(id int) bool {
+	return id == 14 || id >= 27 && id <= 31 || id >= 34 && id <= 36 || id >= 50 && id <= 58 || id >= 71 && id <= 74 || id == 81
+}
+
+// prepare gives a format a cell of a scratch workbook, since excelize formats nothing but cells.
+func (f *formats) prepare(cell, code string) error {
 	if f.scratch == nil {
 		f.scratch = excelize.NewFile()
 		if err := f.scratch.SetWorkbookProps(&excelize.WorkbookPropsOptions{Date1904: &f.from1904}); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	made.cell = cellName(len(f.ready), 1)
-	scratchStyle, err := f.scratch.NewStyle(&excelize.Style{CustomNumFmt: &made.code})
+	style, err := f.scratch.NewStyle(&excelize.Style{CustomNumFmt: &code})
 	if err != nil {
-		return nil, damaged(err)
+		return err
 	}
-	return made, f.scratch.SetCellStyle(scratchSheet, made.cell, made.cell, scratchStyle)
+	return f.scratch.SetCellStyle(scratchSheet, cell, cell, style)
 }
 
 const scratchSheet = "Sheet1"
@@ -129,20 +139,23 @@ func (f *formats) number(stored string, style int) (shown, flaw string, err erro
 		return "", "", err
 	}
 	plain := strconv.FormatFloat(value, 'f', -1, 64)
-	if math.Abs(value) >= 1e15 && !strings.Contains(as.code, "E+") {
+	if math.Abs(value) >= 1e15 && !as.exponent {
 		// Programs other than Excel write all digits.
 		if digits := strings.Trim(stored, "-0"); len(digits) > 15 && strings.Trim(digits, "0123456789") == "" {
 			return stored, "", nil
 		}
 		return plain, "holds " + plain + ", but Excel keeps only 15 digits of a number; format the column as Text, and enter it again", nil
 	}
+	s, signed, ok := pick(as.sections, value)
 	switch {
-	case as.code == "":
+	case !ok:
 		return plain, "", nil
 	case as.date && (value < 0 || value >= 2958466):
 		return plain, "holds " + plain + ", which is no date, in a date format; correct the one or the other", nil
+	case s.cell == "":
+		return s.layOut(signed), "", nil
 	}
-	if shown, err = f.apply(as, value); as.regional && f.regionalDate == "" {
+	if shown, err = f.apply(s.cell, signed); as.regional && f.regionalDate == "" {
 		f.regionalDate = shown
 	}
 	return shown, "", err
@@ -158,18 +171,20 @@ func parseNumber(stored string) (float64, bool) {
 	return value, err == nil
 }
 
-func (f *formats) apply(as *format, value float64) (string, error) {
-	if err := f.scratch.SetCellFloat(scratchSheet, as.cell, value, -1, 64); err != nil {
+func (f *formats) apply(cell string, value float64) (_ string, err error) {
+	// The format is the file's, and the library may not expect it.
+	defer fault.Contain(&err)
+	if err := f.scratch.SetCellFloat(scratchSheet, cell, value, -1, 64); err != nil {
 		return "", err
 	}
-	shown, err := f.scratch.GetCellValue(scratchSheet, as.cell)
+	shown, err := f.scratch.GetCellValue(scratchSheet, cell)
 	return strings.TrimSpace(shown), err
 }
 
 // date shows a date that is stored as ISO 8601 text, as strict workbooks do.
 func (f *formats) date(stored string, style int) (shown, flaw string, err error) {
 	as, err := f.of(style)
-	if err != nil || as.code == "" {
+	if err != nil || len(as.sections) == 0 {
 		return stored, "", err
 	}
 	epoch := time.Date(1899, 12, 30, 0, 0, 0, 0, time.UTC)

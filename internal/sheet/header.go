@@ -152,3 +152,15 @@ var year = regexp.MustCompile(`^(19|20)\d\d$`)
 func (r record) isFootnote(above record) bool {
 	return r.afterGap && !above.afterGap && r.extent() == 1 && above.filled() > 2
 }
+
+var unit = regexp.MustCompile(`^\s*(\p{Sc}|%|°[CF]|[(\[].{1,12}[)\]]|[kcm]?[gml]|lbs?|pcs|EUR|USD|GBP|CHF)\s*$`)
+
+// givesUnits reports whether r holds nothing but units, such as kg or €, with amounts below them.
+func (r record) givesUnits(below record) bool {
+	for i, cell := range r.cells {
+		if !isBlank(cell) && (!unit.MatchString(cell) || i >= len(below.cells) || !amount.MatchString(below.cells[i])) {
+			return false
+		}
+	}
+	return true
+}

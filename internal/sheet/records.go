@@ -19,6 +19,10 @@ type record struct {
 	afterGap bool
 	// flaws says, by column, why a workbook's cell has no value that can be trusted.
 	flaws map[int]string
+	// computed is set for a workbook's row of formulas alone.
+	computed bool
+	// mergedFrom is the highest row from which a merged value reaches into this one, or 0.
+	mergedFrom int
 }
 
 func isBlank(cell string) bool { return strings.TrimSpace(cell) == "" }

@@ -59,15 +59,19 @@ func drain(t rapid.TB, rows Rows) [][]string {
 	return table
 }
 
-func wantTable(t *testing.T, text string, want [][]string) {
+var guests = [][]string{{"name", "zip", "city"}, {"Zoë", "007", "Köln"}, {"Ines", "1.50", "Oslo"}}
+
+// wantTable returns the notes.
+func wantTable(t *testing.T, text string, want [][]string, options ...Options) string {
 	t.Helper()
-	rows, err := Open(save(t, text))
+	rows, err := Open(save(t, text), options...)
 	if err != nil {
 		t.Fatal(err)
 	}
 	if got := drain(t, rows); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
+	return strings.Join(rows.Notes(), "\n")
 }
 
 func wantFault(t *testing.T, err error, code fault.Code, words string) {
@@ -96,6 +100,7 @@ func TestOneTableSavedInManyWays(t *testing.T) {
 		"BOM before a quote":          "\ufeff" + swap("name", `"name"`),
 		"UTF-16 LE with tabs":         encoded(t, swap(",", "\t", "\n", "\r\n"), unicode.LittleEndian, unicode.UseBOM),
 		"UTF-16 BE":                   encoded(t, plain, unicode.BigEndian, unicode.UseBOM),
+		"bars":                        swap(",", "|"),
 		"CRLF":                        swap("\n", "\r\n"),
 		"CR":                          swap("\n", "\r"),
 		"CRCRLF":                      swap("\n", "\r\r\n"),
@@ -117,7 +122,8 @@ func TestOneTableSavedInManyWays(t *testing.T) {
 		"spaces, title, semicolons":   "Guests\n\n" + swap(",", "; "),
 	} {
 		t.Run(name, func(t *testing.T) {
-			wantTable(t, text, [][]string{{"name", "zip", "city"}, {"Zoë", "007", "Köln"}, {"Ines", "1.50", "Oslo"}})
+			wantTable(t, text, guests)
+			wantTable(t, text, guests, Options{Wanted: []string{"Name", "ZIP", "page"}})
 		})
 	}
 }
@@ -157,6 +163,8 @@ func TestBadFilesAreRefusedBeforeTheFirstRow(t *testing.T) {
 		"a,b\n1,2\ncaf\xe9,3\n":              "line 3: the text is not UTF-8",
 		"a,b\n1,\x00\n":                      "line 2: it holds a NUL byte",
 		"a,b,c\nx,y,1\nx,z,2\nTotal:,,$3.00": "line 4: the last row looks like a line of totals",
+		"a,b\n,€\nx,1\n":                     "line 2: the first row looks like a line of units",
+		"a,b,c\nx,y,z\n\nPrinted by Ada\n":   "line 4: the last row, \"Printed by Ada\", looks like a note",
 		"```csv\na,b\n1,2\n```\n":            "it is Markdown",
 		"PK\x03\x04rest":                     "the workbook is damaged",
 		"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1":   "an old Excel workbook",

@@ -71,7 +71,9 @@ type parsed struct {
 	Cells  []string
 	Line   int
 	Hidden bool
-	Flaws  map[int]string
+	// Typed is set if a cell holds something other than a formula.
+	Typed bool
+	Flaws map[int]string
 }
 
 // keep spools the records that parse gives.

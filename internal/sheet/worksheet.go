@@ -124,7 +124,7 @@ func (s *worksheet) endCell() error {
 		return fault.New(fault.LimitExceeded, "row %d: it has more than %d MiB or %d columns", s.row.Line, MaxRowBytes>>20, MaxColumns)
 	}
 	s.row.Cells = append(s.row.Cells, make([]string, max(0, column+1-len(s.row.Cells)))...)
-	s.row.Cells[column] = shown
+	s.row.Cells[column], s.row.Typed = shown, s.row.Typed || !s.cell.formula && !isBlank(shown)
 	if flaw != "" {
 		if s.row.Flaws == nil {
 			s.row.Flaws = map[int]string{}
@@ -201,7 +201,7 @@ func shown(next func() (parsed, error), merges []merge, headerRow int) reader {
 				open = append(open, s)
 			}
 			open = slices.DeleteFunc(open, func(s span) bool { return s.bottom < p.Line })
-			rec, covered := record{cells: p.Cells, line: p.Line, afterGap: gap, flaws: map[int]string{}}, 0
+			rec, covered := record{cells: p.Cells, line: p.Line, afterGap: gap, computed: !p.Typed, flaws: map[int]string{}}, 0
 			maps.Copy(rec.flaws, p.Flaws)
 			for _, s := range open {
 				if covered += max(1, s.right-s.left+1); covered > MaxColumns {
@@ -221,6 +221,9 @@ func shown(next func() (parsed, error), merges []merge, headerRow int) reader {
 			}
 			for _, s := range open {
 				rec.cells[s.left], rec.flaws[s.left] = s.value, s.flaw
+				if rec.mergedFrom == 0 && s.top < p.Line && s.value != "" {
+					rec.mergedFrom = s.top
+				}
 			}
 			return rec, nil
 		}

@@ -99,6 +99,7 @@ func TestXLSX(t *testing.T) {
 		t.Error("the header is not frozen and bold, or failed looks like done")
 	}
 	wantEqual(t, got(book.GetColWidth(sheetName, "H")), 22.0)
+	wantEqual(t, got(book.GetRowHeight(sheetName, 2)), 30.0)
 	wantEqual(t, book.GetDefinedName()[0].RefersTo, "'Results'!$A$1:$J$3")
 }
 

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/rivo/uniseg"
 	"github.com/xuri/excelize/v2"
@@ -36,7 +37,7 @@ func writeXLSX(w *Writer, out io.Writer) error {
 	line, status := 0, len(w.columns)
 	err = w.grid(func(cells []string) error {
 		line++
-		row := make([]any, len(cells))
+		row, lines := make([]any, len(cells)), 1
 		for i, text := range cells {
 			cell := excelize.Cell{StyleID: look.plain}
 			switch {
@@ -47,7 +48,7 @@ func writeXLSX(w *Writer, out io.Writer) error {
 			case i == status && look.status[text] != 0:
 				cell.StyleID = look.status[text]
 			case len(text) > widest || strings.Contains(text, "\n"):
-				cell.StyleID = look.wrapped
+				cell.StyleID, lines = look.wrapped, max(lines, wrappedLines(text))
 			}
 			if text != "" {
 				cell.Value = text
@@ -55,7 +56,9 @@ func writeXLSX(w *Writer, out io.Writer) error {
 			row[i] = cell
 		}
 		first, _ := excelize.CoordinatesToCellName(1, line)
-		return stream.SetRow(first, row)
+		// Not every spreadsheet fits a row to its wrapped cells, and none should fill the screen.
+		const lineHeight, mostLines = 15, 6
+		return stream.SetRow(first, row, excelize.RowOpts{Height: lineHeight * float64(min(lines, mostLines))})
 	})
 	if err := errors.Join(err, stream.Flush()); err != nil {
 		return err
@@ -65,6 +68,13 @@ func writeXLSX(w *Writer, out io.Writer) error {
 
 // widest bounds a column's width, in characters.
 const widest = 60
+
+func wrappedLines(text string) (lines int) {
+	for line := range strings.SplitSeq(text, "\n") {
+		lines += 1 + utf8.RuneCountInString(line)/widest
+	}
+	return lines
+}
 
 // layOut sets what must come before the rows: the filter, the frozen header and the widths.
 func (w *Writer) layOut(book *excelize.File, width int) (*excelize.StreamWriter, error) {

@@ -4,7 +4,9 @@ package browser
 
 import (
 	"context"
+	"time"
 
+	"rote/internal/bridge"
 	"rote/internal/cdp"
 	"rote/internal/origin"
 )
@@ -18,6 +20,9 @@ type Browser interface {
 	NewTab(ctx context.Context) (TabID, error)
 	// Attach gives a tab's session.
 	Attach(ctx context.Context, id TabID) (*cdp.Session, error)
+	// Release lets go of a tab, where being attached shows or keeps others out. Its session's commands fail with
+	// the cause from then on, and Attach gives a new one.
+	Release(id TabID, cause error)
 	// Activate brings a tab to the front of its window, and that window out of the task bar if asked.
 	Activate(ctx context.Context, id TabID, focusWindow bool) error
 	// CloseTab closes a tab without asking its page, and returns when Listener.TabClosed has been called.
@@ -40,6 +45,8 @@ type TabInfo struct {
 	ID         TabID
 	WindowID   int
 	URL, Title string
+	// Front is set for the tab that the user has before them, where that is known.
+	Front bool
 }
 
 // Info describes a running browser.
@@ -63,10 +70,18 @@ type Listener interface {
 	DownloadBegan(frameID string, download *Download)
 }
 
+// LossListener is a Listener that also hears when a tab's session ends though the tab stays open, which happens
+// only through the extension.
+type LossListener interface {
+	TabLost(id TabID, cause error)
+}
+
 // Download is a file that a page is saving.
 type Download struct {
 	// Name is the file name that the page suggested.
 	Name string
+	// Opener is set for the download of a new tab that was gone before it could be followed.
+	Opener TabID
 	// Done is closed when the download has ended, one way or the other.
 	Done chan struct{}
 	// Path is where the browser left the whole file, or empty if it failed. It may be read after Done.
@@ -77,6 +92,10 @@ type Download struct {
 type Options struct {
 	// Home holds the kept profiles and the downloads.
 	Home string
+	// Extension leads to the user's own Chrome. When it is set, none is launched.
+	Extension *bridge.Link
+	// Idle is how long a tab in that browser may go unused before Rote lets go of it; by default DefaultIdle.
+	Idle time.Duration
 	// CDP is the address of a running browser. When it is set, none is launched.
 	CDP string
 	// Path is the program to launch; by default the one that Find gives.
@@ -90,8 +109,17 @@ type Options struct {
 	Allow *origin.List
 }
 
-// Open launches a browser or attaches to one.
+// DefaultIdle is long enough for an agent to think between two calls.
+const DefaultIdle = 2 * time.Minute
+
+// Launches reports whether Rote starts the browser itself.
+func (o Options) Launches() bool { return o.CDP == "" && o.Extension == nil }
+
+// Open launches a browser, attaches to one, or waits for the extension.
 func Open(ctx context.Context, options Options, listener Listener) (Browser, error) {
+	if options.Extension != nil {
+		return relay(ctx, options, listener)
+	}
 	if options.CDP != "" {
 		return attach(ctx, options.CDP, listener)
 	}

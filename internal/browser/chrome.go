@@ -140,7 +140,12 @@ func (c *chrome) tab(id TabID) (*chromeTab, error) {
 	if tab := c.find(func(t *chromeTab) bool { return t.id == id }); tab != nil {
 		return tab, nil
 	}
-	return nil, fault.New(fault.TabNotFound, "there is no tab %d: it was closed, or the browser was restarted", id)
+	return nil, NoTab(id)
+}
+
+// NoTab is the error for an id that names no open tab.
+func NoTab(id TabID) error {
+	return fault.New(fault.TabNotFound, "there is no tab %d: it was closed, or the browser was restarted", id)
 }
 
 func (c *chrome) Tabs(ctx context.Context) ([]TabInfo, error) {
@@ -195,6 +200,9 @@ func (c *chrome) Attach(_ context.Context, id TabID) (*cdp.Session, error) {
 	}
 	return tab.session, nil
 }
+
+// Release does nothing, since such a browser shares its tabs with any number of debuggers.
+func (c *chrome) Release(TabID, error) {}
 
 func (c *chrome) Activate(ctx context.Context, id TabID, focusWindow bool) error {
 	tab, err := c.tab(id)
@@ -259,7 +267,7 @@ func (c *chrome) Close()                { c.once.Do(c.release) }
 
 // Gone is the error of work that was cut off because the browser, or the link to it, ended.
 func Gone() error {
-	return fault.New(fault.Disconnected, "the browser crashed or was closed; the next call starts or connects to it again")
+	return fault.New(fault.Disconnected, "the browser crashed or was closed, or the link to it was cut; the next call starts or connects to it again")
 }
 
 func linkFault(err error) error {

@@ -23,6 +23,8 @@ var ErrDetached = errors.New("the target has gone")
 type Error struct {
 	Method  string `json:"-"`
 	Message string `json:"message"`
+	// Fault is set where Rote's extension refuses. Its message is then meant for the user.
+	Fault fault.Code `json:"fault"`
 }
 
 func (e *Error) Error() string { return e.Method + ": " + e.Message }
@@ -105,8 +107,8 @@ func (c *Conn) send(s *Session, method string, params any) *pending {
 	switch {
 	case c.closed:
 		p.settle(nil, ErrClosed)
-	case c.sessions[s.id] != s:
-		p.settle(nil, ErrDetached)
+	case s.gone != nil:
+		p.settle(nil, s.gone)
 	default:
 		c.lastID++
 		c.waiting[c.lastID] = p
@@ -191,6 +193,8 @@ func (c *Conn) receive(data []byte) (err error) {
 	switch {
 	case p != nil && flaw != nil:
 		p.settle(nil, fmt.Errorf("%s: %w", p.method, flaw))
+	case p != nil && message.Error != nil && message.Error.Fault != "":
+		p.settle(nil, fault.New(message.Error.Fault, "%s", message.Error.Message))
 	case p != nil && message.Error != nil:
 		message.Error.Method = p.method
 		p.settle(nil, message.Error)

@@ -16,6 +16,7 @@ type Session struct {
 	conn     *Conn
 	id       string
 	parent   *Session                         // guarded by conn.mu
+	gone     error                            // guarded by conn.mu
 	handlers map[string]func(json.RawMessage) // guarded by conn.mu
 }
 
@@ -32,26 +33,30 @@ func (s *Session) Child(id string) *Session {
 
 // Forget is called when the target has gone. Chrome never answers the commands that were under way,
 // so they fail with ErrDetached, as do later ones. The targets that were attached through it go with it.
-func (s *Session) Forget() {
+func (s *Session) Forget() { s.Fail(ErrDetached) }
+
+// Fail is Forget with another error, for a target that is still there but out of reach.
+func (s *Session) Fail(cause error) {
 	s.conn.mu.Lock()
 	defer s.conn.mu.Unlock()
-	s.forget()
+	s.forget(cause)
 }
 
-func (s *Session) forget() {
+func (s *Session) forget(cause error) {
 	c := s.conn
+	s.gone = cause
 	if c.sessions[s.id] == s {
 		delete(c.sessions, s.id)
 	}
 	for _, other := range c.sessions {
 		if other.parent == s {
-			other.forget()
+			other.forget(cause)
 		}
 	}
 	for id, p := range c.waiting {
 		if p.session == s {
 			delete(c.waiting, id)
-			p.settle(nil, ErrDetached)
+			p.settle(nil, cause)
 		}
 	}
 }

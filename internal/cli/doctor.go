@@ -15,6 +15,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"rote/internal/bridge"
 	"rote/internal/browser"
 	"rote/internal/page"
 	"rote/internal/store"
@@ -35,7 +36,7 @@ func doctorCommand(o *options) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "doctor",
 		Short: "Check the home folder, the browser and its sandbox",
-		Long:  "Check the home folder, the browser and its sandbox, and name the cure for each fault.\n\nThe exit status is 1 when a line says FAIL.",
+		Long:  "Check the home folder, the browser and its sandbox, and name the cure for each fault.\nWith --extension, check the link to your own Chrome in the place of a browser.\n\nThe exit status is 1 when a line says FAIL.",
 		Args:  needs("no arguments", 0, 0),
 	}
 	o.addBrowserFlags(command)
@@ -53,6 +54,11 @@ func doctorCommand(o *options) *cobra.Command {
 			}
 		}
 		report("home", checkHome(command.Context(), o.home))
+		defer o.link.Close()
+		if o.extension {
+			report("link", checkLink(command.Context(), o.browser))
+			return failure
+		}
 		product, err := tryBrowser(command.Context(), o.browser)
 		sandbox := checkSandbox(o.browser, err)
 		switch {
@@ -67,9 +73,23 @@ func doctorCommand(o *options) *cobra.Command {
 		if o.browser.CDP == "" {
 			report("display", checkDisplay(o.browser))
 		}
+		if bridge.IsInstalled(o.home) {
+			report("link", finding{notable, "Not checked. `rote doctor --extension` checks the link to your own Chrome."})
+		}
 		return failure
 	}
 	return command
+}
+
+// checkLink has the extension answer, and touches no tab.
+func checkLink(ctx context.Context, options browser.Options) finding {
+	driver := page.NewDriver(options)
+	defer driver.Close()
+	product, err := driver.Probe(ctx)
+	if err != nil {
+		return finding{broken, sentence(err.Error()) + "."}
+	}
+	return finding{healthy, fmt.Sprintf("%s, through build %s of the extension", product, bridge.Build())}
 }
 
 func checkHome(ctx context.Context, home string) finding {

@@ -37,6 +37,10 @@ func mcpCommand(o *options) *cobra.Command {
 		if isTerminal(os.Stdin) {
 			fmt.Fprintln(os.Stderr, "Waiting for an MCP client on standard input. `rote setup CLIENT` has your client start this for you.")
 		}
+		if o.extension {
+			// So that the options page shows this process before its first call.
+			e.link.Start()
+		}
 		server := mcpserver.New(mcpserver.Backend{Version: version(), Jobs: e.jobs, Driver: e.driver}, chosen)
 		session, err := server.Connect(command.Context(), &mcp.StdioTransport{MaxLineLength: mcpserver.MaxMessageBytes}, nil)
 		if err != nil {

@@ -5,9 +5,11 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 
 	"github.com/spf13/cobra"
 
+	"rote/internal/bridge"
 	"rote/internal/browser"
 	"rote/internal/fault"
 	"rote/internal/files"
@@ -15,6 +17,7 @@ import (
 	"rote/internal/macro"
 	"rote/internal/origin"
 	"rote/internal/page"
+	"rote/internal/settings"
 )
 
 // options are the flags that several commands share.
@@ -23,6 +26,10 @@ type options struct {
 	browser browser.Options
 	folders []string
 	origins []string
+	// extension is set to drive the user's own Chrome, by the flag or by the settings.
+	extension bool
+	// link is there once the options are resolved, and opens nothing until it is started.
+	link *bridge.Link
 }
 
 func (o *options) addBrowserFlags(command *cobra.Command) {
@@ -35,6 +42,7 @@ func (o *options) addBrowserFlags(command *cobra.Command) {
 	flags.StringVar(&o.browser.Profile, "profile", "", "`name` of the profile that keeps sign-ins (default \"default\")")
 	flags.BoolVar(&o.browser.Isolated, "isolated", false, "use a throwaway profile")
 	flags.StringVar(&o.browser.CDP, "cdp", "", "attach to the running browser at this `URL` (ROTE_CDP)")
+	flags.BoolVar(&o.extension, "extension", false, "drive your own Chrome, through the extension that 'rote extension' sets up")
 	flags.StringArrayVar(&o.origins, "allow-origin", nil, "reach only the origins that fit this `pattern`, such as https://*.shop.example; repeatable")
 	flags.StringArrayVar(&o.folders, "files", nil, "a `folder` that uploads and data sources may read; repeatable (default: the working folder)")
 }
@@ -48,7 +56,7 @@ func hideProfileFlags(command *cobra.Command) {
 
 // needBrowser refuses a machine that has no browser, before anything else is done.
 func (o *options) needBrowser() error {
-	if o.browser.CDP == "" && o.browser.Path == "" {
+	if o.browser.Launches() && o.browser.Path == "" {
 		if _, err := browser.Find(""); err != nil {
 			return err
 		}
@@ -76,6 +84,9 @@ func (o *options) resolve(command *cobra.Command) (err error) {
 			return fault.New(fault.InvalidArgument, "ROTE_HEADLESS: %v", err)
 		}
 	}
+	if err := o.chooseExtension(command); err != nil {
+		return err
+	}
 	switch {
 	case b.Profile == "":
 		return nil
@@ -85,6 +96,31 @@ func (o *options) resolve(command *cobra.Command) (err error) {
 		return fault.New(fault.InvalidArgument, "--profile has no effect with --cdp, since that browser has its profile already; give only one")
 	}
 	return browser.CheckProfileName(b.Profile)
+}
+
+// chooseExtension decides whether the browser is reached through the extension. The setting gives way to any flag
+// that speaks of another browser.
+func (o *options) chooseExtension(command *cobra.Command) error {
+	flags := command.Flags()
+	o.link = bridge.New(o.home, command.CommandPath())
+	asksForOther := o.browser.CDP != "" || slices.ContainsFunc([]string{"browser", "headless", "profile", "isolated"}, flags.Changed)
+	if flags.Lookup("extension") != nil && !flags.Changed("extension") && !asksForOther {
+		chosen, err := settings.Load(o.home)
+		if err != nil {
+			return err
+		}
+		o.extension = chosen.UseExtension
+	}
+	if !o.extension {
+		return nil
+	}
+	for _, other := range []string{"cdp", "profile"} {
+		if flags.Changed(other) {
+			return fault.New(fault.InvalidArgument, "--extension drives your own Chrome, and --%s names another browser; give only one", other)
+		}
+	}
+	o.browser.Extension, o.browser.CDP = o.link, ""
+	return nil
 }
 
 // defaultHome is in the system's folder for a user's data.
@@ -109,6 +145,7 @@ func defaultHome() (string, error) {
 type engine struct {
 	driver *page.Driver
 	jobs   *jobs.Service
+	link   *bridge.Link
 }
 
 func (o *options) engine(command *cobra.Command) (*engine, error) {
@@ -120,12 +157,14 @@ func (o *options) engine(command *cobra.Command) (*engine, error) {
 		return nil, err
 	}
 	driver := page.NewDriver(o.browser)
-	return &engine{driver, jobs.New(o.home, driver, policy)}, nil
+	return &engine{driver: driver, jobs: jobs.New(o.home, driver, policy), link: o.link}, nil
 }
 
 func (e *engine) close() {
 	// Each write has been committed, so a failure to close loses nothing.
 	_ = e.jobs.Close()
+	// This also ends a wait for the extension, which the driver would sit out.
+	e.link.Close()
 	e.driver.Close()
 }
 

@@ -8,8 +8,10 @@ import (
 	"encoding/json"
 	"flag"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"rote/internal/gen/bundle"
 	"rote/internal/macro"
@@ -38,6 +40,33 @@ func pageRuntime() ([]byte, error) {
 	return bundle.ForPage("ts/page/main.ts", masked...)
 }
 
+// extensionScripts are the entry points in ts/extension.
+var extensionScripts = []string{"worker", "options"}
+
+// extension gives the files that package bridge embeds: the scripts, and ts/extension/static as it stands.
+func extension() (map[string][]byte, error) {
+	const from, to = "ts/extension/", "internal/bridge/extension/"
+	made := map[string][]byte{}
+	static, err := os.ReadDir(from + "static")
+	if err != nil {
+		return nil, err
+	}
+	for _, file := range static {
+		if strings.HasPrefix(file.Name(), ".") {
+			continue
+		}
+		if made[to+file.Name()], err = os.ReadFile(from + "static/" + file.Name()); err != nil {
+			return nil, err
+		}
+	}
+	for _, name := range extensionScripts {
+		if made[to+name+".js"], err = bundle.ForExtension(from + name + ".ts"); err != nil {
+			return nil, err
+		}
+	}
+	return made, nil
+}
+
 func run(check bool) error {
 	runtime, err := pageRuntime()
 	if err != nil {
@@ -47,13 +76,18 @@ func run(check bool) error {
 	if err != nil {
 		return err
 	}
-	for path, content := range map[string][]byte{
+	made, err := extension()
+	if err != nil {
+		return err
+	}
+	maps.Copy(made, map[string][]byte{
 		"internal/page/runtime.js": runtime,
 		"docs/macro.schema.json":   macro.Schema(),
 		"docs/tools.md":            []byte(mcpserver.Reference()),
 		"docs/tools.schema.json":   tools,
 		"docs/steps.md":            []byte(macro.Reference()),
-	} {
+	})
+	for path, content := range made {
 		if have, _ := os.ReadFile(path); bytes.Equal(have, content) {
 			continue
 		}

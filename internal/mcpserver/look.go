@@ -4,6 +4,7 @@ import (
 	"strings"
 	"time"
 
+	"rote/internal/bridge"
 	"rote/internal/fault"
 )
 
@@ -76,12 +77,16 @@ func connectionStatus(c *call, _ struct{}) (any, error) {
 		Running   bool   `json:"running"`
 		Version   string `json:"version"`
 		Message   string `json:"message,omitempty"`
+		// Extension is the build of the extension that is linked.
+		Extension string `json:"extension,omitempty"`
 	}{Version: c.Version}
 	var err error
 	status.Browser, err = c.Driver.Probe(c.ctx)
 	status.Connected, status.Running, status.Message = err == nil, c.Driver.Running() != nil, c.Driver.Notice()
 	if err != nil {
 		status.Message = err.Error()
+	} else if c.Driver.Extension() != nil {
+		status.Extension = bridge.Build()
 	}
 	return status, nil
 }

@@ -69,7 +69,7 @@ func tabTools() []tool {
 		{
 			name: "tab-current", toolset: Browser, effect: looks, about: "Give the active tab.",
 			action: does(func(c *call, _ struct{}) (any, error) {
-				p, err := c.page(0)
+				p, err := c.glance(0)
 				if err != nil {
 					return nil, err
 				}
@@ -104,10 +104,25 @@ func (c *call) page(id page.TabID) (*page.Page, error) {
 	return c.Driver.Page(c.ctx, id)
 }
 
+// glance is page for a call that is about a tab, and not about what is in it.
+func (c *call) glance(id page.TabID) (*page.Page, error) {
+	if id != 0 {
+		c.target = cmp.Or(c.target, fmt.Sprintf("tab %d", id))
+	}
+	return c.Driver.Glance(c.ctx, id)
+}
+
+func (tab neededTabArg) check() error {
+	if tab.TabID == 0 {
+		return fault.New(fault.TabNotFound, "there is no tab 0; tabs-list gives the open ones")
+	}
+	return nil
+}
+
 // neededPage is page for a tool that must be told which tab.
 func (c *call) neededPage(tab neededTabArg) (*page.Page, error) {
-	if tab.TabID == 0 {
-		return nil, fault.New(fault.TabNotFound, "there is no tab 0; tabs-list gives the open ones")
+	if err := tab.check(); err != nil {
+		return nil, err
 	}
 	return c.page(tab.TabID)
 }
@@ -142,7 +157,11 @@ func navigateTab(c *call, args navigateArgs) (any, error) {
 	if err := c.checkURL(args.URL); err != nil {
 		return nil, err
 	}
-	if _, err := c.neededPage(args.neededTabArg); err != nil {
+	_, err := c.neededPage(args.neededTabArg)
+	if fault.Is(err, fault.RestrictedPage) {
+		err = c.Driver.Clear(c.ctx, args.TabID)
+	}
+	if err != nil {
 		return nil, err
 	}
 	return c.move(args.TabID, navigation(args.URL), func(p *page.Page) error { return p.Navigate(c.ctx, args.URL, args.or(navigationTimeout)) })
@@ -166,7 +185,7 @@ func (c *call) move(id page.TabID, step macro.Step, navigate func(*page.Page) er
 }
 
 func activateTab(c *call, args activateArgs) (any, error) {
-	p, err := c.page(args.TabID)
+	p, err := c.glance(args.TabID)
 	if err == nil {
 		err = p.Activate(c.ctx, args.FocusWindow)
 	}
@@ -177,7 +196,10 @@ func activateTab(c *call, args activateArgs) (any, error) {
 }
 
 func closeTab(c *call, args neededTabArg) (any, error) {
-	p, err := c.neededPage(args)
+	if err := args.check(); err != nil {
+		return nil, err
+	}
+	p, err := c.glance(args.TabID)
 	if err != nil {
 		return nil, err
 	}

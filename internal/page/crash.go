@@ -24,14 +24,10 @@ func (d *Driver) revive(ctx context.Context, crashed *Tab) *Tab {
 		if err != nil {
 			return
 		}
-		tab := newTab(&Tab{ID: crashed.ID, browser: b, session: session, opener: crashed.opener, own: true, allow: crashed.allow, secrets: crashed.secrets})
-		kept := read(crashed, func() console { return crashed.console })
-		tab.update(func() { tab.console = kept })
+		tab := newTab(&Tab{ID: crashed.ID, browser: b, session: session, own: d.options.Extension == nil, allow: crashed.allow, secrets: crashed.secrets}, crashed)
 		d.mu.Lock()
 		defer d.mu.Unlock()
-		if d.tabs[tab.ID] = tab; d.active == crashed {
-			d.active = tab
-		}
+		d.succeed(crashed, tab)
 	})
 	d.mu.Lock()
 	defer d.mu.Unlock()

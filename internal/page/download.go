@@ -44,6 +44,11 @@ func (d *Driver) onDownload(id string, file *browser.Download) {
 			owner = tab
 		}
 	}
+	if file.Opener != 0 {
+		d.mu.Lock()
+		owner = d.tabs[file.Opener]
+		d.mu.Unlock()
+	}
 	for tab := owner; tab != nil && expecting == nil; tab = tab.opener {
 		if read(tab, func() bool { return tab.saveTo != nil }) {
 			expecting = tab

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"sync"
 
+	"rote/internal/bridge"
 	"rote/internal/browser"
 	"rote/internal/cdp"
 	"rote/internal/fault"
@@ -24,7 +25,9 @@ type Driver struct {
 	// opening is held while a browser starts. It is a channel so that waiting for it can be cancelled.
 	opening chan struct{}
 	moving  sync.WaitGroup
-	secrets secrets
+	// sweeping is the search for idle tabs, which ends with its browser.
+	sweeping sync.WaitGroup
+	secrets  secrets
 
 	mu      sync.Mutex
 	browser browser.Browser
@@ -72,20 +75,35 @@ func (d *Driver) Browser(ctx context.Context) (browser.Browser, error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.browser = b
+	if d.options.Extension != nil {
+		d.sweeping.Go(func() { d.sweep(b) })
+	}
 	return b, nil
 }
 
 // Probe names the browser that would be used, or says why there is none. It launches nothing.
 func (d *Driver) Probe(ctx context.Context) (string, error) {
-	if d.Running() == nil && d.options.CDP == "" {
+	if d.Running() == nil && d.options.Launches() {
 		return browser.Probe(ctx, d.options.Path)
 	}
 	b, err := d.Browser(ctx)
 	if err != nil {
 		return "", err
 	}
+	if d.options.Extension != nil {
+		// An open socket does not show that anything is behind it.
+		ctx, cancel := context.WithTimeoutCause(ctx, minPatience, fault.New(fault.Disconnected,
+			"the extension is linked, but does not answer. See whether Chrome hangs, or reload the extension"))
+		defer cancel()
+		if _, err := b.Tabs(ctx); err != nil {
+			return "", err
+		}
+	}
 	return b.Info().Product, nil
 }
+
+// Extension gives the link to the extension, if that is how the browser is reached.
+func (d *Driver) Extension() *bridge.Link { return d.options.Extension }
 
 // Notice says how the running browser differs from the one that was asked for, if it does.
 func (d *Driver) Notice() string {
@@ -99,11 +117,15 @@ func (d *Driver) Notice() string {
 func (d *Driver) letGo() bool {
 	d.mu.Lock()
 	old, closed := d.browser, d.closed
-	d.browser, d.active, d.tabs = nil, nil, map[TabID]*Tab{}
+	// The user's tabs outlast a link, and a call that was meant for the active one must not go to another.
+	if d.browser = nil; d.options.Extension == nil {
+		d.active, d.tabs = nil, map[TabID]*Tab{}
+	}
 	d.mu.Unlock()
 	if old != nil {
 		old.Close()
 		d.moving.Wait()
+		d.sweeping.Wait()
 	}
 	return closed
 }
@@ -144,6 +166,9 @@ func (d *Driver) Tab(ctx context.Context, id TabID) (*Tab, error) {
 	if id != 0 {
 		return d.follow(ctx, b, id, false)
 	}
+	if d.options.Extension != nil {
+		return d.usersTab(ctx, b)
+	}
 	if tab := d.activeTab(); tab != nil {
 		return tab, nil
 	}
@@ -168,8 +193,8 @@ func (d *Driver) activeTab() *Tab {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	for tab := d.active; tab != nil; tab = tab.opener {
-		// A crashed tab stays the active one, or a click that was meant for it would go to another.
-		if tab.failure() == nil || (tab.hasCrashed() && d.tabs[tab.ID] == tab) {
+		// A tab that has crashed or lapsed stays the active one, or a click that was meant for it would go to another.
+		if tab.failure() == nil || ((tab.hasCrashed() || tab.hasLapsed()) && d.tabs[tab.ID] == tab) {
 			return tab
 		}
 	}
@@ -183,14 +208,24 @@ func (d *Driver) setActive(tab *Tab) {
 }
 
 func (d *Driver) follow(ctx context.Context, b browser.Browser, id TabID, own bool) (*Tab, error) {
+	d.mu.Lock()
+	known := d.tabs[id]
+	if known != nil {
+		// Under the driver's lock, so that it is not taken for idle just as it is handed out.
+		known.touch()
+	}
+	d.mu.Unlock()
+	if known != nil && known.browser == b && !known.hasLapsed() {
+		return known, nil
+	}
 	session, err := b.Attach(ctx, id)
 	if err != nil {
 		return nil, err
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if d.tabs[id] == nil {
-		d.tabs[id] = newTab(&Tab{ID: id, browser: b, session: session, own: own, allow: d.options.Allow, secrets: &d.secrets})
+	if old := d.tabs[id]; old == nil || old.session != session {
+		d.succeed(old, newTab(&Tab{ID: id, browser: b, session: session, own: own, allow: d.options.Allow, secrets: &d.secrets}, old))
 	}
 	return d.tabs[id], nil
 }
@@ -232,6 +267,14 @@ func (l *listener) TabClosed(id TabID) {
 	l.mu.Unlock()
 	if tab != nil {
 		tab.end(errTabClosed)
+	}
+}
+
+func (l *listener) TabLost(id TabID, cause error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if tab := l.tabs[id]; tab != nil {
+		tab.end(cause)
 	}
 }
 

@@ -163,11 +163,11 @@ func (o *op) shoot(top *world, found sighting, shot Shot) (Picture, error) {
 // Resize sets the size of the tab's viewport, and gives the size that the page then sees.
 func (p *Page) Resize(ctx context.Context, width, height int) (view Box, err error) {
 	err = p.inDocument(ctx, 0, func(o *op, w *world) error {
-		if _, err := await(o, cdp.Send(o.tab.session, emulation.SetDeviceMetricsOverride, emulation.SetDeviceMetricsOverrideParams{
-			Width: int64(width), Height: int64(height),
-		})); err != nil {
+		viewport := emulation.SetDeviceMetricsOverrideParams{Width: int64(width), Height: int64(height)}
+		if _, err := await(o, cdp.Send(o.tab.session, emulation.SetDeviceMetricsOverride, viewport)); err != nil {
 			return err
 		}
+		o.tab.update(func() { o.tab.viewport = &viewport })
 		if _, err := call[any](o, w, "nextFrame"); err != nil {
 			return err
 		}

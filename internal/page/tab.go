@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/chromedp/cdproto/dom"
@@ -18,6 +19,7 @@ import (
 
 	"rote/internal/browser"
 	"rote/internal/cdp"
+	"rote/internal/fault"
 	"rote/internal/origin"
 )
 
@@ -43,9 +45,11 @@ type Tab struct {
 	allow    *origin.List
 	secrets  *secrets
 	reviving sync.Once
+	// used is when a call last asked for the tab or waited on it.
+	used atomic.Pointer[time.Time]
 	// turn is held by the tool call that is acting in the tab.
 	turn chan struct{}
-	// life ends, with a cause, when the tab closes or crashes.
+	// life ends, with a cause, when the tab closes, crashes or lapses.
 	life context.Context
 	end  context.CancelCauseFunc
 
@@ -68,6 +72,8 @@ type Tab struct {
 		seen *Observation
 	}
 	interrupted baseline
+	// viewport is the size that Resize has set.
+	viewport *emulation.SetDeviceMetricsOverrideParams
 	// latest is the last observation of the whole page.
 	latest *Observation
 	// awaitsPage is set while a popup still shows the blank page that it opened with.
@@ -92,12 +98,14 @@ type Tab struct {
 	saving  *download
 }
 
-// newTab completes a tab of which the fields that never change are set, and starts to follow it.
-func newTab(t *Tab) *Tab {
+// newTab completes a tab of which the fields that never change are set, and starts to follow it. It carries on
+// from before, the same tab in an earlier session, which may be nil.
+func newTab(t, before *Tab) *Tab {
 	session := t.session
-	t.turn, t.changed, t.frames, t.holders = make(chan struct{}, 1), make(chan struct{}), map[frameID]*frame{}, map[*Page]bool{}
-	t.traffic, t.console, t.netlog = newTraffic(), newConsole(), newNetlog()
-	t.life, t.end = context.WithCancelCause(context.Background())
+	t.complete(before)
+	if t.viewport != nil {
+		cdp.Send(session, emulation.SetDeviceMetricsOverride, *t.viewport)
+	}
 	cdp.On(session, inspector.TargetCrashed, func(inspector.EventTargetCrashed) { t.onCrash() })
 	// In a background tab no frames are drawn, and input waits for one, unless the page believes it has the focus.
 	cdp.Send(session, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
@@ -105,10 +113,23 @@ func newTab(t *Tab) *Tab {
 	return t
 }
 
+func (t *Tab) complete(before *Tab) {
+	t.turn, t.changed, t.frames, t.holders = make(chan struct{}, 1), make(chan struct{}), map[frameID]*frame{}, map[*Page]bool{}
+	t.traffic, t.console, t.netlog = newTraffic(), newConsole(), newNetlog()
+	t.life, t.end = context.WithCancelCause(context.Background())
+	t.touch()
+	if before != nil {
+		before.mu.Lock()
+		defer before.mu.Unlock()
+		t.opener, t.own, t.console, t.viewport = before.opener, t.own || before.own, before.console, before.viewport
+	}
+}
+
 func (t *Tab) adoptPopup(id TabID, session *cdp.Session) *Tab {
-	popup := newTab(&Tab{ID: id, browser: t.browser, session: session, opener: t, own: true, allow: t.allow, secrets: t.secrets})
+	popup := newTab(&Tab{ID: id, browser: t.browser, session: session, opener: t, own: true, allow: t.allow, secrets: t.secrets}, nil)
 	t.update(func() {
-		popup.update(func() { popup.awaitsPage = isWeb(t.windowURL) })
+		// Where the browser cannot hold a popup back, its page may be there already.
+		popup.update(func() { popup.awaitsPage = isWeb(t.windowURL) && (popup.main == nil || !isWeb(popup.main.url)) })
 		t.popups = append(slices.DeleteFunc(t.popups, func(old *Tab) bool { return old.failure() != nil }), popup)
 		t.windowURL = ""
 	})
@@ -140,6 +161,9 @@ func (t *Tab) watch(s *cdp.Session) {
 	go func() {
 		if result, err := tree.Wait(t.life); err == nil {
 			t.update(func() { t.learnFrames(result.FrameTree) })
+		} else if fault.Is(err, fault.DebuggerUnavailable) {
+			// The session was lost before the driver knew of the tab.
+			t.end(err)
 		}
 	}()
 }
@@ -202,6 +226,7 @@ func read[T any](t *Tab, look func() T) T {
 }
 
 func (t *Tab) nextChange() <-chan struct{} {
+	t.touch()
 	return read(t, func() chan struct{} { return t.changed })
 }
 

@@ -11,15 +11,17 @@ import (
 // TabState describes a tab, without asking its page.
 type TabState struct {
 	Location
-	WindowID int     `json:"windowId"`
-	Active   bool    `json:"active"`
-	Dialog   *Dialog `json:"dialog,omitempty"`
-	Crashed  bool    `json:"crashed,omitempty"`
+	WindowID int  `json:"windowId"`
+	Active   bool `json:"active"`
+	// Front marks the tab that the user has before them, in their own Chrome.
+	Front   bool    `json:"front,omitempty"`
+	Dialog  *Dialog `json:"dialog,omitempty"`
+	Crashed bool    `json:"crashed,omitempty"`
 }
 
 // Tabs lists the open tabs, oldest first.
 func (d *Driver) Tabs(ctx context.Context) ([]TabState, error) {
-	active, err := d.Tab(ctx, 0)
+	active, err := d.glance(ctx, 0)
 	if err != nil {
 		return nil, err
 	}
@@ -32,7 +34,7 @@ func (d *Driver) Tabs(ctx context.Context) ([]TabState, error) {
 	}
 	d.mu.Unlock()
 	for i, info := range open {
-		states[i] = TabState{Location: active.located(Location{URL: info.URL, Title: info.Title}), WindowID: info.WindowID, Active: info.ID == active.ID}
+		states[i] = TabState{Location: active.located(Location{URL: info.URL, Title: info.Title}), WindowID: info.WindowID, Active: info.ID == active.ID, Front: info.Front}
 		states[i].TabID = info.ID
 		if tab := followed[i]; tab != nil {
 			states[i].Dialog, states[i].Crashed = tab.openDialog(), tab.hasCrashed()
@@ -78,8 +80,11 @@ func (p *Page) State(ctx context.Context) (TabState, error) {
 
 // Activate makes the page's tab the active one, and brings it to the front of its window.
 func (p *Page) Activate(ctx context.Context, focusWindow bool) error {
-	p.driver.setActive(p.tab)
-	return p.tab.browser.Activate(ctx, p.tab.ID, focusWindow)
+	err := p.tab.browser.Activate(ctx, p.tab.ID, focusWindow)
+	if err == nil {
+		p.driver.setActive(p.tab)
+	}
+	return err
 }
 
 // TakeTurn waits for the tab's other calls that act, and keeps them and any run out until release.

@@ -1,11 +1,15 @@
 package page
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"strings"
 
 	"github.com/chromedp/cdproto/dom"
 	cdppage "github.com/chromedp/cdproto/page"
 
+	"rote/internal/browser"
 	"rote/internal/cdp"
 	"rote/internal/fault"
 )
@@ -68,11 +72,43 @@ func (o *op) setFiles(w *world, s *cdp.Session, params dom.SetFileInputFilesPara
 		return fault.New(fault.InvalidArgument, "the field takes one file, and %d were given", len(params.Files))
 	}
 	o.markInput()
-	if _, err := await(o, cdp.Send(s, dom.SetFileInputFiles, params)); err != nil {
+	_, err := await(o, cdp.Send(s, dom.SetFileInputFiles, params))
+	// Chrome lets an extension name files only if the user has allowed it file URLs.
+	if refusal, ok := errors.AsType[*setback](err); ok && o.driver.options.Extension != nil && strings.HasSuffix(refusal.seen, "Not allowed") {
+		err = o.setContents(s, params)
+	}
+	if err != nil {
 		return err
 	}
-	err := o.conclude(w)
+	err = o.conclude(w)
 	// Pages read a file before they send it.
 	o.last.deferred = true
+	return err
+}
+
+// setContents gives a file input the files' bytes in place of their paths.
+func (o *op) setContents(s *cdp.Session, params dom.SetFileInputFilesParams) error {
+	input := params.ObjectID
+	if input == "" {
+		w := read(o.tab, func() *world {
+			if asked := o.tab.chooser; asked != nil && o.tab.frames[asked.FrameID] != nil {
+				return o.tab.frames[asked.FrameID].world
+			}
+			return nil
+		})
+		if w == nil {
+			return errGone
+		}
+		node, err := await(o, cdp.Send(s, dom.ResolveNode, dom.ResolveNodeParams{BackendNodeID: params.BackendNodeID, ExecutionContextID: w.id}))
+		if err != nil || node.Object == nil {
+			return cmp.Or(err, error(errGone))
+		}
+		input = node.Object.ObjectID
+		defer w.release(input)
+	}
+	sent, err := browser.SendFiles(s, input, params.Files)
+	if err == nil {
+		_, err = await(o, sent)
+	}
 	return err
 }

@@ -66,6 +66,10 @@ func (t *Tab) watchWorlds(s *cdp.Session) {
 		case c.AuxData.IsDefault:
 			f.pageWorld = w
 		case c.Name == worldName:
+			// A session that was cut off in mid-action has left its world behind, whose guard would cancel this one's input.
+			if left := f.world; left != nil && left.session == s {
+				left.send("disarm")
+			}
 			for id, old := range recent {
 				if old.frame == f || t.frames[old.frame.id] != old.frame {
 					delete(recent, id)

@@ -23,6 +23,14 @@ func ForPage(entry string, aliased ...string) ([]byte, error) {
 	})
 }
 
+// ForExtension bundles a script of the extension. It stays readable, for a user who wants to see what they load.
+func ForExtension(entry string) ([]byte, error) {
+	return build(entry, api.BuildOptions{
+		Format: api.FormatIIFE, Target: api.ES2022,
+		Banner: map[string]string{"js": "// Code generated from " + entry + " by `make generate`. DO NOT EDIT."},
+	})
+}
+
 // ForNode bundles a CommonJS program. The packages that it imports are left for Node to find.
 func ForNode(entry string) ([]byte, error) {
 	return build(entry, api.BuildOptions{Format: api.FormatCommonJS, Platform: api.PlatformNode, Packages: api.PackagesExternal})

@@ -1,0 +1,65 @@
+// Put into the extension's options page, or into chrome://extensions, by internal/e2e. It is no part of the extension.
+import { ask, watch } from "../client";
+import { type Fault, messageOf, type Notice, type State } from "../protocol";
+
+declare const chrome: typeof globalThis.chrome & {
+  developerPrivate: {
+    updateProfileConfiguration(change: object): Promise<void>;
+    updateExtensionConfiguration(change: object): Promise<void>;
+    getExtensionInfo(id: string): Promise<Record<"runtimeErrors" | "manifestErrors", { message: string }[]>>;
+  };
+};
+
+let state: State | undefined;
+const notices: Notice[] = [];
+if (location.protocol === "chrome-extension:") {
+  watch(
+    (latest) => {
+      state = latest;
+    },
+    (notice) => notices.push(notice),
+  );
+}
+
+function labelled(text: string): HTMLInputElement {
+  return [...document.querySelectorAll("label")].find((label) => label.textContent === text)?.control as never;
+}
+
+const probe = {
+  select: (label: string) => {
+    labelled(label).focus();
+    labelled(label).select();
+  },
+  press: (label: string) => labelled(label).click(),
+  isChecked: (label: string) => labelled(label).checked,
+  text: () => document.body.textContent,
+  driven: () => state?.driven.map(({ id }) => id),
+  notices: () => notices,
+  ask: (method: string, params: unknown) =>
+    ask(method, params).catch((error: Fault) => `${error.code}: ${messageOf(error)}`),
+  hasFileAccess: () => chrome.extension.isAllowedFileSchemeAccess(),
+  openWindow: async (url: string) => (await chrome.windows.create({ url }))?.tabs?.[0]?.id,
+  download: (url: string) => chrome.downloads.download({ url }),
+  /** Whether this extension has the tab's debugger, as Chrome sees it. */
+  isAttached: (tabId: number) =>
+    chrome.debugger.sendCommand({ tabId }, "Page.getNavigationHistory").then(
+      () => true,
+      () => false,
+    ),
+
+  // These two are for chrome://extensions.
+  denyFiles: async (extensionId: string) => {
+    await chrome.developerPrivate.updateProfileConfiguration({ inDeveloperMode: true });
+    await chrome.developerPrivate.updateExtensionConfiguration({
+      extensionId,
+      errorCollection: true,
+      fileAccess: false,
+    });
+  },
+  errors: async (extensionId: string) => {
+    const { runtimeErrors, manifestErrors } = await chrome.developerPrivate.getExtensionInfo(extensionId);
+    return [...runtimeErrors, ...manifestErrors].map(({ message }) => message);
+  },
+};
+
+Object.assign(globalThis, { probe });

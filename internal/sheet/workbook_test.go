@@ -147,7 +147,7 @@ func TestChoosingASheet(t *testing.T) {
 	add("Lists", cells("l|m / 1|2"))
 	wantTable(t, add("Guests", guests), guests)
 	text := add("1", cells("a|b / 3|4"))
-	for asked, want := range map[string][][]string{"guests ": guests, "2": guests, "1": cells("a|b / 3|4"), "Lists": cells("l|m / 1|2")} {
+	for asked, want := range map[string][][]string{"GUESTS": guests, "2": guests, "1": cells("a|b / 3|4"), "Lists": cells("l|m / 1|2")} {
 		wantTable(t, text, want, Options{Sheet: asked})
 	}
 	for _, asked := range []string{"", "4", "Gests"} {

@@ -1,13 +1,16 @@
 package results
 
 import (
+	"archive/zip"
 	"encoding/json"
 	"errors"
 	"flag"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"reflect"
+	"strconv"
 	"strings"
 	"testing"
 	"unicode/utf16"
@@ -172,4 +175,17 @@ func TestAFailureLosesNothing(t *testing.T) {
 	}
 	wantEqual(t, got(os.ReadFile("s (2).csv")), before)
 	wantEqual(t, got(filepath.Glob("*")), []string{"r.csv", "s (2).csv", "s.csv"})
+}
+
+func TestAWideSheetListsItsWidthsInOrder(t *testing.T) {
+	wide := make([]string, 2000)
+	for i := range wide {
+		wide[i] = "c" + strconv.Itoa(i)
+	}
+	book := got(zip.OpenReader(write(filepath.Join(t.TempDir(), "r.xlsx"), wide, Row{Status: "done"})))
+	defer book.Close()
+	text := string(got(fs.ReadFile(book, "xl/worksheets/sheet1.xml")))
+	if first, last := strings.Index(text, `<col min="1" `), strings.Index(text, `<col min="2005" `); first < 0 || last < first {
+		t.Errorf("the first width is at %d, and the last at %d", first, last)
+	}
 }

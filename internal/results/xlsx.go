@@ -106,8 +106,13 @@ func (w *Writer) layOut(book *excelize.File, width int) (*excelize.StreamWriter,
 		margin = 2
 		return nil
 	})
-	for i := 0; i < width && err == nil; i++ {
-		err = stream.SetColWidth(i+1, i+1, float64(widths[i]))
+	// excelize writes the last width first, and copies all earlier ones at each call. So they are set from
+	// the right, to come out in order, and only at the two ends of a very wide sheet.
+	const ends = 100
+	for i := width - 1; i >= 0 && err == nil; i-- {
+		if i < ends || i >= width-ends {
+			err = stream.SetColWidth(i+1, i+1, float64(widths[i]))
+		}
 	}
 	return stream, errors.Join(err, stream.SetPanes(&excelize.Panes{Freeze: true, YSplit: 1, TopLeftCell: "A2", ActivePane: "bottomLeft"}))
 }

@@ -8,7 +8,9 @@ import { held } from "./handles";
 import { forget } from "./memo";
 import { outline } from "./outline";
 import { refOf } from "./refs";
-import { seek } from "./seek";
+import { relocate } from "./relocate";
+import { lookAround } from "./scene";
+import { READS, seek } from "./seek";
 import { hasSetTimers, isUntouched, markUntouched, nextChange, nextFrame, nextTask, signalNextChange } from "./signals";
 import { isSecret } from "./state";
 import { hasText, lineOf, shorten, tidy } from "./text";
@@ -25,8 +27,6 @@ async function watching(isFinal: (answer: Answer) => boolean, look: () => Answer
   if (!isFinal(answer)) signalNextChange(Math.min(performance.now() - began, 50));
   return answer;
 }
-
-const READS = new Set(["locate", "count", "list", "read", "state"]);
 
 const api = {
   seek: (question: Question) =>
@@ -104,10 +104,12 @@ const api = {
   hasSetTimers,
   held,
   isUntouched,
+  lookAround,
   nextChange,
   nextFrame,
   nextTask,
   passThrough,
+  relocate,
   survey,
   typedDifference,
   typeUnheard,

@@ -9,6 +9,7 @@ import {
   standStill,
   whyUnreachable,
 } from "./aim";
+import { calmFor, endCalmWatch } from "./calm";
 import { findOption, isAlreadyChosen, isChooser, isOpen, noteStrangers, selectNative } from "./choices";
 import { describe } from "./describe";
 import { closest, contains, focused, isFrameOwner, isVisible, parentOf } from "./dom";
@@ -17,6 +18,7 @@ import { arm } from "./guard";
 import { handleOf, held } from "./handles";
 import { learn } from "./learn";
 import { BadLocator, type Found, find } from "./locate";
+import { bears } from "./mark";
 import { forget } from "./memo";
 import { labelsOf } from "./names";
 import { outline } from "./outline";
@@ -24,6 +26,7 @@ import { PointerWatch } from "./pointer";
 import { read, readAll, readTable, stateOf, textOf } from "./read";
 import { referred, refOf } from "./refs";
 import { isEditingHost, roleOf } from "./roles";
+import { scene } from "./scene";
 import { nextFrame, signal } from "./signals";
 import {
   brief,
@@ -42,6 +45,9 @@ import { KeyWatch, placeCaret, setPicker } from "./typing";
 import { positionOf, scroll, scrollerOf } from "./view";
 
 const MAX_CANDIDATES = 10;
+
+/** The questions that leave the page as it is. */
+export const READS = new Set(["locate", "count", "list", "read", "state"]);
 
 const blocked = (seen: string): Answer => ({ status: "blocked", seen });
 
@@ -250,9 +256,27 @@ export async function seek(question: Question): Promise<Answer> {
     throw error;
   }
   const [element] = found.elements;
-  if (found.status !== "ok" || !element) return refusal(found, question.explain);
+  const calmMs = (): number | undefined => (question.watch ? calmFor() : undefined);
+  if (found.status !== "ok" || !element) return { ...refusal(found, question.explain), calmMs: calmMs() };
   if (question.want.kind === "count") return { status: "ok", value: found.elements.length };
   if (question.want.kind === "list") return readAll(found.elements, question.want.attr);
+  // A disabled element is waited for, and never given up for another.
+  if (question.expect && !bears(element, question.expect) && !(isDisabled(element) && !READS.has(question.want.kind))) {
+    return {
+      status: "doubted",
+      seen: `it matched ${brief(element)}, which is unlike the element of earlier runs`,
+      calmMs: calmMs(),
+    };
+  }
+  endCalmWatch();
+  const { subject } = question;
+  const portrait = question.portray && "target" in subject ? scene(subject.target, element) : undefined;
   const learned = question.learn ? learn(element) : undefined;
-  return { learned, handle: refOf(element), hidden: !isVisible(element), ...(await act(element, question)) };
+  return {
+    learned,
+    scene: portrait,
+    handle: refOf(element),
+    hidden: !isVisible(element),
+    ...(await act(element, question)),
+  };
 }

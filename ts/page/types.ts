@@ -81,9 +81,15 @@ export interface Question {
   explain?: boolean;
   /** Say how a macro could find the element. */
   learn?: boolean;
+  /** Do nothing, and answer "doubted", if the element does not bear this mark. */
+  expect?: Mark;
+  /** Give the scene around the element, as it was before anything was done. */
+  portray?: boolean;
+  /** With a refusal, say how long the page has been calm. */
+  watch?: boolean;
 }
 
-export type Status = "ok" | "missing" | "hidden" | "ambiguous" | "blocked" | "invalid" | "stale";
+export type Status = "ok" | "missing" | "hidden" | "ambiguous" | "blocked" | "invalid" | "stale" | "doubted";
 
 export interface Answer {
   status: Status;
@@ -98,6 +104,44 @@ export interface Answer {
   value?: unknown;
   candidates?: Described[];
   learned?: Learned;
+  /** A Scene, as JSON. */
+  scene?: string;
+  calmMs?: number;
+}
+
+/** Digests of an element's kind, name and markup, and of the texts that the parts around it begin with. */
+export type Mark = number[];
+
+/** What can be done with an element. */
+export type Kind = "field" | "choice" | "toggle" | "file" | "press" | "frame" | "heading" | "other";
+
+/** An element or a piece of text. internal/repair/scene.go has the same shape, with comments. */
+export interface SceneNode {
+  parent: number;
+  text?: string;
+  tag?: string;
+  kind?: Kind;
+  role?: string;
+  name?: string;
+  id?: string;
+  class?: string;
+  type?: string;
+  field?: string;
+  link?: string;
+  testId?: string;
+  hints?: string;
+  box?: number[];
+  hidden?: boolean;
+  disabled?: boolean;
+  busy?: boolean;
+  outside?: boolean;
+}
+
+export interface Scene {
+  url: string;
+  nodes: SceneNode[];
+  located: number[];
+  mark?: Mark;
 }
 
 /** What the guard saw of the input. */

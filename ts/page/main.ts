@@ -1,10 +1,11 @@
 // The runtime that Rote puts in an isolated world of every frame. The page's scripts cannot see or change it.
 // Go calls the functions of the global `rote`.
 import { describe, searchable, survey } from "./describe";
-import { adoptRoots, census, focused, trustKnownRoots } from "./dom";
+import { census, focused, trustKnownRoots } from "./dom";
 import { adoptFrame, frameIdOf, frameSelector, outerBoxes, passThrough, visibleOwner } from "./frames";
 import { arm, disarm, installGuard } from "./guard";
 import { held } from "./handles";
+import { adoptPageRoots, kit } from "./kit";
 import { forget } from "./memo";
 import { outline } from "./outline";
 import { refOf } from "./refs";
@@ -94,7 +95,7 @@ const api = {
   arm: () => arm(),
   adoptFrame,
   adoptListening,
-  adoptRoots,
+  adoptRoots: adoptPageRoots,
   disarm,
   extent,
   keepView,
@@ -130,5 +131,5 @@ if (!Object.hasOwn(globalThis, "rote")) {
       }
     },
   ]);
-  Object.assign(globalThis, { rote: Object.fromEntries(entries) });
+  Object.assign(globalThis, { rote: { ...Object.fromEntries(entries), kit } });
 }

@@ -111,13 +111,17 @@ func (s *Service) prepare(ctx context.Context, request Request) (p *plan, err er
 			return nil, err
 		}
 	}
-	return p, macro.CheckVariables(m, known, func(name string) (*macro.Macro, error) {
+	err = macro.CheckVariables(m, known, func(name string) (*macro.Macro, error) {
 		callee, err := s.Macro(ctx, name, 0)
 		if err == nil {
 			p.callees[strings.TrimSpace(name)], p.calleeIDs[callee.Macro] = callee.Macro, callee.ID
 		}
 		return callee.Macro, err
 	})
+	if err != nil {
+		return nil, err
+	}
+	return p, s.driver.CheckSecrets(m, p.callees)
 }
 
 // openData gives nil for no source.

@@ -203,7 +203,7 @@ func (f *flow) call(step macro.Step) error {
 	for name, value := range step.Options.Vars {
 		if template, isText := value.(string); isText {
 			var err error
-			if value, err = f.scope().Value(template); err != nil {
+			if value, err = f.scope().SealedValue(template); err != nil {
 				return err
 			}
 		}

@@ -180,7 +180,7 @@ func (r *row) finish() (err error) {
 }
 
 func (r *row) fail(err error) {
-	failure := fault.From(err)
+	failure := fault.From(r.Page.MaskError(err))
 	failure.Message = r.place + ": " + failure.Message
 	r.result.Error = &StepError{*failure, r.step}
 	_, isRefusal := errors.AsType[refusal](err)
@@ -206,11 +206,11 @@ type refusal struct{ error }
 
 func (r refusal) Unwrap() error { return r.error }
 
-func (r *row) log(line string) { r.Host.Log(r.result.Row, line) }
+func (r *row) log(line string) { r.Host.Log(r.result.Row, r.Page.MaskSecrets(line)) }
 
 func (r *row) warn(text string) {
 	if len(r.result.Warnings) < maxRemarks {
-		r.result.Warnings = append(r.result.Warnings, fmt.Sprintf("%s: %s", r.place, text))
+		r.result.Warnings = append(r.result.Warnings, fmt.Sprintf("%s: %s", r.place, r.Page.MaskSecrets(text)))
 	}
 }
 

@@ -198,6 +198,7 @@ func (r *row) ask(ctx context.Context, q Question, cause error) (Answer, error) 
 	if q.Message == "" {
 		q.Message = r.place + ": " + cause.Error()
 	}
+	q.Message = r.Page.MaskSecrets(q.Message)
 	q.Choices[SkipRow], q.Choices[Stop] = "leave this row and go on with the next", "end the run"
 	r.Page.SetWaiting(true)
 	defer r.Page.SetWaiting(false)

@@ -11,6 +11,7 @@ import { outline } from "./outline";
 import { refOf } from "./refs";
 import { relocate } from "./relocate";
 import { lookAround } from "./scene";
+import { cover, documentOrigin, textsToCover, typeSecret, uncover } from "./secret";
 import { READS, seek } from "./seek";
 import { hasSetTimers, isUntouched, markUntouched, nextChange, nextFrame, nextTask, signalNextChange } from "./signals";
 import { isSecret } from "./state";
@@ -114,6 +115,12 @@ const api = {
   survey,
   typedDifference,
   typeUnheard,
+
+  cover,
+  documentOrigin,
+  textsToCover,
+  typeSecret,
+  uncover,
 };
 
 if (!Object.hasOwn(globalThis, "rote")) {

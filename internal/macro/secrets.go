@@ -41,11 +41,11 @@ func (s Sealed) String() string {
 // MarshalText makes it that template in JSON too.
 func (s Sealed) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
 
-var secretNameForm = regexp.MustCompile(`^[A-Za-z0-9_][A-Za-z0-9_-]{0,63}$`)
+var secretNameForm = regexp.MustCompile(`^[A-Za-z0-9_][A-Za-z0-9_-]*$`)
 
 // CheckSecretName judges the name of a secret.
 func CheckSecretName(name string) error {
-	if !secretNameForm.MatchString(name) {
+	if len(name) > 64 || !secretNameForm.MatchString(name) {
 		return invalid("%s cannot be the name of a secret; use up to 64 letters from A to Z, digits, _ and -", quote(name))
 	}
 	return nil

@@ -58,7 +58,7 @@ func TestSecretsAreFollowedIntoCalls(t *testing.T) {
 		"lets through": withSteps(calls("shows")),
 		"hands astray": withSteps(hands("shows", "a{{pw}}")),
 	}
-	lookup := func(name string) (*Macro, error) { return mustParse(t, saved[name]), nil }
+	lookup := func(name string) (*Macro, error) { return Parse([]byte(saved[name])) }
 	for name := range saved {
 		t.Run(name, func(t *testing.T) {
 			err := CheckVariables(mustParse(t, withSteps(hands(name, "{{secret.a}}"))), nil, lookup)

@@ -47,8 +47,8 @@ func (r *reader) source(n node, path string) *DataSource {
 		r.report(invalid("unknown %s.type %s%s", path, quote(kind), suggest(kind, []string{"inline", "file"})))
 	case kind != "file" && file == "":
 		return r.inlineSource(fields, key, path)
-	case kind == "inline" || fields["columns"].kind() == jsonList || fields["rows"].kind() != jsonAbsent:
-		r.report(invalid("%s takes either a path (type file) or columns and rows (type inline), not both; a file's columns are renamed with an object such as %s", path, renameExample))
+	case kind == "inline" || fields["rows"].kind() != jsonAbsent:
+		r.report(invalid("%s takes either a path (type file) or rows (type inline), not both", path))
 	case blank(file):
 		r.report(invalid("%s needs the path of its file", path))
 	default:
@@ -56,8 +56,6 @@ func (r *reader) source(n node, path string) *DataSource {
 	}
 	return nil
 }
-
-const renameExample = `{"E-mail address": "email"}`
 
 func (r *reader) inlineSource(fields map[string]node, key, path string) *DataSource {
 	for _, name := range []string{"sheet", "encoding", "delimiter", "headerRow"} {
@@ -79,40 +77,19 @@ func (r *reader) fileSource(fields map[string]node, source *DataSource, path str
 	source.Sheet = r.scalar(fields["sheet"], path+".sheet")
 	source.Encoding = strings.TrimSpace(r.text(fields["encoding"], path+".encoding"))
 	source.Delimiter = r.text(fields["delimiter"], path+".delimiter")
-	for _, name := range []string{"sheet", "headerRow"} {
-		if n := fields[name]; n.kind() == jsonNumber && r.integer(n, path+"."+name) < 1 {
-			r.report(invalid("%s.%s counts from 1", path, name))
-			return nil
-		}
-	}
 	source.HeaderRow = r.integer(fields["headerRow"], path+".headerRow")
-	if strings.EqualFold(source.Delimiter, "tab") || source.Delimiter == `\t` {
-		source.Delimiter = "\t"
+	for _, name := range r.texts(fields["columns"], path+".columns", MaxInlineColumns) {
+		source.Columns = append(source.Columns, strings.TrimSpace(name))
 	}
-	if utf8.RuneCountInString(source.Delimiter) > 1 || strings.ContainsAny(source.Delimiter, "\"\r\n") {
-		r.report(invalid(`%s.delimiter must be "tab" or one character, other than a quote or a line break, not %s`, path, quote(source.Delimiter)))
+	if n := fields["sheet"]; n.kind() == jsonNumber && r.integer(n, path+".sheet") < 1 {
+		r.report(invalid("%s.sheet counts from 1", path))
 	}
-	if !r.is(jsonObject, fields["columns"], path+".columns") {
-		return source
+	if string(fields["headerRow"].raw) == "0" || source.HeaderRow < -1 {
+		r.report(invalid("%s.headerRow counts from 1; -1 says that the file has no header", path))
 	}
-	source.Renames = map[string]string{}
-	headers := map[string]string{}
-	for header, value := range fields["columns"].children() {
-		place := fmt.Sprintf("%s.columns, %s", path, quote(header))
-		name := strings.TrimSpace(r.text(value, place))
-		other, taken := headers[name]
-		switch {
-		case len(source.Renames) == MaxInlineColumns:
-			r.report(tooMuch("%s.columns has more than the limit of %d entries", path, MaxInlineColumns))
-			return nil
-		case source.Renames[header] != "":
-			r.report(invalid("%s.columns has %s twice", path, quote(header)))
-		case taken:
-			r.report(invalid("%s.columns renames both %s and %s to %s", path, quote(other), quote(header), quote(name)))
-		default:
-			r.report(at(place, checkName(name)))
-		}
-		source.Renames[header], headers[name] = name, header
+	names := []string{"tab", "comma", "semicolon", "pipe", "space", `\t`}
+	if d := source.Delimiter; utf8.RuneCountInString(d) > 1 && !slices.Contains(names, strings.ToLower(d)) || strings.ContainsAny(d, "\"\r\n") {
+		r.report(invalid("%s.delimiter must be one character other than a quote, or tab, comma, semicolon, pipe or space, not %s", path, quote(d)))
 	}
 	return source
 }

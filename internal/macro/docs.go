@@ -117,7 +117,7 @@ func limitRows() string {
 		{"functions inside one another", fmt.Sprint(MaxTemplateDepth)},
 		{"a template", fmt.Sprintf("%d MiB as written, %d MiB once filled", MaxTemplateBytes>>20, MaxFilledBytes>>20)},
 		{"triggers of one macro", fmt.Sprint(MaxTriggers)},
-		{"a regular expression, URL pattern or cron expression", fmt.Sprint(MaxPatternBytes, " bytes")},
+		{"a regular expression or URL pattern", fmt.Sprint(MaxPatternBytes, " bytes")},
 		{"`timeoutMs`", fmt.Sprint(MaxTimeoutMs)},
 		{"the milliseconds of a `wait`", fmt.Sprint(MaxWaitMs)},
 		{"inline data", fmt.Sprintf("%d rows, %d columns, %d cells", MaxInlineRows, MaxInlineColumns, MaxInlineCells)},

@@ -32,7 +32,7 @@ const (
 	MaxCallDepth = 16
 	// MaxTriggers bounds the triggers of one macro.
 	MaxTriggers = 100
-	// MaxPatternBytes bounds a regular expression, a URL pattern and a cron expression.
+	// MaxPatternBytes bounds a regular expression and a URL pattern.
 	MaxPatternBytes = 2048
 	// MaxInlineRows bounds the rows of inline data.
 	MaxInlineRows = 200_000

@@ -105,7 +105,8 @@ const (
 // DataSource gives the rows that a macro runs over.
 type DataSource struct {
 	// Type is "inline" or "file".
-	Type    string     `json:"type"`
+	Type string `json:"type"`
+	// Columns names those of inline rows. Those of a file it renames, from the left; an empty name keeps the file's own.
 	Columns []string   `json:"columns,omitempty"`
 	Rows    [][]string `json:"rows,omitempty"`
 	Path    string     `json:"path,omitempty"`
@@ -116,8 +117,6 @@ type DataSource struct {
 	Sheet     string `json:"sheet,omitempty"`
 	Encoding  string `json:"encoding,omitempty"`
 	Delimiter string `json:"delimiter,omitempty"`
-	// HeaderRow counts from 1. With 0, the header is looked for.
+	// HeaderRow counts from 1. With 0, the header is looked for, and -1 says that there is none.
 	HeaderRow int `json:"headerRow,omitempty"`
-	// Renames maps a header in the file to the variable that its column fills. In JSON it is a file's "columns".
-	Renames map[string]string `json:"-"`
 }

@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 )
 
-// This file holds the types in which one JSON field stands for either of two Go fields.
+// In JSON, options.to stands for either of two fields of Options.
 
 // marshal leaves it to the caller's encoder whether HTML is escaped.
 func marshal(v any) ([]byte, error) {
@@ -51,32 +51,4 @@ func (o *Options) UnmarshalJSON(data []byte) error {
 		return unmarshal(read.To, &o.Recipient)
 	}
 	return unmarshal(read.To, &o.To)
-}
-
-type plainSource DataSource
-
-// MarshalJSON writes Renames as "columns".
-func (d DataSource) MarshalJSON() ([]byte, error) {
-	if len(d.Renames) == 0 {
-		return marshal(plainSource(d))
-	}
-	return marshal(struct {
-		plainSource
-		Columns map[string]string `json:"columns"`
-	}{plainSource(d), d.Renames})
-}
-
-// UnmarshalJSON reads what MarshalJSON wrote.
-func (d *DataSource) UnmarshalJSON(data []byte) error {
-	var read struct {
-		plainSource
-		Columns json.RawMessage `json:"columns"`
-	}
-	if err := unmarshal(data, &read); err != nil {
-		return err
-	}
-	if *d = DataSource(read.plainSource); (node{raw: read.Columns}).kind() == jsonObject {
-		return unmarshal(read.Columns, &d.Renames)
-	}
-	return unmarshal(read.Columns, &d.Columns)
 }

@@ -230,9 +230,9 @@ func sourceSchema() schema {
 		"path":      schema{"type": "string", "minLength": 1},
 		"sheet":     schema{"type": []string{"string", "integer"}, "minimum": 1, "description": "A workbook's sheet, by name or by number from 1."},
 		"encoding":  described(typed("string"), "The encoding of a text file that is not Unicode, such as windows-1252."),
-		"delimiter": described(typed("string"), "The character between cells, or tab."),
-		"headerRow": schema{"type": "integer", "minimum": 1, "description": "The row that names the columns, from 1."},
-		"columns":   schema{"type": "object", "additionalProperties": typed("string"), "description": "Headers of the file, each with the variable that it fills."},
+		"delimiter": described(typed("string"), "The character between cells, or tab, comma, semicolon, pipe or space."),
+		"headerRow": schema{"type": "integer", "minimum": -1, "description": "The row that names the columns, from 1; -1 if there is none."},
+		"columns":   described(listOf(typed("string"), 0, MaxInlineColumns), "New names for the columns, from the left. An empty one keeps the file's own."),
 	}
 	key := described(ref("scalar"), "The column that tells rows apart. A row that an earlier run has done is skipped.")
 	inline["key"], file["key"] = key, key
@@ -264,7 +264,7 @@ func triggersSchema() schema {
 		"description": "A list of what starts the macro. Anything but a schedule or a visit is kept, and never fires.",
 		"items": schema{"allOf": []schema{
 			kind(OnSchedule, "cron", schema{
-				"cron":     described(typed("string"), "Minute, hour, day of the month, month and day of the week; or @daily, @every 2h and the like."),
+				"cron":     described(typed("string"), "Minute, hour, day of the month, month and day of the week; or @hourly, @daily and the like."),
 				"timeZone": described(typed("string"), "A name such as Europe/Berlin; the machine's own unless set."),
 			}),
 			kind(OnVisit, "url", schema{"url": described(typed("string"), "The whole URL, where * stands for anything.")}),

@@ -28,10 +28,11 @@ func TestParseRefusesBadSections(t *testing.T) {
 
 		`"triggers": [1, {"type": "schedule"}]`:                                         `trigger 2: a schedule needs "cron"`,
 		`"triggers": [{"type": "schedule", "cron": "61 * * * *"}]`:                      "above maximum",
-		`"triggers": [{"type": "schedule", "cron": "TZ=UTC"}]`:                          `in "timeZone"`,
-		`"triggers": [{"type": "schedule", "cron": "0 0 30 2 *"}]`:                      "never comes",
-		`"triggers": [{"type": "schedule", "cron": "@daily", "timeZone": "Mars/Base"}]`: "unknown time zone",
+		`"triggers": [{"type": "schedule", "cron": "TZ=UTC"}]`:                          "names a time zone",
+		`"triggers": [{"type": "schedule", "cron": "0 0 30 2 *"}]`:                      "never fires",
+		`"triggers": [{"type": "schedule", "cron": "@daily", "timeZone": "Mars/Base"}]`: "is not known",
 		`"triggers": [{"type": "schedule", "cron": "@daily", "tz": "UTC"}]`:             `did you mean "timeZone"?`,
+		`"triggers": [{"type": "schedule", "cron": ", * * * *"}]`:                       "bad minute",
 		`"triggers": [{"type": "visit"}]`:                                               `needs a "url"`,
 		`"triggers": [{"type": "visit", "url": "a.example/*", "webhook": "x"}]`:         "webhook: ",
 	} {
@@ -44,7 +45,7 @@ func TestParseRefusesBadSections(t *testing.T) {
 
 func TestMacrosSurviveBeingStored(t *testing.T) {
 	texts := goodMacros(t)
-	texts["target"] = withFields(`"signedOutWhen": {"locators": [{"kind": "id", "value": "#login"}], "nth": 0}, "dataSource": {"path": "a", "columns": {"No.": "id"}}`)
+	texts["target"] = withFields(`"signedOutWhen": {"locators": [{"kind": "id", "value": "#login"}], "nth": 0}, "dataSource": {"path": "a", "columns": ["", "id"]}`)
 	for name, text := range texts {
 		m, read := mustParse(t, text), &Macro{}
 		saved, _ := json.Marshal(m)

@@ -4,10 +4,8 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
-	"time"
-	_ "time/tzdata" // Windows and small containers have no list of time zones.
 
-	"github.com/robfig/cron/v3"
+	"rote/internal/schedule"
 )
 
 // TriggerType says what sets a trigger off.
@@ -94,33 +92,11 @@ func (r *reader) trigger(n node) (t Trigger, known bool) {
 }
 
 // Schedule gives the times of a schedule trigger, in its own time zone or else the machine's.
-func (t Trigger) Schedule() (cron.Schedule, error) {
-	const form = `write minute, hour, day of the month, month and day of the week, as in "30 7 * * MON-FRI"`
-	switch {
-	case t.Cron == "":
-		return nil, invalid(`a schedule needs "cron"; %s`, form)
-	case len(t.Cron) > MaxPatternBytes:
-		return nil, tooMuch("cron is longer than %d bytes", MaxPatternBytes)
-	case strings.Contains(t.Cron, "TZ="):
-		return nil, invalid(`give the time zone in "timeZone", not in "cron"`)
+func (t Trigger) Schedule() (*schedule.Schedule, error) {
+	if t.Cron == "" {
+		return nil, invalid(`a schedule needs "cron", such as "30 7 * * MON-FRI"`)
 	}
-	schedule, err := cron.ParseStandard(t.Cron)
-	if err != nil {
-		return nil, invalid("cron %s: %v; %s", quote(t.Cron), err, form)
-	}
-	if t.TimeZone != "" {
-		zone, err := time.LoadLocation(t.TimeZone)
-		if err != nil {
-			return nil, invalid(`unknown time zone %s; write a name such as "Europe/Berlin" or "UTC"`, quote(t.TimeZone))
-		}
-		if spec, ok := schedule.(*cron.SpecSchedule); ok {
-			spec.Location = zone
-		}
-	}
-	if schedule.Next(time.Now()).IsZero() {
-		return nil, invalid("cron %s names a day that never comes", quote(t.Cron))
-	}
-	return schedule, nil
+	return schedule.Parse(t.Cron, t.TimeZone)
 }
 
 // MatchesURL reports whether a visit trigger's pattern covers the whole address. A pattern with no scheme is for http

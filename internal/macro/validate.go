@@ -16,9 +16,6 @@ func (m *Macro) ownNames() map[string]bool {
 		for _, column := range m.DataSource.Columns {
 			names[column] = true
 		}
-		for _, name := range m.DataSource.Renames {
-			names[name] = true
-		}
 	}
 	for _, step := range slices.Concat(m.Steps, m.Confirm, m.SignIn) {
 		names[step.Stores()] = true

@@ -17,7 +17,7 @@ var macroTarget = schema{"type": "object", "required": []string{"locators"}, "pr
 }}
 
 var dataSource = schema{"type": "object", "properties": schema{
-	"type": schema{"type": "string", "enum": []string{"inline", "file"}}, "columns": schema{"anyOf": []schema{listOf(anyText), anyObject}},
+	"type": schema{"type": "string", "enum": []string{"inline", "file"}}, "columns": listOf(anyText),
 	"rows": listOf(listOf(anyText)), "path": anyText, "key": anyText, "sheet": schema{"type": []string{"string", "integer"}},
 	"encoding": anyText, "delimiter": anyText, "headerRow": schema{"type": "integer"},
 }}

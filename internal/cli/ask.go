@@ -2,15 +2,19 @@ package cli
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"strconv"
 	"strings"
 	"time"
 
+	"rote/internal/fault"
+	"rote/internal/jobs"
 	"rote/internal/page"
 	"rote/internal/player"
 	"rote/internal/sheet"
@@ -20,7 +24,7 @@ import (
 var choiceKeys = []struct {
 	choice player.Choice
 	key    string
-}{{player.Retry, "r"}, {player.Continue, "c"}, {player.Skip, "s"}, {player.SkipRow, "n"}, {player.Stop, "q"}}
+}{{player.Approve, "a"}, {player.Retry, "r"}, {player.Continue, "c"}, {player.Skip, "s"}, {player.SkipRow, "n"}, {player.Stop, "q"}}
 
 // errSettled ends the wait for an answer when another process has answered, or the run has ended.
 var errSettled = errors.New("settled from elsewhere")
@@ -45,6 +49,26 @@ func newAsker(in *os.File, out *os.File) *asker {
 		}
 	}()
 	return a
+}
+
+// settle puts a run's question to the user, unless it is answered from elsewhere first.
+func (a *asker) settle(ctx context.Context, service *jobs.Service, report jobs.Report) error {
+	asking, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	go func() {
+		_ = service.WaitPast(asking, report.RunID, report.QuestionCount)
+		cancel(errSettled)
+	}()
+	answer, answered := a.ask(asking, *report.NeedsUser, report.TotalRows)
+	if !answered {
+		return nil
+	}
+	// What comes through a pipe may come from an agent.
+	answer.IsPersons = a.isLive
+	if err := service.Answer(ctx, report.RunID, report.QuestionCount, answer); !fault.Is(err, fault.Conflict) {
+		return err
+	}
+	return nil
 }
 
 // ask reports false when ctx has ended first. The end of the input stops the run.
@@ -82,10 +106,16 @@ func (a *asker) show(q player.Question, totalRows int) {
 		message = fmt.Sprintf("Row %d of %d: %s", q.Row, totalRows, message)
 	}
 	fmt.Fprintf(a.out, "\n%s\n", wrapFor(a.out, printable(message), 0))
-	var candidates []page.Element
-	_ = json.Unmarshal(q.Candidates, &candidates)
-	for _, c := range candidates {
-		fmt.Fprintln(a.out, "  -", wrapFor(a.out, printable(strings.TrimSpace(fmt.Sprintf("%s %q  %s", c.Role, c.Name, c.Context))), 4))
+	for i, c := range candidatesOf(q) {
+		line := strings.TrimSpace(fmt.Sprintf("%s %q  %s", c.Role, cmp.Or(c.Name, c.Near), c.Context))
+		if len(c.Reasons) > 0 {
+			line += fmt.Sprintf("  (%.2f: %s)", c.Confidence, strings.Join(c.Reasons, "; "))
+		}
+		lead := "-"
+		if q.Choices[player.Approve] != "" {
+			lead = fmt.Sprintf("%d ", i+1)
+		}
+		fmt.Fprintln(a.out, " ", lead, wrapFor(a.out, printable(line), 3+len(lead)))
 	}
 	for _, offer := range choiceKeys {
 		key, effect := offer.key, q.Choices[offer.choice]
@@ -99,6 +129,17 @@ func (a *asker) show(q player.Question, totalRows int) {
 		}
 		fmt.Fprintf(a.out, "  %s  %-9s %s\n", key, offer.choice, effect)
 	}
+}
+
+type candidate struct {
+	page.Element
+	Confidence float64
+	Reasons    []string
+}
+
+func candidatesOf(q player.Question) (candidates []candidate) {
+	_ = json.Unmarshal(q.Candidates, &candidates)
+	return candidates
 }
 
 // choose gives the answer that a letter or a word stands for, if the question offers it.
@@ -122,7 +163,10 @@ func (a *asker) read(ctx context.Context, q player.Question) (player.Answer, err
 			return player.Answer{Choice: player.Continue}, err
 		}
 		choice, offered := choose(q, line)
+		number, _ := strconv.Atoi(line)
 		switch {
+		case q.Choices[player.Approve] != "" && number >= 1 && number <= len(candidatesOf(q)):
+			return player.Answer{Choice: player.Approve, Candidate: number}, nil
 		case offered && q.TakesValue && choice == player.Continue:
 			line, err = a.line(ctx, "Value: ")
 			return player.Answer{Choice: choice, Value: &line}, err

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"rote/internal/fault"
 	"rote/internal/jobs"
 	"rote/internal/player"
 	"rote/internal/store"
@@ -44,6 +43,9 @@ func runInTerminal(ctx context.Context, e *engine, request jobs.Request, asJSON 
 		return err
 	}
 	took := time.Since(began)
+	if repairs, _ := e.jobs.RepairsOfRun(lasting, id); len(repairs) > 0 && !asJSON {
+		screen.say(os.Stdout, repairsOfRun(repairs))
+	}
 	if asJSON {
 		err = printJSON(os.Stdout, outcome.whole(report))
 	} else {
@@ -75,19 +77,10 @@ func attend(ctx context.Context, service *jobs.Service, id string, screen *scree
 		if asker == nil {
 			asker = newAsker(os.Stdin, os.Stderr)
 		}
-		asking, cancel := context.WithCancelCause(ctx)
-		go func() {
-			_ = service.WaitPast(asking, id, report.QuestionCount)
-			cancel(errSettled)
-		}()
 		screen.hold()
-		answer, answered := asker.ask(asking, *report.NeedsUser, report.TotalRows)
-		cancel(nil)
+		err = asker.settle(ctx, service, report)
 		screen.resume()
-		if !answered {
-			continue
-		}
-		if err := service.Answer(ctx, id, report.QuestionCount, answer); err != nil && !fault.Is(err, fault.Conflict) {
+		if err != nil {
 			return err
 		}
 	}

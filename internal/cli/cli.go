@@ -56,7 +56,7 @@ func Main() int {
 	}
 	options := &options{}
 	root.PersistentFlags().StringVar(&options.home, "home", "", "`folder` of the database, artifacts and browser profiles (ROTE_HOME)")
-	root.AddCommand(runCommand(options), macroCommand(options), secretCommand(options), mcpCommand(options), setupCommand(options), doctorCommand(options), demoCommand(options))
+	root.AddCommand(runCommand(options), macroCommand(options), repairsCommand(options), answerCommand(options), secretCommand(options), mcpCommand(options), setupCommand(options), doctorCommand(options), demoCommand(options))
 
 	command, err := root.ExecuteContextC(ctx)
 	switch {

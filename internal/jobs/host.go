@@ -72,17 +72,6 @@ func (r *run) Sending(row int) error {
 	return err
 }
 
-func (r *run) Repaired(repair player.Repair) {
-	oldLocator, _ := json.Marshal(repair.Old.Locators[0])
-	newLocator, _ := json.Marshal(repair.New.Locators[0])
-	if err := r.db.AddRepair(context.WithoutCancel(r.ctx), store.Repair{
-		RunID: r.id, MacroID: cmp.Or(r.calleeIDs[repair.Macro], r.Macro.ID), Macro: repair.Macro.Name, Step: repair.Step,
-		OldLocator: oldLocator, NewLocator: newLocator, Solver: "answer", Confidence: 1,
-	}); err != nil {
-		r.halt(err)
-	}
-}
-
 func (r *run) Ask(ctx context.Context, q player.Question) (player.Answer, error) {
 	isPlanned := q.Code == player.Paused || q.Code == player.NeedsAValue
 	if isPlanned && r.Unattended {

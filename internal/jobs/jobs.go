@@ -81,12 +81,3 @@ func (s *Service) own(id string) *run {
 	}
 	return nil
 }
-
-// Repairs lists the latest repairs, newest first.
-func (s *Service) Repairs(ctx context.Context, limit int) ([]store.Repair, error) {
-	db, err := s.store(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return db.Repairs(ctx, limit)
-}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"rote/internal/fault"
+	"rote/internal/llm"
 	"rote/internal/macro"
 	"rote/internal/player"
 	"rote/internal/sheet"
@@ -66,6 +67,8 @@ type plan struct {
 	callees map[string]*macro.Macro
 	// calleeIDs holds the ids of the macros in callees.
 	calleeIDs map[*macro.Macro]string
+	// model is nil unless the user has set one up.
+	model *llm.Client
 }
 
 // prepare refuses all that can be refused before the first row.
@@ -119,6 +122,9 @@ func (s *Service) prepare(ctx context.Context, request Request) (p *plan, err er
 		return callee.Macro, err
 	})
 	if err != nil {
+		return nil, err
+	}
+	if p.model, err = llm.FromEnv(); err != nil {
 		return nil, err
 	}
 	return p, s.driver.CheckSecrets(m, p.callees)

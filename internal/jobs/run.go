@@ -33,7 +33,8 @@ type run struct {
 	// asking is held by the row whose question is open.
 	asking chan struct{}
 	// ending is held while a row's end is recorded.
-	ending sync.Mutex
+	ending   sync.Mutex
+	notebook notebook
 
 	mu sync.Mutex
 	// changed is closed and replaced when the run's stored state has changed.
@@ -119,10 +120,10 @@ func (r *run) work(first *page.Page) {
 	var workers, listener sync.WaitGroup
 	finished := make(chan struct{})
 	listener.Go(func() { r.listen(finished) })
-	mended := &player.Mended{}
+	memory := &player.Memory{}
 	workers.Go(func() {
 		defer first.Release()
-		r.playRows(first, mended)
+		r.playRows(first, memory)
 	})
 	for range r.Parallel - 1 {
 		workers.Go(func() {
@@ -132,7 +133,7 @@ func (r *run) work(first *page.Page) {
 				return
 			}
 			defer other.Release()
-			r.playRows(other, mended)
+			r.playRows(other, memory)
 			other.Discard(context.WithoutCancel(r.ctx))
 		})
 	}
@@ -161,10 +162,10 @@ func (r *run) listen(finished <-chan struct{}) {
 	}
 }
 
-func (r *run) playRows(p *page.Page, mended *player.Mended) {
+func (r *run) playRows(p *page.Page, memory *player.Memory) {
 	plays := &player.Player{
-		Page: p, Macro: r.Macro.Macro, Callees: r.callees, Files: r.service.files, Host: r, Mended: mended, Leaves: !r.Live,
-		Dir: filepath.Join(r.service.home, "artifacts", r.id),
+		Page: p, Macro: r.Macro.Macro, Callees: r.callees, Files: r.service.files, Host: r, Memory: memory, Leaves: !r.Live,
+		IsLive: r.Live, Model: r.model, Dir: filepath.Join(r.service.home, "artifacts", r.id),
 	}
 	for isFirst := true; ; isFirst = false {
 		r.mu.Lock()

@@ -57,9 +57,10 @@ type runStatusArgs struct {
 }
 
 type answerRunArgs struct {
-	Choice player.Choice   `json:"choice" need:"yes" enum:"retry skip skipRow continue stop"`
-	Value  *string         `json:"value" about:"With continue: the answer to a prompt."`
-	Target json.RawMessage `json:"target" shape:"target" about:"With retry: a better target, for this run. Refused for a step that deletes, pays or confirms."`
+	Choice    player.Choice   `json:"choice" need:"yes" enum:"retry skip skipRow continue stop approve"`
+	Candidate int             `json:"candidate" range:"1 10" about:"With approve: which of needsUser.candidates; by default the first."`
+	Value     *string         `json:"value" about:"With continue: the answer to a prompt."`
+	Target    json.RawMessage `json:"target" shape:"target" about:"With retry: a better target. Refused for a step that deletes, pays or confirms."`
 	runID
 	patience
 }
@@ -69,13 +70,13 @@ type listArgs struct {
 }
 
 func runTools() []tool {
-	return []tool{
+	return append([]tool{
 		{
-			name: "run_macro", toolset: Macros, effect: acts, action: does(runMacro),
+			name: "run_macro", toolset: Macros, effect: acts, action: does(resuming(runMacro)),
 			about: "Run a saved macro, once or for each data row. Returns when the run has ended or is waiting_user, with each row's status and stored variables.",
 		},
 		{
-			name: "run_steps", toolset: Macros, effect: acts, action: does(runSteps),
+			name: "run_steps", toolset: Macros, effect: acts, action: does(resuming(runSteps)),
 			about: "Run steps without saving them: fill a form, click through pages and read values in one call. Answers as run_macro does.",
 		},
 		{
@@ -83,7 +84,7 @@ func runTools() []tool {
 			about: "Give a run's status, row, step, question, counts, results and last log lines.",
 		},
 		{
-			name: "answer_run", toolset: Macros, effect: acts, action: does(answerRun),
+			name: "answer_run", toolset: Macros, effect: acts, action: does(resuming(answerRun)),
 			about: "Answer a run that is waiting_user, then wait as run_macro does. needsUser.choices says what each choice would do.",
 		},
 		{
@@ -98,15 +99,7 @@ func runTools() []tool {
 				return map[string]any{"runs": runs}, err
 			}),
 		},
-		{
-			name: "list_repairs", toolset: Macros, effect: reads,
-			about: "List the steps that found their element by other means than their own locators, newest first.",
-			action: does(func(c *call, args listArgs) (any, error) {
-				repairs, err := c.Jobs.Repairs(c.ctx, args.Limit)
-				return map[string]any{"repairs": repairs}, err
-			}),
-		},
-	}
+	}, repairTools()...)
 }
 
 func runMacro(c *call, args runMacroArgs) (any, error) {
@@ -142,17 +135,28 @@ func (c *call) start(request jobs.Request, limit time.Duration) (any, error) {
 
 // attend waits for a run that this call has set going. Cancelling the call stops the run.
 func (c *call) attend(id string, limit time.Duration) (any, error) {
-	if err := c.Jobs.Wait(c.ctx, id, limit, c.progress()); err != nil {
-		if c.ctx.Err() != nil {
-			_ = c.Jobs.Stop(context.WithoutCancel(c.ctx), id)
+	for end := time.Now().Add(limit); ; {
+		if err := c.Jobs.Wait(c.ctx, id, max(time.Until(end), 0), c.progress()); err != nil {
+			if c.ctx.Err() != nil {
+				_ = c.Jobs.Stop(context.WithoutCancel(c.ctx), id)
+			}
+			return nil, err
 		}
-		return nil, err
+		report, err := c.brief(id)
+		if err != nil || report.NeedsUser == nil || !report.NeedsUser.NeedsApproval || !c.canElicit() {
+			return report, err
+		}
+		asking, approved := c.seekApproval(report, time.Until(end))
+		if asking != nil {
+			return asking, nil
+		} else if !approved {
+			return c.brief(id)
+		}
 	}
-	return c.brief(id)
 }
 
 // brief leaves out what the results already say.
-func (c *call) brief(id string) (any, error) {
+func (c *call) brief(id string) (jobs.Report, error) {
 	report, err := c.Jobs.Report(c.ctx, id, jobs.Filter{})
 	if !report.Status.IsLive() {
 		report.Vars = nil
@@ -201,7 +205,7 @@ func answerRun(c *call, args answerRunArgs) (any, error) {
 	}
 	id, err := c.Jobs.Which(c.ctx, args.RunID, jobs.ToAnswer)
 	if err == nil {
-		err = c.Jobs.Answer(c.ctx, id, 0, player.Answer{Choice: args.Choice, Value: args.Value, Target: target})
+		err = c.Jobs.Answer(c.ctx, id, 0, player.Answer{Choice: args.Choice, Value: args.Value, Target: target, Candidate: args.Candidate})
 	}
 	if err != nil {
 		return nil, err

@@ -56,7 +56,7 @@ func (o *op) persist(q Query, try func() error) error {
 		return err
 	}
 	o.began = time.Now()
-	return o.retry(func() error {
+	patient := func() error {
 		err := try()
 		if last, ok := errors.AsType[*setback](err); ok && q.Hasty && last.status == ambiguous {
 			o.timeout = min(o.timeout, max(hastyPatience, time.Since(o.began)).Round(time.Millisecond))
@@ -67,7 +67,11 @@ func (o *op) persist(q Query, try func() error) error {
 			}
 		}
 		return err
-	})
+	}
+	if v := o.beginVigil(q); v != nil {
+		return o.retry(func() error { return o.watchedTry(v, patient) })
+	}
+	return o.retry(patient)
 }
 
 // explain turns the last setback into an error that says what was tried, what was seen and what to try next.
@@ -78,7 +82,7 @@ func (o *op) explain(q Query, err error) error {
 	}
 	code, advice := fault.ElementNotInteractable, "Clear the way in an earlier step, or raise the timeout"
 	switch last.status {
-	case missing:
+	case missing, doubted:
 		code, advice = fault.ElementNotFound, "Look at the page for a better locator, or raise the timeout"
 		if last.present {
 			advice = "Check the value, or raise the timeout"
@@ -128,7 +132,7 @@ func (o *op) lookFrom(start *world, q quarry, w want) (sighting, error) {
 		switch {
 		case err == nil:
 			matches = append(matches, match)
-		case !missed || miss.status == ambiguous:
+		case !missed || miss.status == ambiguous || miss.status == doubted:
 			return sighting{}, err
 		case miss.status == loading:
 			unsure = true
@@ -185,6 +189,9 @@ func (o *op) inFrames(start *world, ask func(*world) (sighting, error)) ([]sight
 	for _, world := range inner {
 		found, err := ask(world)
 		if miss, missed := errors.AsType[*setback](err); missed {
+			if miss.status == doubted {
+				return nil, err
+			}
 			unsure = unsure || miss.status == loading
 		} else if err != nil {
 			return nil, err
@@ -240,7 +247,14 @@ func (o *op) ask(in *world, q quarry, w want) (sighting, error) {
 			return sighting{}, err
 		}
 	}
+	vigil := o.watching(q.Target)
+	if vigil != nil {
+		vigil.ask(&asked)
+	}
 	got, err := call[answer](o, in, "seek", asked)
+	if vigil != nil {
+		o.hear(vigil, got)
+	}
 	if got.Learned != nil {
 		o.keepLesson(got.Learned, chain)
 	}

@@ -32,6 +32,7 @@ type Page struct {
 	// learning has actions keep a lesson.
 	learning bool
 	lesson   *teach.Lesson
+	vigil    *Vigil
 	// inputs counts the times that input was sent, and last describes the latest.
 	inputs int
 	last   lastInput

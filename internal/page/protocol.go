@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 
 	"rote/internal/macro"
+	"rote/internal/repair"
 	"rote/internal/teach"
 )
 
@@ -89,6 +90,10 @@ type question struct {
 	Hidden  bool    `json:"hidden,omitempty"`
 	Explain bool    `json:"explain,omitempty"`
 	Learn   bool    `json:"learn,omitempty"`
+
+	Expect  *repair.Mark `json:"expect,omitempty"`
+	Portray bool         `json:"portray,omitempty"`
+	Watch   bool         `json:"watch,omitempty"`
 }
 
 type status string
@@ -101,6 +106,7 @@ const (
 	blocked   status = "blocked"
 	invalid   status = "invalid"
 	stale     status = "stale"
+	doubted   status = "doubted"
 	// These two are Go's own: the page could not be asked, or an assertion does not hold.
 	loading status = "loading"
 	untrue  status = "untrue"
@@ -116,6 +122,8 @@ type answer struct {
 	Value      json.RawMessage
 	Candidates []Element
 	Learned    *teach.Lesson
+	Scene      string
+	CalmMs     *int
 }
 
 type outcome string

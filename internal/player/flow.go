@@ -82,7 +82,7 @@ func (f *flow) run() error {
 }
 
 func (f *flow) describe() string {
-	place := fmt.Sprintf("step %d (%s)", f.at+1, f.macro.Steps[f.at].Label)
+	place := fmt.Sprintf("%s (%s)", f.macro.Section.Place(f.at), f.macro.Steps[f.at].Label)
 	if f.caller != nil {
 		return f.caller.describe() + ", " + place
 	}
@@ -145,22 +145,29 @@ func (f *flow) turn(step macro.Step) error {
 		f.loops = append(f.loops, begun)
 	}
 	l := &f.loops[len(f.loops)-1]
-	l.turn++
-	goesOn := l.turn <= l.turns
+	goesOn := l.turn < l.turns
 	if step.Type == macro.While {
+		// The condition sees the number of the turn that it decides on.
+		l.turn++
 		var err error
-		if goesOn, err = f.holds(step); err != nil {
-			l.turn--
+		goesOn, err = f.holds(step)
+		if l.turn--; err != nil {
 			return err
 		}
 	}
-	switch {
-	case !goesOn:
+	if !goesOn {
 		f.leaveLoop()
-	case l.turn > macro.MaxLoopTurns:
+		return nil
+	}
+	if step.Type == macro.ForEach {
+		f.set(step.Stores(), l.items[l.turn])
+	}
+	return l.advance()
+}
+
+func (l *loop) advance() error {
+	if l.turn++; l.turn > macro.MaxLoopTurns {
 		return fault.New(fault.LimitExceeded, "the loop has run %d times, which is the limit; check that its condition can become false", macro.MaxLoopTurns)
-	case step.Type == macro.ForEach:
-		f.set(step.Stores(), l.items[l.turn-1])
 	}
 	return nil
 }
@@ -193,8 +200,20 @@ func (f *flow) holds(step macro.Step) (bool, error) {
 		return false, err
 	}
 	q.AbsentAfter = time.Duration(step.Options.TimeoutMs) * time.Millisecond
-	exists, err := f.Page.Exists(f.ctx, q)
-	return exists == condition.Exists, err
+	// An absent element is an error here, so that it can be looked for. branch then takes the step on.
+	q.Optional = true
+	return condition.Exists, f.Page.WaitVisible(f.ctx, q)
+}
+
+// branch ends an if or a while whose element is absent.
+func (f *flow) branch(step macro.Step) error {
+	condition, _ := macro.ParseCondition(step.Value)
+	if !condition.NotExists {
+		f.pass(step)
+	} else if step.Type == macro.While {
+		return f.loops[len(f.loops)-1].advance()
+	}
+	return nil
 }
 
 func (f *flow) call(step macro.Step) error {

@@ -11,6 +11,7 @@ import (
 
 	"rote/internal/fault"
 	"rote/internal/files"
+	"rote/internal/llm"
 	"rote/internal/macro"
 	"rote/internal/page"
 	"rote/internal/teach"
@@ -27,8 +28,11 @@ type Host interface {
 	Sending(row int) error
 	// Ask waits for an answer that Question.Check has passed.
 	Ask(ctx context.Context, q Question) (Answer, error)
-	// Repaired tells of a step that worked with another target than its own.
-	Repaired(Repair)
+	// Recall gives what earlier runs have left of a step. It is called once for each.
+	Recall(m *macro.Macro, index int) Recalled
+	// Repaired tells of a repair when its step has worked, and Learned of all that a row has found when it is done.
+	Repaired(*Repair)
+	Learned([]Finding)
 	Log(row int, line string)
 }
 
@@ -42,8 +46,12 @@ type Player struct {
 	// Dir is where screenshots and downloads go.
 	Dir  string
 	Host Host
-	// Mended is shared by the players of one run.
-	Mended *Mended
+	// Memory is shared by the players of one run.
+	Memory *Memory
+	// Model is nil unless the user has set one up.
+	Model *llm.Client
+	// IsLive is set for steps that run once and are not saved, so that no fingerprints are taken.
+	IsLive bool
 	// Leaves is set when the page is left, or the browser ended, after a row.
 	Leaves bool
 	// OnStep, if set, hears of each of the macro's own steps that has ended well, or that an answer has passed over.
@@ -96,7 +104,8 @@ type row struct {
 	announced, sent bool
 	skipped         bool
 	// looked is set when a step has looked at the page since the last input. The macro then judges that for itself.
-	looked bool
+	looked   bool
+	findings map[*macro.Step]Finding
 }
 
 // Play runs the steps once. The macro's own variables are overridden by those given.
@@ -116,6 +125,8 @@ func (p *Player) Play(ctx context.Context, number int, vars macro.Vars) Result {
 	}
 	if err != nil {
 		r.fail(err)
+	} else {
+		r.learn()
 	}
 	r.result.Vars = p.Page.HidePasswords(r.result.Vars)
 	return r.result

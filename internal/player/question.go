@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sync"
 
 	"rote/internal/fault"
 	"rote/internal/macro"
@@ -32,11 +31,14 @@ type Question struct {
 	Candidates json.RawMessage   `json:"candidates,omitempty"`
 	// TakesValue is set when continue can carry a value.
 	TakesValue bool `json:"takesValue,omitempty"`
-	// Risky is set for a step that takes no other target from an answer.
-	Risky bool `json:"risky,omitempty"`
+	// Risky is set for a step that takes another element only from a person, and KeepsTarget for one that takes none.
+	Risky       bool `json:"risky,omitempty"`
+	KeepsTarget bool `json:"keepsTarget,omitempty"`
+	// NeedsApproval is set when Rote would use the first candidate, were that not risky.
+	NeedsApproval bool `json:"needsApproval,omitempty"`
 }
 
-// Choice is one of the five answers.
+// Choice is a kind of answer.
 type Choice string
 
 // The choices.
@@ -46,6 +48,7 @@ const (
 	SkipRow  Choice = "skipRow"
 	Continue Choice = "continue"
 	Stop     Choice = "stop"
+	Approve  Choice = "approve"
 )
 
 // Answer answers a Question.
@@ -55,141 +58,53 @@ type Answer struct {
 	Value *string `json:"value,omitempty"`
 	// Target is a better target, with Retry.
 	Target *macro.Target `json:"target,omitempty"`
+	// Candidate counts from 1, with Approve. 0 means the first.
+	Candidate int `json:"candidate,omitempty"`
+	// IsPersons is set only by a door at which a person, and no agent, has answered.
+	IsPersons bool `json:"isPersons,omitempty"`
 }
 
 // ErrUnanswered is what Host.Ask gives when there is no one to ask. The row then fails.
 var ErrUnanswered = errors.New("there was no one to ask")
 
+var errNeedsPerson = fault.New(fault.Forbidden, "this step may delete, pay, confirm or transfer, so only a person can point it at another element; ask the user to run `rote answer` in a terminal, or to answer in the extension's side panel")
+
 // Check refuses an answer that does not fit the question.
 func (q Question) Check(a Answer) error {
 	switch {
-	case !slices.Contains([]Choice{Retry, Skip, SkipRow, Continue, Stop}, a.Choice):
-		return fault.New(fault.InvalidArgument, "the choice must be retry, skip, skipRow, continue or stop, not %q", a.Choice)
+	case !slices.Contains([]Choice{Retry, Skip, SkipRow, Continue, Stop, Approve}, a.Choice):
+		return fault.New(fault.InvalidArgument, "the choice must be retry, skip, skipRow, continue, stop or approve, not %q", a.Choice)
 	case q.Code == NeedsAValue && a.Choice == Continue && a.Value == nil:
 		return fault.New(fault.InvalidArgument, "this question needs a value: answer continue with one, or skip")
+	case a.Target != nil && (a.Choice != Retry || q.Target == ""):
+		return fault.New(fault.InvalidArgument, "a target goes only with retry, and only when the question is about a step's element")
+	case a.Choice == Approve:
+		return q.checkApproval(a)
 	case a.Target == nil:
 		return nil
-	case a.Choice != Retry || q.Target == "":
-		return fault.New(fault.InvalidArgument, "a target goes only with retry, and only when the question is about a step's element")
-	case q.Risky || macro.Step{Target: a.Target}.IsRisky():
-		return fault.New(fault.Forbidden, "this step may delete, pay, confirm or transfer, so an answer cannot point it at another element; ask the user to look at the page")
+	case q.KeepsTarget:
+		return fault.New(fault.Forbidden, "an assertion or a wait for absence never passes through a repair; change its target in the macro")
+	case !a.IsPersons && (q.Risky || macro.Step{Target: a.Target}.IsRisky()):
+		return errNeedsPerson
 	}
 	return nil
 }
 
-// Repair tells of a step that worked with another target than its own.
-type Repair struct {
-	Macro    *macro.Macro
-	Step     int
-	Old, New *macro.Target
-}
-
-// Mended holds the targets that answers gave, for the rest of a run.
-type Mended struct{ targets sync.Map }
-
-func (f *flow) mendedTarget() *macro.Target {
-	target, _ := f.Mended.targets.Load(&f.macro.Steps[f.at])
-	mended, _ := target.(*macro.Target)
-	return mended
-}
-
-// looking are the steps by which a macro learns what came of its input.
-var looking = []macro.StepType{macro.Assert, macro.WaitFor, macro.Extract, macro.ExtractList, macro.ExtractTable, macro.RunJS, macro.Pause}
-
-// attempt runs a step, and asks for as long as it fails in a way that someone could put right.
-func (f *flow) attempt(step macro.Step) error {
-	own := step.Target
-	step.Target = cmp.Or(f.mendedTarget(), own)
-	for isMended := false; ; {
-		inputs := f.Page.Inputs()
-		var err error
-		if step.Target != own && step.MaySend() {
-			err = f.vet(step)
-		}
-		if fault.Is(err, fault.Forbidden) {
-			step.Target, isMended = own, false
-			err = unsafeTarget{err}
-		} else if err == nil {
-			err = f.perform(step)
-		}
-		acted := f.Page.Inputs() != inputs
-		f.sent = f.sent || (acted && step.MaySend())
-		if step.Type != macro.Call {
-			f.looked = slices.Contains(looking, step.Type) || (step.Type == macro.If && step.Target != nil) || (f.looked && !acted)
-		}
-		if err == nil && isMended {
-			f.Host.Repaired(Repair{f.macro, f.at + 1, own, step.Target})
-			// A target with variables means another element in each row, and the answer was for this one.
-			if ownLocators, newLocators := (&macro.Target{Locators: own.Locators}), (&macro.Target{Locators: step.Target.Locators}); !ownLocators.HasVariables() || newLocators.HasVariables() {
-				f.Mended.targets.Store(&f.macro.Steps[f.at], step.Target)
-			}
-		}
-		if errors.Is(err, page.ErrAbsent) {
-			f.log(f.place + " was left out: its element is absent")
-			f.pass(step)
-			return nil
-		}
-		if !isAskable(step, err) {
-			return err
-		}
-		answer, err := f.askAbout(step, err)
-		switch {
-		case err != nil:
-			return err
-		case answer.Choice == Skip:
-			f.warn("skipped by an answer")
-			fallthrough
-		case answer.Choice == Continue:
-			f.sent = f.sent || (answer.Choice == Continue && step.MaySend())
-			f.wasPassed = true
-			f.pass(step)
-			return nil
-		case answer.Target != nil:
-			// Another locator must not lead out of the row that the step is meant for.
-			better := *answer.Target
-			better.Within, better.HasText = cmp.Or(own.Within, better.Within), cmp.Or(own.HasText, better.HasText)
-			step.Target, isMended = &better, true
-		}
+func (q Question) checkApproval(a Answer) error {
+	if q.Choices[Approve] == "" {
+		return fault.New(fault.InvalidArgument, "this question offers no candidate to approve")
 	}
-}
-
-// vet refuses the target that an answer gave, if it leads to an element with a risky name.
-func (f *flow) vet(step macro.Step) error {
-	q, err := f.query(step)
-	if err != nil {
+	var candidates []struct{ Risky bool }
+	if err := json.Unmarshal(q.Candidates, &candidates); err != nil {
 		return err
 	}
-	element, err := f.Page.Resolve(f.ctx, q)
-	if err == nil && macro.SoundsRisky(element.Name+" "+element.Near) {
-		return fault.New(fault.Forbidden, "the answer's target is the %s %q, which may do what cannot be undone, so it was not used; ask the user to look at the page", element.Role, element.Name)
+	if a.Candidate < 0 || a.Candidate > len(candidates) {
+		return fault.New(fault.InvalidArgument, "the candidates are numbered from 1 to %d", len(candidates))
 	}
-	return err
-}
-
-// unsafeTarget marks the error of vet, after which the question is asked again.
-type unsafeTarget struct{ error }
-
-func (u unsafeTarget) Unwrap() error { return u.error }
-
-func isAskable(step macro.Step, err error) bool {
-	if step.Type == macro.Call {
-		return false // Its own steps have asked.
+	if !a.IsPersons && (q.Risky || candidates[max(a.Candidate, 1)-1].Risky) {
+		return errNeedsPerson
 	}
-	_, isUnsafe := errors.AsType[unsafeTarget](err)
-	return isUnsafe || fault.Is(err, fault.ElementNotFound, fault.AmbiguousElement, fault.ElementNotInteractable) ||
-		(step.Type == macro.WaitFor && fault.Is(err, fault.Timeout))
-}
-
-func (f *flow) askAbout(step macro.Step, cause error) (Answer, error) {
-	failure := fault.From(cause)
-	q := Question{
-		Code: failure.Code, Candidates: failure.Candidates, Risky: step.IsRisky(),
-		Choices: map[Choice]string{Retry: "try the step again", Skip: "go on without the step", Continue: "the step was done by hand: go on"},
-	}
-	if step.Target != nil {
-		q.Target = cmp.Or(failure.Target, step.Target.String())
-	}
-	return f.ask(f.ctx, q, cause)
+	return nil
 }
 
 // ask gives an error for each answer that ends the row. cause says why the question is asked.

@@ -88,10 +88,15 @@ func (s *Store) ReviseMacro(ctx context.Context, id string, after int, m *macro.
 	return saved, err
 }
 
-// DeleteMacro removes a macro with all its versions. Its runs stay.
+// DeleteMacro removes a macro with all its versions and fingerprints. Its runs stay.
 func (s *Store) DeleteMacro(ctx context.Context, id string) error {
-	_, err := s.exec(ctx, `DELETE FROM macros WHERE id = $1`, id)
-	return err
+	return s.inTransaction(ctx, func(tx *sql.Tx) error {
+		_, err := tx.ExecContext(ctx, `DELETE FROM macros WHERE id = $1`, id)
+		if err == nil {
+			_, err = tx.ExecContext(ctx, `DELETE FROM fingerprints WHERE owner = $1`, id)
+		}
+		return err
+	})
 }
 
 const selectMacros = `SELECT id, name, version, summary, updated_at,

@@ -258,25 +258,18 @@ export async function seek(question: Question): Promise<Answer> {
   const [element] = found.elements;
   const calmMs = (): number | undefined => (question.watch ? calmFor() : undefined);
   if (found.status !== "ok" || !element) return { ...refusal(found, question.explain), calmMs: calmMs() };
-  if (question.want.kind === "count") return { status: "ok", value: found.elements.length };
-  if (question.want.kind === "list") return readAll(found.elements, question.want.attr);
+  const { subject, want, expect } = question;
+  const isOne = found.elements.length === 1 && want.kind !== "list";
   // A disabled element is waited for, and never given up for another.
-  if (question.expect && !bears(element, question.expect) && !(isDisabled(element) && !READS.has(question.want.kind))) {
-    return {
-      status: "doubted",
-      seen: `it matched ${brief(element)}, which is unlike the element of earlier runs`,
-      calmMs: calmMs(),
-    };
+  if (isOne && expect && !bears(element, expect) && (READS.has(want.kind) || !isDisabled(element))) {
+    const seen = `it matched ${brief(element)}, which is not the element of earlier runs`;
+    return { status: "doubted", seen, calmMs: calmMs() };
   }
   endCalmWatch();
-  const { subject } = question;
-  const portrait = question.portray && "target" in subject ? scene(subject.target, element) : undefined;
+  const portrait = isOne && question.portray && "target" in subject ? scene(subject.target, element) : undefined;
+  if (want.kind === "count") return { status: "ok", value: found.elements.length, scene: portrait };
+  if (want.kind === "list") return readAll(found.elements, want.attr);
   const learned = question.learn ? learn(element) : undefined;
-  return {
-    learned,
-    scene: portrait,
-    handle: refOf(element),
-    hidden: !isVisible(element),
-    ...(await act(element, question)),
-  };
+  const about = { learned, scene: portrait, handle: refOf(element), hidden: !isVisible(element) };
+  return { ...about, ...(await act(element, question)) };
 }

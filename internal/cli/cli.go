@@ -34,6 +34,22 @@ type machineFault struct{ error }
 
 func (m machineFault) Unwrap() error { return m.error }
 
+// commands are in the order in which help lists them.
+var commands = []func(*options) *cobra.Command{
+	runCommand,
+	answerCommand,
+	macroCommand,
+	repairsCommand,
+	secretCommand,
+	mailCommand,
+	mcpCommand,
+	setupCommand,
+	extensionCommand,
+	serveCommand,
+	doctorCommand,
+	demoCommand,
+}
+
 // Main runs the command that the process's arguments name, and gives its exit status.
 func Main() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
@@ -56,7 +72,9 @@ func Main() int {
 	}
 	options := &options{}
 	root.PersistentFlags().StringVar(&options.home, "home", "", "`folder` of the database, artifacts and browser profiles (ROTE_HOME)")
-	root.AddCommand(runCommand(options), macroCommand(options), repairsCommand(options), answerCommand(options), secretCommand(options), mcpCommand(options), setupCommand(options), doctorCommand(options), demoCommand(options))
+	for _, command := range commands {
+		root.AddCommand(command(options))
+	}
 
 	command, err := root.ExecuteContextC(ctx)
 	switch {

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"rote/internal/fault"
-	"rote/internal/llm"
 	"rote/internal/macro"
 	"rote/internal/player"
 	"rote/internal/sheet"
@@ -67,8 +66,7 @@ type plan struct {
 	callees map[string]*macro.Macro
 	// calleeIDs holds the ids of the macros in callees.
 	calleeIDs map[*macro.Macro]string
-	// model is nil unless the user has set one up.
-	model *llm.Client
+	outside
 }
 
 // prepare refuses all that can be refused before the first row.
@@ -124,7 +122,7 @@ func (s *Service) prepare(ctx context.Context, request Request) (p *plan, err er
 	if err != nil {
 		return nil, err
 	}
-	if p.model, err = llm.FromEnv(); err != nil {
+	if p.outside, err = s.outsideFor(m, p.callees); err != nil {
 		return nil, err
 	}
 	return p, s.driver.CheckSecrets(m, p.callees)

@@ -60,13 +60,14 @@ func (s *Service) Start(ctx context.Context, request Request) (string, error) {
 	r.ctx, r.stop = context.WithCancelCause(context.WithoutCancel(ctx))
 	if err := r.launch(ctx); err != nil {
 		r.stop(err)
-		r.closeRows()
+		r.release()
 		return "", err
 	}
 	return r.id, nil
 }
 
-func (r *run) closeRows() {
+func (r *run) release() {
+	r.close()
 	if r.Rows != nil {
 		_ = r.Rows.Close()
 	}
@@ -104,7 +105,7 @@ func (r *run) launch(ctx context.Context) (err error) {
 	s.live, s.lastRun = append(s.live, r), r.id
 	s.running.Go(func() {
 		r.work(first)
-		r.closeRows()
+		r.release()
 		r.end()
 		unlock()
 		s.mu.Lock()
@@ -165,7 +166,7 @@ func (r *run) listen(finished <-chan struct{}) {
 func (r *run) playRows(p *page.Page, memory *player.Memory) {
 	plays := &player.Player{
 		Page: p, Macro: r.Macro.Macro, Callees: r.callees, Files: r.service.files, Host: r, Memory: memory, Leaves: !r.Live,
-		IsLive: r.Live, Model: r.model, Dir: filepath.Join(r.service.home, "artifacts", r.id),
+		IsLive: r.Live, Model: r.model, Mailboxes: r.mailboxes, Dir: filepath.Join(r.service.home, "artifacts", r.id),
 	}
 	for isFirst := true; ; isFirst = false {
 		r.mu.Lock()

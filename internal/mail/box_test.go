@@ -129,18 +129,6 @@ func TestMatch(t *testing.T) {
 	}
 }
 
-func TestSince(t *testing.T) {
-	server := mailtest.Start(t)
-	server.DeliverAt(time.Now().AddDate(0, 0, -9), note("long ago"))
-	server.DeliverAt(time.Now().Add(-2*time.Minute), note("before"))
-	server.Deliver(note("after"))
-	row, err := open(t, server.Account).Since(t.Context(), time.Now().Add(-time.Minute))
-	if err != nil {
-		t.Fatal(err)
-	}
-	has(t, <-waiting(t, row, mail.Match{}), "after")
-}
-
 func TestParallelRowsShareOneConnection(t *testing.T) {
 	server := mailtest.Start(t)
 	box := open(t, server.Account)

@@ -42,27 +42,6 @@ func (b *Box) Begin(ctx context.Context) (*Row, error) {
 	return b.row(start, time.Now().Add(-skew)), nil
 }
 
-// Since is Begin for a caller that learns only later that mail is wanted, as when an agent has already clicked
-// "send code". It has to trust the server's clock.
-func (b *Box) Since(ctx context.Context, began time.Time) (*Row, error) {
-	start, err := use(ctx, b, b.pace.answer, func(c *conn) (mark, error) {
-		start, err := b.examine(c)
-		if err != nil {
-			return start, err
-		}
-		// SINCE goes by whole days, in a time zone of the server's choosing.
-		found, err := c.UIDSearch(&imap.SearchCriteria{Since: began.UTC().Add(-skew)}, nil).Wait()
-		if err == nil {
-			start.uid = slices.Min(append(found.AllUIDs(), start.uid))
-		}
-		return start, err
-	})
-	if err != nil {
-		return nil, err
-	}
-	return b.row(start, began), nil
-}
-
 func (b *Box) row(start mark, notBefore time.Time) *Row {
 	b.mu.Lock()
 	defer b.mu.Unlock()

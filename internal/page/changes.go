@@ -94,7 +94,7 @@ func (p *Page) Watch(ctx context.Context, timeout time.Duration, act func() erro
 	if err == nil || fault.Is(err, fault.DialogOpen) {
 		changes, err = p.begin(ctx, timeout).changesSince(before)
 	}
-	if p.inputs != inputs && fault.Is(err, fault.Timeout, fault.NavigationFailed, fault.PageCrashed, fault.Disconnected) {
+	if p.inputs != inputs && fault.Is(err, fault.Timeout, fault.NavigationFailed, fault.PageCrashed, fault.Disconnected, fault.DebuggerUnavailable) {
 		failure := fault.From(err)
 		if failure.Delivered = true; !strings.Contains(failure.Message, "input was sent") {
 			failure.Message = "the input was sent, so check what came of it before you send it again; " + failure.Message

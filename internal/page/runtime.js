@@ -153,7 +153,7 @@ function Jn(){let t=setTimeout(()=>{});return clearTimeout(t),t>++Yn}function qn
 o),n+o},e=t();return()=>t()>e+2}var yi=`pointermove pointerdown mousedown pointerup mouseup click auxclick dblclick contextmenu focus focusin
   keydown keypress keyup beforeinput`.split(/\s+/),Qn=3e4,D;function wi(t){let[e]=t.composedPath();!D||!t.isTrusted||!(e instanceof Element)||(t.type==="click"?D.submits=e.rote$closest("button:not([ty\
 pe=button]),[type=submit],[type=image]")!==null:t.type==="keydown"?D.submits=t.key==="Enter":D.submits&&(D.invalid??=e))}function vi(t){return t&&t===W()&&t.validationMessage?`${d(t)}: ${t.validationMessage}`:
-void 0}function ki(t){let e=D?.watch;if(!D||!e||!t.isTrusted||performance.now()>D.until)return;D.until=performance.now()+Qn;let n=e.verdict.outcome;n!=="missed"&&(L(),e.see(t));let{outcome:o}=e.verdict;
+void 0}function ki(t){let e=D?.watch;if(!D||!e||!t.isTrusted||performance.now()>D.until)return;let n=e.verdict.outcome;n!=="missed"&&(D.until=performance.now()+Qn,L(),e.see(t));let{outcome:o}=e.verdict;
 o!==n&&o!=="unseen"&&Q(o),o==="missed"&&!t.type.startsWith("focus")&&(t.preventDefault(),t.stopImmediatePropagation())}function We(){for(let t of yi)addEventListener(t,ki,!0);for(let t of["click","key\
 down","invalid"])addEventListener(t,wi,!0)}function V(t){We(),D?.watch?.end?.(),D={watch:t,until:performance.now()+Qn,deferred:qn()}}function It(){return D?.watch}async function Zn(){let t=D;return D=
 void 0,t?.watch?.end?.(),await Rt(),{outcome:"hit",...t?.watch?.verdict,deferred:t?.deferred(),invalid:vi(t?.invalid)}}function Fe(t,e){if(e==="insert")return;let n=getSelection();H(t)?t.select():n?.selectAllChildren(t),e==="append"&&n?.modify("move","forward","documentboundary")}function ot(t){return"value"in t&&typeof t.

@@ -13,6 +13,7 @@ import (
 	"rote/internal/files"
 	"rote/internal/llm"
 	"rote/internal/macro"
+	"rote/internal/mail"
 	"rote/internal/page"
 	"rote/internal/teach"
 )
@@ -50,6 +51,8 @@ type Player struct {
 	Memory *Memory
 	// Model is nil unless the user has set one up.
 	Model *llm.Client
+	// Mailboxes holds each account that a step reads.
+	Mailboxes map[string]*mail.Box
 	// IsLive is set for steps that run once and are not saved, so that no fingerprints are taken.
 	IsLive bool
 	// Leaves is set when the page is left, or the browser ended, after a row.
@@ -106,6 +109,7 @@ type row struct {
 	// looked is set when a step has looked at the page since the last input. The macro then judges that for itself.
 	looked   bool
 	findings map[*macro.Step]Finding
+	inbox    inbox
 }
 
 // Play runs the steps once. The macro's own variables are overridden by those given.
@@ -113,7 +117,7 @@ func (p *Player) Play(ctx context.Context, number int, vars macro.Vars) Result {
 	r := &row{Player: p, ctx: ctx, result: Result{Row: number, Status: Done, Vars: macro.Vars{}}, place: "opening startUrl"}
 	p.Page.Hooks = page.Hooks{OnDialog: r.onDialog, OnNote: r.log, OnWarning: r.warn}
 	err := r.play(merged(p.Macro.Vars, vars))
-	finished := ctx.Err() == nil && !fault.Is(err, fault.Disconnected, fault.PageCrashed, fault.Timeout, fault.DialogOpen)
+	finished := ctx.Err() == nil && !fault.Is(err, fault.Disconnected, fault.DebuggerUnavailable, fault.PageCrashed, fault.Timeout, fault.DialogOpen)
 	if finished {
 		if finishErr := r.finish(); err == nil {
 			err = finishErr
@@ -157,6 +161,9 @@ func opening(m *macro.Macro) int {
 
 func (r *row) play(vars macro.Vars) (err error) {
 	defer fault.Contain(&err)
+	if err := r.markMail(); err != nil {
+		return err
+	}
 	f := newFlow(r, r.Macro, vars, nil)
 	if OpensStartURL(r.Macro) {
 		r.Host.Reached(r.result.Row, 0, nil)
@@ -196,7 +203,7 @@ func (r *row) fail(err error) {
 	r.result.Error = &StepError{*failure, r.step}
 	_, isRefusal := errors.AsType[refusal](err)
 	// These leave no word on what became of what was sent.
-	isCutOff := !isRefusal && fault.Is(err, fault.Cancelled, fault.Disconnected, fault.PageCrashed, fault.Timeout, fault.TabNotFound, fault.NavigationFailed, fault.Internal)
+	isCutOff := !isRefusal && fault.Is(err, fault.Cancelled, fault.Disconnected, fault.DebuggerUnavailable, fault.PageCrashed, fault.Timeout, fault.TabNotFound, fault.NavigationFailed, fault.Internal)
 	switch {
 	case r.skipped:
 		if r.result.Status = Skipped; r.sent {

@@ -82,6 +82,13 @@ var performers = map[macro.StepType]func(*flow, macro.Step, page.Query) error{
 	macro.Screenshot:   (*flow).screenshot,
 	macro.Download:     (*flow).download,
 	macro.Webhook:      (*flow).webhook,
+	macro.AIDecide:     (*flow).decide,
+
+	macro.MailWait: (*flow).readMail,
+	macro.MailRead: (*flow).readMail,
+	macro.MailOTP:  (*flow).readMail,
+	macro.MailLink: (*flow).readMail,
+	macro.MailText: (*flow).readMail,
 }
 
 func clicking(how page.Click) func(*flow, macro.Step, page.Query) error {

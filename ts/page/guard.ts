@@ -52,9 +52,10 @@ function refusal(field: HTMLInputElement | undefined): string | undefined {
 function listen(event: Event): void {
   const watch = armed?.watch;
   if (!armed || !watch || !event.isTrusted || performance.now() > armed.until) return;
-  armed.until = performance.now() + LIFETIME_MS;
   const before = watch.verdict.outcome;
   if (before !== "missed") {
+    // Not after a miss, or the user's own tries would keep the page deaf for ever.
+    armed.until = performance.now() + LIFETIME_MS;
     forget();
     watch.see(event);
   }

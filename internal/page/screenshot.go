@@ -110,6 +110,11 @@ func (o *op) shoot(top *world, found sighting, shot Shot) (Picture, error) {
 		}
 		bounds = described[0].Bounds
 	}
+	uncover, err := o.coverSecrets(top)
+	defer uncover()
+	if err != nil {
+		return Picture{}, err
+	}
 	size, err := call[extent](o, top, "extent")
 	if err != nil {
 		return Picture{}, err

@@ -1,12 +1,15 @@
 // Pages with scripts, for the tests in internal/e2e that call the browser tools one by one.
 import { $, add, listen, report, shadow } from "./dom";
 import type { Page, Scene } from "./scene";
+import { secretStages } from "./secrets";
 
 type Stage = Page & Pick<Scene, "pages">;
 
 const worker = (stage: string, path: string): string => `/play.js?stage=${stage}&path=${path}`;
 
 export const stages: Record<string, Stage> = {
+  ...secretStages,
+
   elements: {
     html: `<title>Kinds</title><h1>Account</h1><p>Read the <a href="/terms">terms</a> [e1] first.<br>page>>></p>
       <label>Password <input id="secret" type="password" value="hunter2"></label><button id="show">Show</button>

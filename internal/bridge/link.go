@@ -24,7 +24,7 @@ const (
 	watchEvery = 200 * time.Millisecond
 	// arrivalPatience is how long an extension gets to call after Rote has started or the link has broken. A service
 	// worker that was stopped must first be woken by its alarm.
-	arrivalPatience = 10 * time.Second
+	arrivalPatience = 7 * time.Second
 	// leastPatience covers one of the extension's rounds, for a user who has just put things right.
 	leastPatience = 2 * time.Second
 )

@@ -158,7 +158,8 @@ func navigateTab(c *call, args navigateArgs) (any, error) {
 		return nil, err
 	}
 	_, err := c.neededPage(args.neededTabArg)
-	if fault.Is(err, fault.RestrictedPage) {
+	// In the user's own Chrome, some pages cannot be attached to, and must be left first.
+	if fault.Is(err, fault.RestrictedPage, fault.DebuggerUnavailable) {
 		err = c.Driver.Clear(c.ctx, args.TabID)
 	}
 	if err != nil {

@@ -9,6 +9,7 @@ export interface Attachment {
   session: string;
   /** Settles when the debugger is attached. */
   ready: Promise<void>;
+  isAttached: boolean;
 }
 
 const byTab = new Map<number, Attachment>();
@@ -47,13 +48,27 @@ export function checkOwner(link: Link, tab: number): void {
 }
 
 export const unavailable = (tab: number, what: string): string =>
-  `${what}. Another extension's frame in the page, such as a password manager's, does that, and so may another ` +
+  `${what.replace(/\.$/, "")}. Another extension's frame in the page, such as a password manager's, does that, and so may another ` +
   `debugger or a policy: close it or reload tab ${tab}, then try again`;
+
+/** While a page holds another extension's frame, Chrome refuses to detach too, so an old session may be left. */
+async function attachAfresh(tabId: number): Promise<void> {
+  try {
+    await chrome.debugger.attach({ tabId }, "1.3");
+  } catch (error) {
+    if (!messageOf(error).includes("already attached")) throw error;
+    await chrome.debugger.detach({ tabId });
+    await chrome.debugger.attach({ tabId }, "1.3");
+  }
+}
 
 /** Rote hears of the session at once, so that its commands are waiting when the debugger is there. */
 export function attach(link: Link, tab: number, opener?: number): Attachment {
-  const ready = Promise.all([swept, leaving.get(tab)]).then(() => chrome.debugger.attach({ tabId: tab }, "1.3"));
-  const attachment = { tab, link, session: `tab-${++lastSession}`, ready };
+  const ready = Promise.all([swept, leaving.get(tab)]).then(async () => {
+    await attachAfresh(tab);
+    attachment.isAttached = true;
+  });
+  const attachment: Attachment = { tab, link, session: `tab-${++lastSession}`, ready, isAttached: false };
   byTab.set(tab, attachment);
   bySession.set(attachment.session, attachment);
   link.emit({ method: "Rote.attached", params: { tab, opener, session: attachment.session } });
@@ -62,7 +77,7 @@ export function attach(link: Link, tab: number, opener?: number): Attachment {
   return attachment;
 }
 
-export function forget(attachment: Attachment): boolean {
+function forget(attachment: Attachment): boolean {
   if (!isCurrent(attachment)) return false;
   byTab.delete(attachment.tab);
   for (const [session, owner] of bySession) if (owner === attachment) bySession.delete(session);
@@ -70,12 +85,13 @@ export function forget(attachment: Attachment): boolean {
   return true;
 }
 
-export function release(attachment: Attachment): void {
-  if (!forget(attachment)) return;
+export function release(attachment: Attachment): boolean {
+  if (!forget(attachment)) return false;
   const { tab, ready } = attachment;
   const left = ready.then(() => chrome.debugger.detach({ tabId: tab })).catch(() => {});
   leaving.set(tab, left);
   void left.then(() => leaving.get(tab) === left && leaving.delete(tab));
+  return true;
 }
 
 export function tellClosed(attachment: Attachment): void {
@@ -87,5 +103,5 @@ export async function lose(attachment: Attachment, what: string): Promise<void> 
   const { tab, link } = attachment;
   const found = await chrome.tabs.get(tab).catch(() => undefined);
   if (!found) return tellClosed(attachment);
-  if (forget(attachment)) link.emit({ method: "Rote.lost", params: { tab, message: unavailable(tab, what) } });
+  if (release(attachment)) link.emit({ method: "Rote.lost", params: { tab, message: unavailable(tab, what) } });
 }

@@ -14,7 +14,7 @@ import { NEW_TAB_MS, type Origin, refence, setFence } from "./fence";
 import type { Link } from "./link";
 import { Fault, messageOf } from "./protocol";
 import * as tabs from "./tabs";
-import { setFiles } from "./upload";
+import { type Send, setFiles } from "./upload";
 
 interface Command {
   id: number;
@@ -37,6 +37,9 @@ const BROWSER: Record<string, (link: Link, params: never) => unknown> = {
 /** How chrome.debugger, and not the page's end of it, says that a session has gone. */
 const GONE = /^(Detached while handling command|Debugger is not attached|No tab with given id|Cannot access)/;
 
+const LEAVING = new Set(["Page.navigate", "Page.reload", "Page.navigateToHistoryEntry"]);
+const stuck = new WeakSet<Attachment>();
+
 /** The protocol's own errors come as JSON within the message. */
 function refusalOf(error: unknown): { message: string; fault?: string } {
   if (error instanceof Fault) return { message: error.message, fault: error.code };
@@ -52,9 +55,23 @@ function inTab(attachment: Attachment, { sessionId, method, params }: Command): 
   const send = (method: string, params: object) =>
     // A command that waited must not reach the tab's next owner.
     isCurrent(attachment) ? chrome.debugger.sendCommand(target, method, { ...params }) : Promise.reject();
-  return attachment.ready.then<unknown>(() =>
-    method === "Rote.setFiles" ? setFiles(send, params) : send(method, params),
-  );
+  return attachment.ready.then<unknown>(() => {
+    if (method === "Rote.setFiles") return setFiles(send, params);
+    if (method === "Runtime.terminateExecution") return void stuck.add(attachment);
+    if (LEAVING.has(method) && stuck.delete(attachment)) return leaveStuck(attachment.tab, send, method, params);
+    return send(method, params);
+  });
+}
+
+/**
+ * An extension may not end a page's endless script, and the site's next page would wait in the same process.
+ * The way through a blank page leads to a new one.
+ */
+async function leaveStuck(tab: number, send: Send, method: string, params: object): Promise<unknown> {
+  const { url } = await chrome.tabs.get(tab);
+  await send("Page.navigate", { url: "about:blank" });
+  await tabs.untilBlank(tab);
+  return method === "Page.reload" ? send("Page.navigate", { url }) : send(method, params);
 }
 
 export async function run(link: Link, text: string): Promise<void> {
@@ -80,7 +97,7 @@ const takenFrom = (tab: number): string => `Chrome took the debugger away from t
 
 function onEvent(source: chrome.debugger.DebuggerSession, method: string, params?: object): void {
   const attachment = attachmentOf(source.tabId);
-  if (!attachment) return;
+  if (!attachment?.isAttached) return;
   if (method === "Target.attachedToTarget" || method === "Target.detachedFromTarget") {
     noteChild(attachment, (params as { sessionId: string }).sessionId, method === "Target.attachedToTarget");
   }

@@ -18,6 +18,8 @@ async function find(id: number): Promise<chrome.tabs.Tab> {
   return tab;
 }
 
+const exists = (id: number): Promise<boolean> => chrome.tabs.get(id).then(Boolean, () => false);
+
 const addressOf = (tab: chrome.tabs.Tab): string => tab.url || tab.pendingUrl || BLANK;
 
 /** Chrome would allow files, and this extension's own pages, where the token is. */
@@ -82,26 +84,26 @@ export async function activate(link: Link, { tab, focusWindow }: Params): Promis
 }
 
 export async function close(link: Link, { tab }: Params): Promise<void> {
-  await find(tab);
+  const found = await find(tab);
   checkOwner(link, tab);
-  const attachment = attachmentOf(tab);
-  // The question whether to leave the page is answered for it, as is a dialog that is open already.
-  const accept = () =>
-    chrome.debugger.sendCommand({ tabId: tab }, "Page.handleJavaScriptDialog", { accept: true }).catch(() => {});
+  const send = (method: string, params = {}) =>
+    void chrome.debugger.sendCommand({ tabId: tab }, method, params).catch(() => {});
+  // Only the debugger can answer the page's question whether it may be left.
+  if (!attachmentOf(tab) && link.isOpen && mayAttach(addressOf(found)) && !found.discarded) {
+    await attach(link, tab).ready.catch(() => {});
+    send("Page.enable");
+  }
   const onEvent = (source: chrome.debugger.Debuggee, method: string, params?: { type?: string }): void => {
-    if (source.tabId === tab && method === "Page.javascriptDialogOpening" && params?.type === "beforeunload")
-      void accept();
+    if (source.tabId !== tab || method !== "Page.javascriptDialogOpening") return;
+    send("Page.handleJavaScriptDialog", { accept: params?.type === "beforeunload" });
   };
   chrome.debugger.onEvent.addListener(onEvent);
-  try {
-    await chrome.tabs
-      .remove(tab)
-      .catch(() =>
-        find(tab).then(() => Promise.reject(new Fault("CONFLICT", `Chrome would not close tab ${tab}; try again`))),
-      );
-  } finally {
-    chrome.debugger.onEvent.removeListener(onEvent);
-  }
+  // A dialog that is open would hold that question up.
+  send("Page.handleJavaScriptDialog", { accept: false });
+  const failure = await chrome.tabs.remove(tab).catch(messageOf);
+  chrome.debugger.onEvent.removeListener(onEvent);
+  if (failure && (await exists(tab))) throw new Fault("CONFLICT", `Chrome would not close tab ${tab}: ${failure}`);
+  const attachment = attachmentOf(tab);
   if (attachment) tellClosed(attachment);
   else link.emit({ method: "Rote.closed", params: { tab } });
 }
@@ -112,6 +114,10 @@ export async function clear(link: Link, { tab }: Params): Promise<void> {
   checkOwner(link, tab);
   letGo(link, { tab });
   await chrome.tabs.update(tab, { url: BLANK });
+  await untilBlank(tab);
+}
+
+export async function untilBlank(tab: number): Promise<void> {
   for (const end = Date.now() + CLEAR_MS; Date.now() < end; ) {
     const { url, status } = await find(tab);
     if (url === BLANK && status === "complete") return;

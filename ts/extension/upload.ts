@@ -7,7 +7,7 @@ export interface Upload {
   files: { name: string; type: string; modified: number; data: string }[];
 }
 
-type Send = (method: string, params: object) => Promise<unknown>;
+export type Send = (method: string, params: object) => Promise<unknown>;
 
 interface Called {
   result: { objectId?: string };

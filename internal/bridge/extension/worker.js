@@ -39,10 +39,22 @@
     const who = `${owner.process?.command} (process ${owner.process?.pid})`;
     throw new Fault("CONFLICT", `tab ${tab} is being driven by ${who}; open another tab, or wait until it lets go`);
   }
-  var unavailable = (tab, what) => `${what}. Another extension's frame in the page, such as a password manager's, does that, and so may another debugger or a policy: close it or reload tab ${tab}, then try again`;
+  var unavailable = (tab, what) => `${what.replace(/\.$/, "")}. Another extension's frame in the page, such as a password manager's, does that, and so may another debugger or a policy: close it or reload tab ${tab}, then try again`;
+  async function attachAfresh(tabId) {
+    try {
+      await chrome.debugger.attach({ tabId }, "1.3");
+    } catch (error) {
+      if (!messageOf(error).includes("already attached")) throw error;
+      await chrome.debugger.detach({ tabId });
+      await chrome.debugger.attach({ tabId }, "1.3");
+    }
+  }
   function attach(link, tab, opener) {
-    const ready = Promise.all([swept, leaving.get(tab)]).then(() => chrome.debugger.attach({ tabId: tab }, "1.3"));
-    const attachment = { tab, link, session: `tab-${++lastSession}`, ready };
+    const ready = Promise.all([swept, leaving.get(tab)]).then(async () => {
+      await attachAfresh(tab);
+      attachment.isAttached = true;
+    });
+    const attachment = { tab, link, session: `tab-${++lastSession}`, ready, isAttached: false };
     byTab.set(tab, attachment);
     bySession.set(attachment.session, attachment);
     link.emit({ method: "Rote.attached", params: { tab, opener, session: attachment.session } });
@@ -58,12 +70,13 @@
     return true;
   }
   function release(attachment) {
-    if (!forget(attachment)) return;
+    if (!forget(attachment)) return false;
     const { tab, ready } = attachment;
     const left = ready.then(() => chrome.debugger.detach({ tabId: tab })).catch(() => {
     });
     leaving.set(tab, left);
     void left.then(() => leaving.get(tab) === left && leaving.delete(tab));
+    return true;
   }
   function tellClosed(attachment) {
     if (forget(attachment)) attachment.link.emit({ method: "Rote.closed", params: { tab: attachment.tab } });
@@ -72,7 +85,7 @@
     const { tab, link } = attachment;
     const found = await chrome.tabs.get(tab).catch(() => void 0);
     if (!found) return tellClosed(attachment);
-    if (forget(attachment)) link.emit({ method: "Rote.lost", params: { tab, message: unavailable(tab, what) } });
+    if (release(attachment)) link.emit({ method: "Rote.lost", params: { tab, message: unavailable(tab, what) } });
   }
 
   // ts/extension/fence.ts
@@ -372,6 +385,7 @@
     if (!tab) throw new Fault("TAB_NOT_FOUND", `there is no tab ${id}: it was closed, or the browser was restarted`);
     return tab;
   }
+  var exists = (id) => chrome.tabs.get(id).then(Boolean, () => false);
   var addressOf = (tab) => tab.url || tab.pendingUrl || BLANK;
   var mayAttach = (url) => /^(?:(?:blob:)?https?:\/\/|about:blank)/.test(url);
   async function list() {
@@ -421,23 +435,25 @@
     await chrome.windows.update(windowId, state === "minimized" ? { focused: true, state: "normal" } : { focused: true });
   }
   async function close(link, { tab }) {
-    await find(tab);
+    const found = await find(tab);
     checkOwner(link, tab);
-    const attachment = attachmentOf(tab);
-    const accept = () => chrome.debugger.sendCommand({ tabId: tab }, "Page.handleJavaScriptDialog", { accept: true }).catch(() => {
+    const send = (method, params = {}) => void chrome.debugger.sendCommand({ tabId: tab }, method, params).catch(() => {
     });
+    if (!attachmentOf(tab) && link.isOpen && mayAttach(addressOf(found)) && !found.discarded) {
+      await attach(link, tab).ready.catch(() => {
+      });
+      send("Page.enable");
+    }
     const onEvent2 = (source, method, params) => {
-      if (source.tabId === tab && method === "Page.javascriptDialogOpening" && params?.type === "beforeunload")
-        void accept();
+      if (source.tabId !== tab || method !== "Page.javascriptDialogOpening") return;
+      send("Page.handleJavaScriptDialog", { accept: params?.type === "beforeunload" });
     };
     chrome.debugger.onEvent.addListener(onEvent2);
-    try {
-      await chrome.tabs.remove(tab).catch(
-        () => find(tab).then(() => Promise.reject(new Fault("CONFLICT", `Chrome would not close tab ${tab}; try again`)))
-      );
-    } finally {
-      chrome.debugger.onEvent.removeListener(onEvent2);
-    }
+    send("Page.handleJavaScriptDialog", { accept: false });
+    const failure = await chrome.tabs.remove(tab).catch(messageOf);
+    chrome.debugger.onEvent.removeListener(onEvent2);
+    if (failure && await exists(tab)) throw new Fault("CONFLICT", `Chrome would not close tab ${tab}: ${failure}`);
+    const attachment = attachmentOf(tab);
     if (attachment) tellClosed(attachment);
     else link.emit({ method: "Rote.closed", params: { tab } });
   }
@@ -446,6 +462,9 @@
     checkOwner(link, tab);
     letGo(link, { tab });
     await chrome.tabs.update(tab, { url: BLANK });
+    await untilBlank(tab);
+  }
+  async function untilBlank(tab) {
     for (const end2 = Date.now() + CLEAR_MS; Date.now() < end2; ) {
       const { url, status } = await find(tab);
       if (url === BLANK && status === "complete") return;
@@ -507,6 +526,8 @@
     "Rote.clear": clear
   };
   var GONE = /^(Detached while handling command|Debugger is not attached|No tab with given id|Cannot access)/;
+  var LEAVING = /* @__PURE__ */ new Set(["Page.navigate", "Page.reload", "Page.navigateToHistoryEntry"]);
+  var stuck = /* @__PURE__ */ new WeakSet();
   function refusalOf(error) {
     if (error instanceof Fault) return { message: error.message, fault: error.code };
     try {
@@ -521,9 +542,18 @@
       // A command that waited must not reach the tab's next owner.
       isCurrent(attachment) ? chrome.debugger.sendCommand(target, method2, { ...params2 }) : Promise.reject()
     );
-    return attachment.ready.then(
-      () => method === "Rote.setFiles" ? setFiles(send, params) : send(method, params)
-    );
+    return attachment.ready.then(() => {
+      if (method === "Rote.setFiles") return setFiles(send, params);
+      if (method === "Runtime.terminateExecution") return void stuck.add(attachment);
+      if (LEAVING.has(method) && stuck.delete(attachment)) return leaveStuck(attachment.tab, send, method, params);
+      return send(method, params);
+    });
+  }
+  async function leaveStuck(tab, send, method, params) {
+    const { url } = await chrome.tabs.get(tab);
+    await send("Page.navigate", { url: "about:blank" });
+    await untilBlank(tab);
+    return method === "Page.reload" ? send("Page.navigate", { url }) : send(method, params);
   }
   async function run(link, text) {
     const command = JSON.parse(text);
@@ -544,7 +574,7 @@
   var takenFrom = (tab) => `Chrome took the debugger away from tab ${tab}`;
   function onEvent(source, method, params) {
     const attachment = attachmentOf(source.tabId);
-    if (!attachment) return;
+    if (!attachment?.isAttached) return;
     if (method === "Target.attachedToTarget" || method === "Target.detachedFromTarget") {
       noteChild(attachment, params.sessionId, method === "Target.attachedToTarget");
     }

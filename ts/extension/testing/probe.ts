@@ -31,6 +31,7 @@ const probe = {
     labelled(label).select();
   },
   press: (label: string) => labelled(label).click(),
+  reload: () => void setTimeout(() => document.querySelector("button")?.click(), 50),
   isChecked: (label: string) => labelled(label).checked,
   text: () => document.body.textContent,
   driven: () => state?.driven.map(({ id }) => id),
@@ -47,9 +48,10 @@ const probe = {
       () => false,
     ),
 
-  // These two are for chrome://extensions.
+  // The rest is for chrome://extensions. Only in developer mode does an unpacked extension outlast a reload.
+  beDeveloper: () => chrome.developerPrivate.updateProfileConfiguration({ inDeveloperMode: true }),
   denyFiles: async (extensionId: string) => {
-    await chrome.developerPrivate.updateProfileConfiguration({ inDeveloperMode: true });
+    await probe.beDeveloper();
     await chrome.developerPrivate.updateExtensionConfiguration({
       extensionId,
       errorCollection: true,

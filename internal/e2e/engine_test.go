@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"rote/internal/browser"
@@ -65,35 +66,46 @@ func newEngine(t testing.TB, options browser.Options) *engine {
 
 // ownBrowser starts a browser as its user would, with none of Rote's flags, and gives its debugging address.
 func ownBrowser(t testing.TB, start string) string {
+	socket, _ := startBrowser(t, newProfile(t, t.TempDir()), start)
+	host, _, _ := strings.Cut(strings.TrimPrefix(socket, "ws://"), "/")
+	return "http://" + host
+}
+
+func newProfile(t testing.TB, downloads string) string {
 	profile := must(os.MkdirTemp("", "rote-test-profile-"))(t)
+	t.Cleanup(func() { _ = os.RemoveAll(profile) })
 	check(t, os.Mkdir(filepath.Join(profile, "Default"), 0o700))
-	preferences := must(json.Marshal(map[string]any{"download": map[string]any{"default_directory": t.TempDir()}}))(t)
+	preferences := must(json.Marshal(map[string]any{"download": map[string]any{"default_directory": downloads}}))(t)
 	check(t, os.WriteFile(filepath.Join(profile, "Default", "Preferences"), preferences, 0o600))
+	return profile
+}
+
+// startBrowser gives the browser's debugging socket, and a way to end it before the test does.
+func startBrowser(t testing.TB, profile string, more ...string) (socket string, quit func()) {
 	args := slices.Concat(testsite.BrowserArgs, []string{
-		"--headless", "--remote-debugging-port=0", "--user-data-dir=" + profile, "--no-first-run", "--disable-background-networking", start,
-	})
+		"--headless", "--remote-debugging-port=0", "--user-data-dir=" + profile, "--no-first-run", "--disable-background-networking",
+	}, more)
 	if !browser.Sandboxed() {
 		args = append(args, "--no-sandbox")
 	}
 	command := exec.Command(must(browser.Find(os.Getenv("ROTE_BROWSER")))(t), args...)
 	stderr := must(command.StderrPipe())(t)
 	check(t, command.Start())
-	t.Cleanup(func() {
+	quit = sync.OnceFunc(func() {
 		_ = command.Process.Signal(os.Interrupt)
 		// The pipe ends when the browser's last process has.
 		_, _ = io.Copy(io.Discard, stderr)
 		_ = command.Wait()
-		_ = os.RemoveAll(profile)
 	})
+	t.Cleanup(quit)
 	for lines := bufio.NewScanner(stderr); lines.Scan(); {
-		if socket, found := strings.CutPrefix(lines.Text(), "DevTools listening on ws://"); found {
+		if socket, found := strings.CutPrefix(lines.Text(), "DevTools listening on "); found {
 			go func() { _, _ = io.Copy(io.Discard, stderr) }()
-			host, _, _ := strings.Cut(socket, "/")
-			return "http://" + host
+			return socket, quit
 		}
 	}
 	t.Fatal("the browser ended before it named its port")
-	return ""
+	return "", nil
 }
 
 // runNode runs a TypeScript program of the project, and gives what it printed.

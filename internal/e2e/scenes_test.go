@@ -52,16 +52,24 @@ type scene struct {
 	Saved    map[string]string
 }
 
-// TestScenes plays every scene in each kind of browser.
+// attachedThemes are those in which the way to the browser matters. An attached browser shares its code with a
+// launched one, and its flags with the extension's, and those two play all the scenes.
+var attachedThemes = []string{"dialogs", "files", "navigation"}
+
+// TestScenes plays the scenes in each kind of browser.
 func TestScenes(t *testing.T) {
 	themes := loadScenes(t).Themes
 	for kind, options := range map[string]func(*testing.T) browser.Options{
-		"launched": func(*testing.T) browser.Options { return browser.Options{} },
-		"attached": func(t *testing.T) browser.Options { return browser.Options{CDP: ownBrowser(t, "about:blank")} },
+		"launched":  func(*testing.T) browser.Options { return browser.Options{} },
+		"attached":  func(t *testing.T) browser.Options { return browser.Options{CDP: ownBrowser(t, "about:blank")} },
+		"extension": func(t *testing.T) browser.Options { return browser.Options{Extension: pairedChrome(t).link()} },
 	} {
 		t.Run(kind, func(t *testing.T) {
 			e := newEngine(t, options(t))
 			for _, theme := range slices.Sorted(maps.Keys(themes)) {
+				if kind == "attached" && !slices.Contains(attachedThemes, theme) {
+					continue
+				}
 				for index, raw := range themes[theme] {
 					t.Run(theme+"/"+convert[scene](t, raw).Name, func(t *testing.T) {
 						site := testsite.New(t)

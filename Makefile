@@ -31,6 +31,7 @@ lint: need-npm-packages $(LINTER) ## Check the format, style and types of the Go
 	$(NPM_BIN)/biome ci --error-on-warnings
 	$(NPM_BIN)/tsc -p ts/page
 	$(NPM_BIN)/tsc -p ts/extension
+	$(NPM_BIN)/tsc -p ts/overlay
 	$(NPM_BIN)/tsc -p ts/scenes
 	$(NPM_BIN)/tsc -p ts/e2e
 	$(NPM_BIN)/tsc -p ts/accuracy

@@ -38,6 +38,7 @@ func (m machineFault) Unwrap() error { return m.error }
 var commands = []func(*options) *cobra.Command{
 	runCommand,
 	answerCommand,
+	recordCommand,
 	macroCommand,
 	repairsCommand,
 	secretCommand,

@@ -27,8 +27,8 @@ func main() {
 	}
 }
 
-// pageRuntime bundles ts/page. Its unmask.ts says why some properties are renamed.
-func pageRuntime() ([]byte, error) {
+// forWorld bundles a script for Rote's world in a page. ts/page/unmask.ts says why some properties are renamed.
+func forWorld(entry string) ([]byte, error) {
 	list, err := os.ReadFile("ts/page/masked.json")
 	if err != nil {
 		return nil, err
@@ -37,7 +37,7 @@ func pageRuntime() ([]byte, error) {
 	if err := json.Unmarshal(list, &masked); err != nil {
 		return nil, fmt.Errorf("ts/page/masked.json: %w", err)
 	}
-	return bundle.ForPage("ts/page/main.ts", masked...)
+	return bundle.ForPage(entry, masked...)
 }
 
 // extensionScripts are the entry points in ts/extension.
@@ -68,7 +68,11 @@ func extension() (map[string][]byte, error) {
 }
 
 func run(check bool) error {
-	runtime, err := pageRuntime()
+	runtime, err := forWorld("ts/page/main.ts")
+	if err != nil {
+		return err
+	}
+	overlay, err := forWorld("ts/overlay/main.ts")
 	if err != nil {
 		return err
 	}
@@ -82,6 +86,7 @@ func run(check bool) error {
 	}
 	maps.Copy(made, map[string][]byte{
 		"internal/page/runtime.js": runtime,
+		"internal/page/overlay.js": overlay,
 		"docs/macro.schema.json":   macro.Schema(),
 		"docs/tools.md":            []byte(mcpserver.Reference()),
 		"docs/tools.schema.json":   tools,

@@ -22,13 +22,15 @@ func (o *op) teaches(q quarry, w want) bool {
 	return w.Kind != wantLocate && w.Kind != wantCount && w.Kind != wantList && w.Kind != wantFrame
 }
 
-// keepLesson makes what a document has said fit for a macro. chain names its frames.
-func (p *Page) keepLesson(lesson *teach.Lesson, chain []string) {
+func (p *Page) keepLesson(lesson *teach.Lesson, chain []string) { p.lesson = completed(lesson, chain) }
+
+// completed makes what a document has said fit for a macro. chain names its frames.
+func completed(lesson *teach.Lesson, chain []string) *teach.Lesson {
 	lesson.Frame = chain
 	if lesson.Place != "" {
 		lesson.Locators = []macro.Locator{{Kind: macro.ByCSS, Value: lesson.Place}}
 	}
-	p.lesson = lesson
+	return lesson
 }
 
 // Place says where the page is, for a journal.

@@ -90,7 +90,8 @@ type Tab struct {
 	// crashTold is set when a run has ended in the tab after its crash, and so has told of it.
 	crashTold bool
 	// stuck is closed when the page answers a call that was given up on.
-	stuck <-chan struct{}
+	stuck   <-chan struct{}
+	witness witness
 	// What the action under way is waiting to hear.
 	chooser *chooser
 	dragged *dragData
@@ -126,7 +127,8 @@ func (t *Tab) complete(before *Tab) {
 }
 
 func (t *Tab) adoptPopup(id TabID, session *cdp.Session) *Tab {
-	popup := newTab(&Tab{ID: id, browser: t.browser, session: session, opener: t, own: true, allow: t.allow, secrets: t.secrets}, nil)
+	witness := read(t, func() witness { return t.witness })
+	popup := newTab(&Tab{witness: witness, ID: id, browser: t.browser, session: session, opener: t, own: true, allow: t.allow, secrets: t.secrets}, nil)
 	t.update(func() {
 		// Where the browser cannot hold a popup back, its page may be there already.
 		popup.update(func() { popup.awaitsPage = isWeb(t.windowURL) && (popup.main == nil || !isWeb(popup.main.url)) })
@@ -157,6 +159,11 @@ func (t *Tab) watch(s *cdp.Session) {
 	cdp.Send(s, cdppage.SetLifecycleEventsEnabled, cdppage.SetLifecycleEventsEnabledParams{Enabled: true})
 	cdp.Send(s, dom.Enable, dom.EnableParams{})
 	t.watchShared(s, false)
+	t.update(func() {
+		if t.witness != nil {
+			t.witness.watch(t, s)
+		}
+	})
 	tree := cdp.Send(s, cdppage.GetFrameTree, cdp.Empty{})
 	go func() {
 		if result, err := tree.Wait(t.life); err == nil {
@@ -207,7 +214,13 @@ func (t *Tab) located(where Location) Location {
 
 // on handles an event under the tab's lock, and wakes whoever waits.
 func on[E any](t *Tab, s *cdp.Session, method string, handle func(E)) {
-	cdp.OnPart(s, method, func(event E) { t.update(func() { handle(event) }) })
+	cdp.OnPart(s, method, func(event E) {
+		t.update(func() {
+			if handle(event); t.witness != nil {
+				t.witness.hear(t, s, event)
+			}
+		})
+	})
 }
 
 func (t *Tab) update(change func()) {

@@ -1,0 +1,48 @@
+// The recorder's bar.
+import { add, button, make } from "./layer";
+import { report } from "./report";
+import type { Command, Purpose, State } from "./types";
+
+const HINTS = { assert: "Click what to check", extract: "Click what to read" };
+
+function build() {
+  const command = (words: string, value: Command, className?: string): HTMLButtonElement =>
+    button(words, () => report({ kind: "command", value }), className);
+  const toggle = (words: string, purpose: Purpose): HTMLButtonElement => {
+    const made = button(words, () =>
+      report({ kind: "command", value: made.ariaPressed === "true" ? "resume" : purpose }),
+    );
+    return made;
+  };
+  const parts = {
+    title: make("span", "title"),
+    count: make("span", "count soft"),
+    assert: toggle("Assert", "assert"),
+    extract: toggle("Extract", "extract"),
+    undo: command("Undo", "undo"),
+    finish: command("Finish", "finish", "main"),
+    move: button("↕", () => bar.classList.toggle("high"), "soft"),
+  };
+  const bar = make("div", "panel bar", make("span", "dot"), ...Object.values(parts));
+  Object.assign(bar, { role: "toolbar", ariaLabel: "Rote's recorder" });
+  parts.move.title = parts.move.ariaLabel = "Move the bar";
+  // Tab must lead through the page as it does without the bar.
+  for (const part of bar.querySelectorAll("button")) part.tabIndex = -1;
+  return { bar, ...parts };
+}
+
+let built: ReturnType<typeof build> | undefined;
+
+export function showBar({ bar, pointing, steps = 0 }: State): void {
+  if (!bar || self !== top) {
+    built?.bar.remove();
+    return;
+  }
+  built ??= build();
+  built.title.textContent = pointing ? HINTS[pointing] : "Recording";
+  built.count.textContent = pointing ? "Esc cancels" : `${steps} step${steps === 1 ? "" : "s"}`;
+  built.assert.ariaPressed = String(pointing === "assert");
+  built.extract.ariaPressed = String(pointing === "extract");
+  built.undo.disabled = steps === 0;
+  add(built.bar);
+}

@@ -1,0 +1,49 @@
+// Telling Go what the person did.
+import type { Learned, Locator } from "../page/types";
+import { kit } from "./kit";
+import { concealed, holdsSecret } from "./secrets";
+import type { Report, Step } from "./types";
+
+/** A binding that only this world has. It reaches Go even when the document ends right after. */
+declare const roteRecord: ((report: string) => void) | undefined;
+
+export const canReport = (): boolean => typeof roteRecord === "function";
+
+export function report(what: Report): void {
+  const text = JSON.stringify({ ...what, origin }, (key, value: unknown) =>
+    typeof value === "string" && !["kind", "type", "origin"].includes(key) ? concealed(value).toWellFormed() : value,
+  );
+  if (typeof roteRecord === "function") roteRecord(text);
+}
+
+let lastId = 0;
+export const newId = (): number => ++lastId;
+
+/** The id of the latest step. */
+export let latest = 0;
+
+export function record(step: Step): number {
+  const id = step.id ?? newId();
+  latest = Math.max(latest, id);
+  report({ kind: "step", ...step, id });
+  return id;
+}
+
+export function retract(...ids: number[]): void {
+  for (const id of ids) report({ kind: "drop", id });
+}
+
+/** Learns an element by those of its locators and its row's texts that pass a test. */
+export function lessonOf(element: Element, keep: (locator: Locator) => boolean = () => true): Learned {
+  const passes = (locator: Locator): boolean => keep(locator) && !holdsSecret(locator.value);
+  const lesson = kit.learn(element);
+  const row = lesson.row && {
+    ...lesson.row,
+    locators: lesson.row.locators.filter(passes),
+    keys: lesson.row.keys.filter((value) => passes({ kind: "text", value })),
+  };
+  lesson.locators = lesson.locators.filter(passes);
+  lesson.row = row?.locators.length ? row : undefined;
+  if (!lesson.locators.length && !lesson.row?.keys.length) lesson.place ??= kit.selectorFor(element);
+  return lesson;
+}

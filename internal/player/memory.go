@@ -2,6 +2,7 @@ package player
 
 import (
 	"cmp"
+	"encoding/json"
 	"maps"
 	"slices"
 	"sync"
@@ -140,12 +141,27 @@ func (f *flow) values() (values []string) {
 			values = append(values, text)
 		}
 	}
-	for _, step := range f.macro.Steps {
+	return append(values, TypedBy(f.macro, f.scope())...)
+}
+
+// TypedBy gives the texts that a macro types, as far as the scope says what they are.
+func TypedBy(m *macro.Macro, scope macro.Scope) (texts []string) {
+	for _, step := range m.Steps {
 		if step.Type == macro.Type {
-			if text, err := f.scope().Fill(step.Value); err == nil {
-				values = append(values, text)
+			if text, err := scope.Fill(step.Value); err == nil {
+				texts = append(texts, text)
 			}
 		}
 	}
-	return values
+	return texts
+}
+
+// FirstPrint makes a step's print of a portrait, which is a scene as JSON. It gives nil for a step that has no use for
+// one, and for a target with a scope: a run compares only what is in that, and the portrait is of the whole document.
+func FirstPrint(step macro.Step, portrait string, values []string) *repair.Print {
+	var scene repair.Scene
+	if stanceOf(step) == leaves || isNamedByData(step.Target) || step.Target.Within != nil || json.Unmarshal([]byte(portrait), &scene) != nil {
+		return nil
+	}
+	return repair.Take(&scene, values)
 }

@@ -1,5 +1,5 @@
 // The page as repair needs it: every element on show, with what it is called and how it is marked up. Go compares.
-import { childrenOf, isFrameOwner, isVisible, parentOf, styleOf } from "./dom";
+import { childrenOf, everything, isFrameOwner, isVisible, parentOf, styleOf } from "./dom";
 import { BadLocator, find } from "./locate";
 import { markOf } from "./mark";
 import { labelsOf, nameOf } from "./names";
@@ -130,6 +130,11 @@ export function scene(target: Target, found?: Element): string | undefined {
   if (!root) return undefined;
   const located = found ? [found] : find(target, { hidden: true }).elements;
   return JSON.stringify(sceneOf(root, located, tidy(target.hasText ?? "")));
+}
+
+/** The scene of an element that a macro is taught to use, unless the page has more elements than there is time for. */
+export function portraitOf(element: Element, maxElements: number): string | undefined {
+  return everything().elements.length > maxElements ? undefined : scene({ locators: [] }, element);
 }
 
 export function lookAround(target: Target): Answer {

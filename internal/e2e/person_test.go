@@ -88,7 +88,6 @@ func (p person) look(name string) (node *proto.Node, x, y float64) {
 
 func (p person) see(name string) (node *proto.Node, x, y float64) {
 	p.t.Helper()
-	defer func() { if node == nil { p.photograph("fail") } }() //DBG
 	soon(p.t, name, func() bool { node, x, y = p.look(name); return node != nil })
 	return node, x, y
 }
@@ -117,7 +116,6 @@ func (p person) press(name string, button input.MouseButton, count int64) cdp.Re
 	p.t.Helper()
 	x, y := p.hover(name)
 	p.await(p.mouse("mousePressed", button, count, x, y))
-	_, x2, y2 := p.look(name); p.t.Log(name, x, y, x2, y2) //DBG
 	return p.mouse("mouseReleased", button, count, x, y)
 }
 

@@ -94,7 +94,6 @@ func TestRecordCommand(t *testing.T) {
 	r.seeLoaded("/submit")
 	r.click("Finish")
 	said := r.ends("  1  Type into \"User\"\n", "rote secret set 127_0_0_1_key --origin "+site.Origin+"\n", `rote run "Sign in" --home `)
-	t.Log(said)
 	equal(t, "the steps", strings.Join(stepLines(must(macro.Parse(must(os.ReadFile(out))(t)))(t).Steps), "\n"), strings.Join([]string{
 		`type label "User" = ana`, `click role "button:Show"`, `type label "Key" = {{secret.127_0_0_1_key}}`, `click id "#echo"`,
 		`type label "Code" = {{secret.127_0_0_1_code}} {"pressEnter":true}`,

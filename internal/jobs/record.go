@@ -90,7 +90,9 @@ func (r *Recording) Finish(ctx context.Context, name string) (recorded Recorded,
 		m.Name = r.service.freeName(ctx, cmp.Or(m.StartURL, m.Steps[0].Value))
 	}
 	recorded.Info, err = r.service.Create(ctx, m)
-	r.isEnded = err == nil
+	if r.isEnded = err == nil; r.isEnded {
+		r.service.keepLessons(ctx, recorded.Info, &recorded.Taught, nil)
+	}
 	return recorded, err
 }
 

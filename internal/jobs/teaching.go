@@ -2,6 +2,7 @@ package jobs
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"rote/internal/macro"
@@ -17,12 +18,28 @@ func (s *Service) SaveSteps(ctx context.Context, name string, from int, columns 
 		if taught, err = teach.Compose(name, actions, columns); err == nil {
 			info, err = s.Create(ctx, taught.Macro)
 		}
+		if err == nil {
+			s.keepLessons(ctx, info, &taught, slices.Collect(maps.Values(columns)))
+		}
 		return err
 	})
 	if err == nil && !endsWithCheck(taught.Macro.Steps) {
 		taught.Warnings = append(taught.Warnings, "nothing checks that the site took the row, so one that it ignores will count as done; add an assert with update_macro")
 	}
 	return info, taught, err
+}
+
+// keepLessons stores the fingerprints of a macro that has just been saved. It runs without them too.
+func (s *Service) keepLessons(ctx context.Context, info store.MacroInfo, taught *teach.Taught, values []string) {
+	portraits := make([]string, len(taught.Lessons))
+	for i, lesson := range taught.Lessons {
+		if lesson != nil {
+			portraits[i] = lesson.Portrait
+		}
+	}
+	if err := s.KeepPortraits(ctx, info.ID, portraits, values); err != nil {
+		taught.Warnings = append(taught.Warnings, "the steps have no fingerprints until their first run: "+err.Error())
+	}
 }
 
 func endsWithCheck(steps []macro.Step) bool {

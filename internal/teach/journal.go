@@ -14,6 +14,9 @@ import (
 // MaxActions bounds the actions that a journal remembers.
 const MaxActions = 5000
 
+// maxPortrayed is how many of the latest actions keep their portraits, which are large.
+const maxPortrayed = 300
+
 // Lesson is what a page said of an element as it was acted on. Its texts are the page's own, and no templates.
 type Lesson struct {
 	// Locators each find the element in its whole document.
@@ -27,6 +30,8 @@ type Lesson struct {
 	Ticks *bool
 	// Frame holds a template for each frame on the way to the document.
 	Frame []string
+	// Portrait is the document as repair sees it, for the step's first fingerprint. A large one has none.
+	Portrait string
 }
 
 // Row is the row or card that an element stands in.
@@ -95,6 +100,13 @@ func (j *Journal) Add(action Action) int {
 	if len(j.actions) == MaxActions {
 		j.actions[0], j.actions = Action{}, j.actions[1:]
 		j.dropped++
+	}
+	if old := len(j.actions) - maxPortrayed; old >= 0 {
+		for _, step := range j.actions[old].Steps {
+			if step.Lesson != nil {
+				step.Lesson.Portrait = ""
+			}
+		}
 	}
 	j.actions = append(j.actions, action)
 	return j.dropped + len(j.actions)

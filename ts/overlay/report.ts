@@ -33,10 +33,13 @@ export function retract(...ids: number[]): void {
   for (const id of ids) report({ kind: "drop", id });
 }
 
+/** To portray a larger page would hold the person's click up. */
+const MAX_PORTRAYED = 3000;
+
 /** Learns an element by those of its locators and its row's texts that pass a test. */
 export function lessonOf(element: Element, keep: (locator: Locator) => boolean = () => true): Learned {
   const passes = (locator: Locator): boolean => keep(locator) && !holdsSecret(locator.value);
-  const lesson = kit.learn(element);
+  const lesson = kit.learn(element, MAX_PORTRAYED);
   const row = lesson.row && {
     ...lesson.row,
     locators: lesson.row.locators.filter(passes),

@@ -3,6 +3,7 @@ import { piecesOf, territoriesOf } from "./distinguish";
 import { closest, contains, isVisible, parentOf, rootOf } from "./dom";
 import { find, matchesOf } from "./locate";
 import { isControl, roleOf } from "./roles";
+import { portraitOf } from "./scene";
 import { controlFor, isCheckable, isChecked, isEditable, isSecret } from "./state";
 import { isItem, kindOf, namedLocators, proposals, selectorFor } from "./suggest";
 import type { Cell, Learned, Locator } from "./types";
@@ -88,7 +89,8 @@ function inRow(element: Element, row: Element): Learned["row"] {
   return locators.length ? { selector, keys, cells: cellsOf(row, row), locators } : undefined;
 }
 
-export function learn(found: Element): Learned {
+/** A page of up to `maxPortrayed` elements is portrayed too, for the step's fingerprint. */
+export function learn(found: Element, maxPortrayed = 0): Learned {
   // A target by text finds the span in a button, which has less to go by than the button.
   const wrapping = closest(found, isControl);
   const element = wrapping && ["button", "link", "tab", "menuitem"].includes(roleOf(wrapping)) ? wrapping : found;
@@ -102,6 +104,7 @@ export function learn(found: Element): Learned {
     locators,
     row,
     place: locators.length || row?.keys.length ? undefined : selectorFor(element),
+    portrait: portraitOf(element, maxPortrayed),
     secret: field !== null && isSecret(field),
     ticks:
       toggle && isCheckable(toggle) && roleOf(toggle) !== "button"

@@ -45,6 +45,8 @@ import { KeyWatch, placeCaret, setPicker } from "./typing";
 import { positionOf, scroll, scrollerOf } from "./view";
 
 const MAX_CANDIDATES = 10;
+/** To portray a larger page would slow a tool's call down. Its steps get their fingerprints in their first run. */
+const MAX_PORTRAYED = 1000;
 
 /** The questions that leave the page as it is. */
 export const READS = new Set(["locate", "count", "list", "read", "state"]);
@@ -269,7 +271,7 @@ export async function seek(question: Question): Promise<Answer> {
   const portrait = isOne && question.portray && "target" in subject ? scene(subject.target, element) : undefined;
   if (want.kind === "count") return { status: "ok", value: found.elements.length, scene: portrait };
   if (want.kind === "list") return readAll(found.elements, want.attr);
-  const learned = question.learn ? learn(element) : undefined;
+  const learned = question.learn ? learn(element, MAX_PORTRAYED) : undefined;
   const about = { learned, scene: portrait, handle: refOf(element), hidden: !isVisible(element) };
   return { ...about, ...(await act(element, question)) };
 }

@@ -186,6 +186,8 @@ export interface Learned {
   row?: { selector: string; keys: string[]; cells: Cell[]; locators: Locator[] };
   /** A selector that goes by position, when nothing else does. */
   place?: string;
+  /** A Scene, as JSON. */
+  portrait?: string;
   secret: boolean;
   /** For a checkbox, radio button or switch: whether a click turns it on. */
   ticks?: boolean;

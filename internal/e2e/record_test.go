@@ -347,7 +347,7 @@ func TestAskingInThePage(t *testing.T) {
 	meanwhile(func() {
 		reply, err := p.AskInPage(ctx, "Pay 12.50?", false)
 		equal(t, fmt.Sprint("the reply, with the error ", err), reply, page.Reply{})
-	}, func() { user.click("pay", "Stop") })
+	}, func() { user.click("pay", "Stop the run") })
 	hide()
 	user.seeGone(".outline")
 	site.Expect("pay")

@@ -9,7 +9,6 @@ import (
 	cdppage "github.com/chromedp/cdproto/page"
 
 	"rote/internal/browser"
-	"rote/internal/fault"
 	"rote/internal/teach"
 )
 
@@ -84,25 +83,15 @@ func (r *Recorder) tend(t *Tab) {
 	r.finish()
 }
 
-// rejoin goes on in a tab whose debugger was taken away, as by a password manager's frame, once that is possible.
+// rejoin goes on in a tab whose debugger was taken away.
 func (r *Recorder) rejoin(lost *Tab) {
-	for !isClosed(lost.browser.Done()) {
-		select {
-		case <-time.After(newTabsEvery):
-		case <-r.life.Done():
-			return
-		}
-		t, err := r.driver.follow(r.life, lost.browser, lost.ID, false)
-		if fault.Is(err, fault.TabNotFound) {
-			return
-		}
+	t, err := r.driver.reattach(r.life, lost, func() {
 		r.change(func() {
 			r.recording.Note("Chrome kept Rote out of a tab for a while, so steps may be missing; check them before you run the macro")
 		})
-		if err == nil {
-			r.join(t, func(tab *recordedTab) { tab.isPersons, tab.travels = r.tabs[lost].isPersons, r.tabs[lost].travels })
-			return
-		}
+	})
+	if err == nil {
+		r.join(t, func(tab *recordedTab) { tab.isPersons, tab.travels = r.tabs[lost].isPersons, r.tabs[lost].travels })
 	}
 }
 

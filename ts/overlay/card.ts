@@ -1,18 +1,26 @@
 // The card on which a run asks the person to go on, or for a value.
-import { add, button, listenIn, make } from "./layer";
+//
+// It is a document of its own, in a frame that the page cannot reach behind the layer's closed root. In that root
+// alone, the page would still hear its keys, and could read it with find() and the selection, or write into it with
+// execCommand().
+import { kit } from "./kit";
+import { add, make, style } from "./layer";
 import type { Reply } from "./types";
+
+const TITLE = "Rote is waiting for you";
+const MAX_VALUE_LENGTH = 10_000;
+
+function button(words: string, act: () => void, className = ""): HTMLButtonElement {
+  const made = make("button", className, words);
+  made.addEventListener("click", ({ isTrusted }) => isTrusted && act());
+  return made;
+}
 
 function field(label: string, enter: () => void): HTMLInputElement {
   const input = make("input", "");
-  Object.assign(input, { ariaLabel: label, autocomplete: "off" });
-  let [typed, isAnnounced] = ["", false];
-  listenIn(input, (event) => {
-    // A script's execCommand writes into whatever has the focus, but with no beforeinput event.
-    if (event.type === "input" && isAnnounced) typed = input.value;
-    else if (event.type === "input") input.value = typed;
-    if (event.type.endsWith("input")) isAnnounced = event.type === "beforeinput";
-    if (event instanceof KeyboardEvent && event.type === "keydown" && event.key === "Enter" && !event.isComposing)
-      enter();
+  Object.assign(input, { ariaLabel: label, autocomplete: "off", spellcheck: false, maxLength: MAX_VALUE_LENGTH });
+  input.addEventListener("keydown", (event) => {
+    if (event.isTrusted && event.key === "Enter" && !event.isComposing && !event.repeat) enter();
   });
   return input;
 }
@@ -21,21 +29,39 @@ function field(label: string, enter: () => void): HTMLInputElement {
 export function showCard(message: string, takesValue: boolean, answered: (reply: Reply) => void): () => void {
   const answer = (proceed: boolean): void => answered({ proceed, value: input?.value.toWellFormed() ?? "" });
   const input = takesValue ? field(message, () => answer(true)) : undefined;
-  const card = make(
-    "div",
-    "panel card",
-    make("div", "title soft", "Rote is waiting for you"),
+  const frame = Object.assign(make("iframe", "panel card"), { title: TITLE });
+  const move = button("↕", () => frame.classList.toggle("low"), "soft");
+  move.title = move.ariaLabel = "Move the card";
+  const parts = [
+    make("div", "head", make("span", "title soft", TITLE), move),
     make("div", "message", message),
     ...(input ? [input] : []),
     make(
       "div",
       "answers",
-      button("Stop", () => answer(false)),
+      button("Stop the run", () => answer(false)),
       button("Continue", () => answer(true), "main"),
     ),
-  );
-  Object.assign(card, { role: "dialog", ariaLabel: "Rote is waiting for you" });
-  add(card);
-  input?.focus();
-  return () => card.remove();
+  ];
+  const focus = kit.focused();
+  // The frame gets a new document whenever the layer is put back or moved.
+  frame.addEventListener("load", () => {
+    const view = frame.contentDocument?.defaultView;
+    if (!view) return;
+    const { body } = view.document;
+    style(view.document, view);
+    body.append(...parts);
+    new view.ResizeObserver(() => frame.style.setProperty("height", `${body.offsetHeight + 2}px`)).observe(body);
+  });
+  add(frame);
+  // A field of the page that lost the focus might save, or close its list.
+  if (!focus || focus.matches("body")) input?.focus();
+  return () => {
+    const hasFocus = frame.contentDocument?.hasFocus();
+    frame.remove();
+    if (!hasFocus) return;
+    // The next step may press a key where the run left the focus.
+    window.focus();
+    if (focus instanceof HTMLElement) focus.focus({ preventScroll: true });
+  };
 }

@@ -22,7 +22,7 @@ export function make<K extends keyof HTMLElementTagNameMap>(
 /** Events are stopped at the window, so a part's listener is called from there. */
 const listeners = new WeakMap<Element, (event: Event) => void>();
 
-export function listenIn(part: Element, listen: (event: Event) => void): void {
+function listenIn(part: Element, listen: (event: Event) => void): void {
   listeners.set(part, listen);
 }
 
@@ -32,6 +32,13 @@ export function button(words: string, act: () => void, className = ""): HTMLButt
   return made;
 }
 
+/** A sheet must come from the window of the document that takes it. */
+export function style(root: DocumentOrShadowRoot, view: typeof globalThis): void {
+  const sheet = new view.CSSStyleSheet();
+  sheet.replaceSync(STYLE);
+  root.adoptedStyleSheets = [sheet];
+}
+
 let built: { host: HTMLElement; root: ShadowRoot; layer: HTMLElement } | undefined;
 let isTended = false;
 
@@ -39,9 +46,7 @@ function build(): NonNullable<typeof built> {
   // The page cannot have defined an element of this name.
   const host = document.createElement(`rote-overlay-${Math.random().toString(36).slice(2)}`);
   const root = host.attachShadow({ mode: "closed" });
-  const sheet = new CSSStyleSheet();
-  sheet.replaceSync(STYLE);
-  root.adoptedStyleSheets = [sheet];
+  style(root, window);
   const layer = make("div", "layer");
   layer.popover = "manual";
   root.append(layer);

@@ -8,35 +8,14 @@ import { installPointing, outline, point, stopPointing } from "./pointing";
 import { onChooser } from "./presses";
 import { installRecorder, show, startIfRecording } from "./recorder";
 import { lessonOf } from "./report";
+import { dismiss, dismissAll, keep, renew, until } from "./shown";
 import type { Reply, State } from "./types";
-
-/** How to take away each thing that is on show, by the number that Go gave it. */
-const shown = new Map<number, () => void>();
-
-function dismiss(id: number): void {
-  shown.get(id)?.();
-  shown.delete(id);
-}
-
-/** Shows something until the person has answered, or with null until it is dismissed. */
-function until<T>(id: number, present: (answer: (value: T) => void) => () => void): Promise<T | null> {
-  const { promise, resolve } = Promise.withResolvers<T | null>();
-  dismiss(id);
-  const remove = present((value) => {
-    resolve(value);
-    dismiss(id);
-  });
-  shown.set(id, () => {
-    remove();
-    resolve(null);
-  });
-  return promise;
-}
 
 const api = {
   show: (state: State) => afresh(() => show(state)),
   chooserOpened: (input: Element) => afresh(() => onChooser(input)),
   dismiss,
+  renew,
 
   pick: (id: number) =>
     until<{ lesson?: Learned }>(id, (answer) => {
@@ -57,7 +36,7 @@ const api = {
   highlight: (id: number, handle: Handle) => {
     const element = kit.held(handle);
     element?.scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" });
-    shown.set(
+    keep(
       id,
       outline(() => element),
     );
@@ -72,6 +51,6 @@ if (!runtime.overlay) {
   installLayer();
   installPointing();
   installRecorder();
-  hear("pagehide", () => [...shown.keys()].forEach(dismiss));
+  hear("pagehide", dismissAll);
   startIfRecording();
 }

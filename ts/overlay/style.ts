@@ -1,10 +1,11 @@
-/** For the overlay's shadow root. Sizes are in pixels, since the page sets what a rem is. */
+/** For the overlay's shadow root, and the card's frame. Sizes are in pixels, since the page sets what a rem is. */
 export const STYLE = `
 :host { all: initial !important; display: contents !important; }
 * { box-sizing: border-box; }
 [hidden] { display: none !important; }
-.layer {
-  all: initial; position: fixed; inset: 0; pointer-events: none; direction: ltr; color-scheme: light dark;
+.layer { all: initial; position: fixed; inset: 0; pointer-events: none; }
+.layer, :root {
+  direction: ltr; color-scheme: light dark;
   font: 13px/20px system-ui, sans-serif; color: light-dark(#1b1f27, #eef0f4);
   --paper: light-dark(#fff, #23262e); --line: light-dark(#d5d9e0, #454a57); --soft: light-dark(#5b6372, #aab1bf);
   --accent: light-dark(#2456d6, #8fb0ff); --on-accent: light-dark(#fff, #10182b);
@@ -30,8 +31,11 @@ button:disabled { opacity: 0.4; cursor: default; background: none; }
 button[aria-pressed="true"] { color: var(--accent); box-shadow: inset 0 0 0 1.5px var(--accent); }
 button.main { background: var(--accent); color: var(--on-accent); }
 :focus-visible { outline: 2px solid var(--accent); outline-offset: 1px; }
-.card { top: 16px; left: auto; right: 16px; translate: none; width: 340px; padding: 14px 16px; display: grid; gap: 10px; }
-.message { font-size: 14px; white-space: pre-wrap; overflow-wrap: anywhere; max-height: 40vh; overflow: auto; }
+.card { top: 16px; left: auto; right: 16px; translate: none; width: 340px; max-height: calc(100% - 32px); }
+.card.low { top: auto; bottom: 16px; }
+body { margin: 0; padding: 8px 14px 14px; display: grid; gap: 10px; background: var(--paper); }
+.head { display: flex; align-items: center; justify-content: space-between; margin: 0 -6px -6px 0; }
+.message { font-size: 14px; white-space: pre-wrap; overflow-wrap: anywhere; max-height: 240px; overflow: auto; }
 .answers { display: flex; justify-content: end; gap: 6px; }
 input { font: inherit; color: inherit; background: none; border: 1px solid var(--line); border-radius: 7px; padding: 6px 9px; }
 .outline {

@@ -88,13 +88,13 @@ func (c *Conn) tell(m message) error {
 	return c.send(forBridge, data)
 }
 
-// serve reads until the socket ends, and gives the reason. The handlers' work is added to running.
-func (c *Conn) serve(handlers map[string]Handler, running *sync.WaitGroup) error {
+// serve reads until the socket ends, and gives the reason. Notices go to hear, in order, and the handlers' work is added to running.
+func (c *Conn) serve(handlers map[string]Handler, hear func(method string, params json.RawMessage), running *sync.WaitGroup) error {
 	c.socket.SetReadLimit(MaxMessageBytes)
 	silence := time.AfterFunc(silenceLimit, c.end)
 	defer silence.Stop()
 	running.Go(func() {
-		// The first beat tells the extension that it has been accepted.
+		// Any first message tells the extension that it has been accepted.
 		for c.send(forBeat, nil) == nil {
 			select {
 			case <-time.After(beat):
@@ -121,6 +121,10 @@ func (c *Conn) serve(handlers map[string]Handler, running *sync.WaitGroup) error
 			request := message{Params: &params}
 			if err := json.Unmarshal(data[1:], &request); err != nil {
 				return err
+			}
+			if request.ID == 0 {
+				hear(request.Method, params)
+				continue
 			}
 			select {
 			case slots <- struct{}{}:

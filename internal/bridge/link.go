@@ -43,10 +43,13 @@ type Link struct {
 	end           context.CancelFunc
 	running       sync.WaitGroup
 	greetings     chan struct{}
+	// telling keeps the notices of tellInterest in order.
+	telling sync.Mutex
 
 	mu       sync.Mutex
 	started  bool
 	handlers map[string]Handler
+	readers  map[chan Visit]bool
 	conn     *Conn
 	// refusal is why the latest socket ended or was not accepted, if that is known. trouble is this side's own.
 	refusal, trouble error
@@ -58,7 +61,10 @@ type Link struct {
 
 // New opens nothing yet. The command, such as "rote mcp", names this process to the user.
 func New(home, command string) *Link {
-	l := &Link{home: home, command: command, handlers: map[string]Handler{}, changed: make(chan struct{}), greetings: make(chan struct{}, maxGreetings)}
+	l := &Link{
+		home: home, command: command, handlers: map[string]Handler{}, readers: map[chan Visit]bool{},
+		changed: make(chan struct{}), greetings: make(chan struct{}, maxGreetings),
+	}
 	l.life, l.end = context.WithCancel(context.Background())
 	return l
 }
@@ -262,7 +268,8 @@ func (l *Link) receive(w http.ResponseWriter, r *http.Request, port int) {
 		return
 	}
 	greeted()
-	l.part(c, c.serve(handlers, &l.running))
+	l.tellInterest()
+	l.part(c, c.serve(handlers, l.hear, &l.running))
 }
 
 // admit makes a socket the link's, or gives the code to close it with.

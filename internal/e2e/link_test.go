@@ -16,11 +16,13 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/chromedp/cdproto/target"
 	"github.com/coder/websocket"
 
 	"rote/internal/bridge"
+	"rote/internal/browser"
 	"rote/internal/cdp"
 	"rote/internal/fault"
 	"rote/internal/testsite"
@@ -214,4 +216,36 @@ func TestTheExtensionObeysNoImpostor(t *testing.T) {
 	}
 	// The impostor still has the home's port, so Rote must move it.
 	c.startRote().awaitLink()
+}
+
+func TestVisitsAreToldWhileTheyAreWanted(t *testing.T) {
+	site := testsite.New(t)
+	c := pairedChrome(t)
+	link := c.link()
+	e := newEngine(t, browser.Options{Extension: link})
+	// The extension answers in order, so it has then heard what was sent before.
+	settle := func() { must(e.driver.Probe(t.Context()))(t) }
+	ctx, cancel := context.WithCancel(t.Context())
+	visits := link.Visits(ctx)
+	settle()
+
+	site.Page("/inner", "<p>Inner")
+	framed := site.Page("/framed", `<title>Framed</title><iframe src="/inner"></iframe>`)
+	c.visit("chrome://version/")
+	c.visit(framed + "?order=7")
+	visit := <-visits
+	equal(t, "the visit", visit, bridge.Visit{Tab: visit.Tab, URL: framed + "?order=7"})
+	equal(t, "attached for it", probe[bool](c.options, "isAttached", visit.Tab), false)
+	own := must(e.driver.Open(ctx, framed, time.Minute))(t).TabID()
+	equal(t, "Rote's own visit", <-visits, bridge.Visit{Tab: int(own), URL: framed, Driven: true})
+
+	old := e.driver.Running()
+	c.stopWorker()
+	<-old.Done()
+	settle()
+	c.visit(framed + "?again")
+	equal(t, "after a new socket", (<-visits).URL, framed+"?again")
+	cancel()
+	_, isOpen := <-visits
+	equal(t, "open after its context", isOpen, false)
 }

@@ -25,6 +25,7 @@ export class Link {
   /** Set once Rote has proved the token and accepted the extension. */
   process: Process | undefined;
   isOpen = true;
+  #wantsVisits = false;
 
   readonly #socket: WebSocket;
   readonly #listener: Listener;
@@ -53,6 +54,11 @@ export class Link {
   /** Sends an answer or an event of the debugger. */
   emit(message: object): void {
     this.#send(FOR.debugger + JSON.stringify(message));
+  }
+
+  /** Tells of a page that has loaded, if Rote has asked for that. */
+  visited(visit: { tab: number; url: string; driven: boolean }): void {
+    if (this.#wantsVisits) this.#send(FOR.bridge + JSON.stringify({ method: "visited", params: visit }));
   }
 
   ask(method: string, params: unknown): Promise<Answer> {
@@ -107,7 +113,8 @@ export class Link {
       this.#send(FOR.beat);
     } else if (text[0] === FOR.bridge) {
       const { id, method, params, result, error } = JSON.parse(text.slice(1));
-      if (method) this.#listener.notice({ method, params, pid });
+      if (method === "visits") this.#wantsVisits = params === true;
+      else if (method) this.#listener.notice({ method, params, pid });
       this.#waiting.get(id)?.({ result, error });
       this.#waiting.delete(id);
     }

@@ -82,6 +82,14 @@ chrome.runtime.onStartup.addListener(() => {});
 chrome.alarms.onAlarm.addListener(() => {});
 chrome.action.onClicked.addListener(() => chrome.runtime.openOptionsPage());
 chrome.tabs.onUpdated.addListener((tab, { title, url }) => attachmentOf(tab) && (title || url) && changed());
+chrome.webNavigation.onCompleted.addListener(
+  ({ tabId: tab, url, frameType, documentLifecycle }) => {
+    // A page that Chrome loads ahead of time has not been visited.
+    if (frameType !== "outermost_frame" || documentLifecycle !== "active") return;
+    for (const link of links.all) link.visited({ tab, url, driven: attachmentOf(tab) !== undefined });
+  },
+  { url: [{ schemes: ["http", "https"] }] },
+);
 
 chrome.runtime.onConnect.addListener(async (page) => {
   if (!isOwnPage(page.sender)) return page.disconnect();

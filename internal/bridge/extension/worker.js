@@ -140,6 +140,7 @@
     /** Set once Rote has proved the token and accepted the extension. */
     process;
     isOpen = true;
+    #wantsVisits = false;
     #socket;
     #listener;
     #waiting = /* @__PURE__ */ new Map();
@@ -153,6 +154,10 @@
     /** Sends an answer or an event of the debugger. */
     emit(message) {
       this.#send(FOR.debugger + JSON.stringify(message));
+    }
+    /** Tells of a page that has loaded, if Rote has asked for that. */
+    visited(visit) {
+      if (this.#wantsVisits) this.#send(FOR.bridge + JSON.stringify({ method: "visited", params: visit }));
     }
     ask(method, params) {
       const id = ++this.#lastId;
@@ -200,7 +205,8 @@
         this.#send(FOR.beat);
       } else if (text[0] === FOR.bridge) {
         const { id, method, params, result, error } = JSON.parse(text.slice(1));
-        if (method) this.#listener.notice({ method, params, pid });
+        if (method === "visits") this.#wantsVisits = params === true;
+        else if (method) this.#listener.notice({ method, params, pid });
         this.#waiting.get(id)?.({ result, error });
         this.#waiting.delete(id);
       }
@@ -674,6 +680,13 @@
   });
   chrome.action.onClicked.addListener(() => chrome.runtime.openOptionsPage());
   chrome.tabs.onUpdated.addListener((tab, { title, url }) => attachmentOf(tab) && (title || url) && changed2());
+  chrome.webNavigation.onCompleted.addListener(
+    ({ tabId: tab, url, frameType, documentLifecycle }) => {
+      if (frameType !== "outermost_frame" || documentLifecycle !== "active") return;
+      for (const link of links.all) link.visited({ tab, url, driven: attachmentOf(tab) !== void 0 });
+    },
+    { url: [{ schemes: ["http", "https"] }] }
+  );
   chrome.runtime.onConnect.addListener(async (page) => {
     if (!isOwnPage(page.sender)) return page.disconnect();
     let isOpen = true;

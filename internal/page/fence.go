@@ -27,6 +27,7 @@ func (p *Page) CheckURL(address string) error {
 
 // fence keeps a page, frame or worker from reaching an origin that is not allowed.
 func (t *Tab) fence(s *cdp.Session) {
+	defer t.inheritBarrier(s)
 	if t.allow == nil {
 		return
 	}

@@ -60,6 +60,10 @@ type traffic struct {
 	lastNavigation network.RequestID
 	// refusals tell of writes that failed.
 	refusals []string
+	// wrote counts all writes, and turnedAway those that were refused for want of a login.
+	wrote, turnedAway int
+	// barrier is set while writes are held back.
+	barrier *barrier
 }
 
 func newTraffic() traffic {
@@ -137,8 +141,10 @@ func (t *Tab) onRequest(e requestSent) {
 	r.write = tr.afterInput && isOurs && !isPoll && r.method != http.MethodGet && r.method != http.MethodHead
 	tr.open[e.RequestID] = r
 	tr.began++
-	if r.write && r.kind != network.ResourceTypePing && len(tr.writes) < maxRemembered {
-		tr.writes = append(tr.writes, r)
+	if r.write && r.kind != network.ResourceTypePing {
+		if tr.wrote++; len(tr.writes) < maxRemembered {
+			tr.writes = append(tr.writes, r)
+		}
 	}
 }
 
@@ -150,6 +156,9 @@ func (t *Tab) onResponse(e responseReceived) {
 	r.answered, r.status = time.Now(), e.Response.Status
 	if r.kind == network.ResourceTypeDocument && r.frame.parent == nil {
 		t.traffic.lastStatus = e.Response.Status
+	}
+	if r.write && r.kind != network.ResourceTypePing && r.status == http.StatusUnauthorized {
+		t.traffic.turnedAway++
 	}
 	if e.Response.Status >= http.StatusBadRequest {
 		t.traffic.refuse(r, fmt.Sprintf("was answered with status %d", e.Response.Status))

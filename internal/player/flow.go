@@ -67,14 +67,14 @@ func (f *flow) run() error {
 			return context.Cause(f.ctx)
 		}
 		f.Host.Reached(f.result.Row, f.step, f.result.Vars)
-		teaches := f.OnStep != nil && f.caller == nil
+		teaches := f.OnStep != nil && f.caller == nil && f.macro.Section == macro.Main
 		if f.wasPassed = false; teaches {
 			f.Page.StartLesson()
 		}
 		if err := f.attempt(f.macro.Steps[f.at]); err != nil {
 			return err
 		}
-		if teaches {
+		if f.hasPassedOver = f.hasPassedOver || f.wasPassed; teaches {
 			f.OnStep(f.at, f.Page.Lesson(), f.wasPassed)
 		}
 	}

@@ -3,13 +3,8 @@ package player
 import (
 	"bytes"
 	"cmp"
-	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"net"
-	"net/http"
-	"net/url"
 	"os"
 	"strings"
 
@@ -17,6 +12,7 @@ import (
 	"rote/internal/files"
 	"rote/internal/macro"
 	"rote/internal/page"
+	"rote/internal/webhook"
 )
 
 // This file holds the steps that take something out of the page or the row.
@@ -119,53 +115,17 @@ func (f *flow) download(step macro.Step, q page.Query) error {
 	return err
 }
 
-// webhookClient follows no redirect, which would turn the POST into a GET or hand the data to another host. It
-// keeps no connection, since one that the server has closed would fail a request that cannot be repeated.
-var webhookClient = &http.Client{
-	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	Transport:     &http.Transport{Proxy: http.ProxyFromEnvironment, DisableKeepAlives: true},
-}
-
 func (f *flow) webhook(step macro.Step, q page.Query) error {
 	address, err := f.scope().FillURL(step.Value)
 	if err != nil {
 		return err
 	}
-	body, err := json.Marshal(f.vars.Unsealed())
-	if err != nil {
-		return err
+	outcome, err := webhook.Post(f.ctx, address, f.vars.Unsealed(), q.Timeout, f.Page.CheckURL)
+	if outcome != webhook.NotSent {
+		f.sent, f.session.hasPosted = true, true
 	}
-	ctx, cancel := context.WithTimeout(f.ctx, q.Timeout)
-	defer cancel()
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, strings.TrimSpace(address), bytes.NewReader(body))
-	if err != nil || request.URL.Host == "" || (request.URL.Scheme != "http" && request.URL.Scheme != "https") {
-		return fault.New(fault.InvalidArgument, "the webhook's address is not a URL that begins with http:// or https://")
+	if err != nil && outcome != webhook.Unanswered {
+		return refusal{err}
 	}
-	if err := f.Page.CheckURL(request.URL.Scheme + "://" + request.URL.Host); err != nil {
-		return err
-	}
-	request.Header.Set("Content-Type", "application/json")
-	// The path and query of a webhook are often its secret, so only the host is named.
-	host := request.URL.Host
-	response, err := webhookClient.Do(request)
-	if failed, ok := errors.AsType[*url.Error](err); ok {
-		if dial, ok := errors.AsType[*net.OpError](err); ok && dial.Op == "dial" {
-			return refusal{fault.New(fault.NavigationFailed, "cannot reach the webhook at %s: %v", host, failed.Err)}
-		}
-		f.sent = true
-		switch {
-		case f.ctx.Err() != nil:
-			return context.Cause(f.ctx)
-		case failed.Timeout():
-			return fault.New(fault.Timeout, "the webhook at %s has not answered in %s", host, q.Timeout)
-		}
-		return fault.New(fault.NavigationFailed, "the webhook at %s gave no answer: %v", host, failed.Err)
-	}
-	defer response.Body.Close()
-	f.sent = true
-	// These two redirects say that the POST was taken, and lead to its result.
-	if code := response.StatusCode; code >= http.StatusMultipleChoices && code != http.StatusFound && code != http.StatusSeeOther {
-		return refusal{fault.New(fault.NavigationFailed, "the webhook at %s answered %s", host, response.Status)}
-	}
-	return nil
+	return err
 }

@@ -49,6 +49,10 @@ type Player struct {
 	Host Host
 	// Memory is shared by the players of one run.
 	Memory *Memory
+	// Login is shared by them too. It may be nil for a macro with no signedOutWhen.
+	Login *Login
+	// IsDry has a row stop before it would submit.
+	IsDry bool
 	// Model is nil unless the user has set one up.
 	Model *llm.Client
 	// Mailboxes holds each account that a step reads.
@@ -69,7 +73,7 @@ const (
 	Done RowStatus = "done"
 	// Failed is a row that ended at an error.
 	Failed RowStatus = "failed"
-	// Skipped is a row that an answer left, or that was stopped before it could send anything.
+	// Skipped is a row that an answer left, that was done before, or that was stopped before it could send anything.
 	Skipped RowStatus = "skipped"
 	// Unknown is a row that was cut off after it may have sent something.
 	Unknown RowStatus = "unknown"
@@ -84,6 +88,14 @@ type Result struct {
 	Error    *StepError `json:"error,omitempty"`
 	Warnings []string   `json:"warnings,omitempty"`
 	Files    []string   `json:"files,omitempty"`
+	// Screenshot is the path of a picture of the page as the row failed, or as a dry run left it.
+	Screenshot string `json:"screenshot,omitempty"`
+	// Acted is set for a row that is not done, though it has done something that can make the site store it.
+	Acted bool `json:"acted,omitempty"`
+	// IsPending is set for a row that was cut off before it could send anything.
+	IsPending bool `json:"-"`
+	// Halt says why no more rows should begin.
+	Halt *fault.Error `json:"-"`
 }
 
 // StepError is an error with the step at which it came. Step 0 is the opening of startUrl.
@@ -98,7 +110,10 @@ var ErrStopped = fault.New(fault.Cancelled, "the run was stopped")
 // row is one row under way.
 type row struct {
 	*Player
+	// part is the macro, or its confirm or signIn steps.
+	part   *macro.Macro
 	ctx    context.Context
+	cancel context.CancelCauseFunc
 	result Result
 	// step is the number of the top macro's step, and place names the current step in words.
 	step  int
@@ -110,22 +125,46 @@ type row struct {
 	looked   bool
 	findings map[*macro.Step]Finding
 	inbox    inbox
+	session  session
+	// hasFilled is set once a dry run has filled a field.
+	hasFilled bool
+	// hasPassedOver is set when an answer has gone on without a step.
+	hasPassedOver bool
 }
 
-// Play runs the steps once. The macro's own variables are overridden by those given.
+// Play runs the steps for a row with no past. The macro's own variables are overridden by those given.
 func (p *Player) Play(ctx context.Context, number int, vars macro.Vars) Result {
-	r := &row{Player: p, ctx: ctx, result: Result{Row: number, Status: Done, Vars: macro.Vars{}}, place: "opening startUrl"}
+	return p.Take(ctx, number, vars, Past{})
+}
+
+func (p *Player) newRow(ctx context.Context, part *macro.Macro, number int) *row {
+	r := &row{Player: p, part: part, result: Result{Row: number, Status: Done, Vars: macro.Vars{}}, place: "opening startUrl"}
+	r.ctx, r.cancel = context.WithCancelCause(ctx)
+	r.announced = part.Section != macro.Main || p.IsDry
+	return r
+}
+
+// playPart runs the steps of one part once.
+func (p *Player) playPart(ctx context.Context, part *macro.Macro, number int, vars macro.Vars) *row {
+	r := p.newRow(ctx, part, number)
+	defer r.cancel(nil)
 	p.Page.Hooks = page.Hooks{OnDialog: r.onDialog, OnNote: r.log, OnWarning: r.warn}
+	if r.isDry() {
+		defer p.Page.HoldWrites()()
+	}
 	err := r.play(merged(p.Macro.Vars, vars))
-	finished := ctx.Err() == nil && !fault.Is(err, fault.Disconnected, fault.DebuggerUnavailable, fault.PageCrashed, fault.Timeout, fault.DialogOpen)
+	finished := r.ctx.Err() == nil && !fault.Is(err, fault.Disconnected, fault.DebuggerUnavailable, fault.PageCrashed, fault.Timeout, fault.DialogOpen)
 	if finished {
 		if finishErr := r.finish(); err == nil {
 			err = finishErr
 		}
 	}
-	if err == nil && !finished {
-		// The last step has ended, but what it set off may not have.
-		err = context.Cause(ctx)
+	if (err == nil && !finished) || r.session.hasEnded {
+		// The last step may have ended, but not what it set off.
+		err = context.Cause(r.ctx)
+	}
+	if err == nil && r.isDry() {
+		r.place, err = "after the last step", errNothingToSubmit
 	}
 	if err != nil {
 		r.fail(err)
@@ -133,7 +172,7 @@ func (p *Player) Play(ctx context.Context, number int, vars macro.Vars) Result {
 		r.learn()
 	}
 	r.result.Vars = p.Page.HidePasswords(r.result.Vars)
-	return r.result
+	return r
 }
 
 func merged(layers ...macro.Vars) macro.Vars {
@@ -161,21 +200,29 @@ func opening(m *macro.Macro) int {
 
 func (r *row) play(vars macro.Vars) (err error) {
 	defer fault.Contain(&err)
+	f := newFlow(r, r.part, vars, nil)
+	if err := f.joinSession(); err != nil {
+		return err
+	}
 	if err := r.markMail(); err != nil {
 		return err
 	}
-	f := newFlow(r, r.Macro, vars, nil)
-	if OpensStartURL(r.Macro) {
+	// The signIn steps begin on the page that asks for them.
+	if OpensStartURL(r.part) && r.part.Section != macro.SignIn {
 		r.Host.Reached(r.result.Row, 0, nil)
-		address, err := f.scope().FillURL(r.Macro.StartURL)
-		if err == nil {
-			err = r.Page.Start(r.ctx, address, openingTimeout)
-		}
-		if err != nil {
+		if err := f.open(r.part.StartURL); err != nil {
 			return err
 		}
 	}
 	return f.run()
+}
+
+func (f *flow) open(template string) error {
+	address, err := f.scope().FillURL(template)
+	if err != nil {
+		return err
+	}
+	return f.Page.Start(f.ctx, address, openingTimeout)
 }
 
 func (r *row) finish() (err error) {
@@ -187,7 +234,10 @@ func (r *row) finish() (err error) {
 	for _, path := range paths {
 		r.addFile(path)
 	}
-	if err != nil || r.looked || !r.sent {
+	if err != nil || r.looked || !r.sent || r.isDry() {
+		return err
+	}
+	if err := r.checkSession(); err != nil {
 		return err
 	}
 	sure, err := r.Page.Rejection()
@@ -197,27 +247,48 @@ func (r *row) finish() (err error) {
 	return err
 }
 
+// isInterruption reports whether an error is about Rote or its browser, and says nothing of the row or the site.
+func isInterruption(err error) bool {
+	return fault.Is(err, fault.Cancelled, fault.Disconnected, fault.DebuggerUnavailable, fault.PageCrashed, fault.TabNotFound, SignedOut)
+}
+
 func (r *row) fail(err error) {
+	if gone := r.Page.Gone(); gone != nil && !isInterruption(err) {
+		// Whatever went wrong as the browser died.
+		err = gone
+	}
+	if r.session.hasEnded && r.wasTurnedAway() {
+		r.sent = false
+	}
 	failure := fault.From(r.Page.MaskError(err))
 	failure.Message = r.place + ": " + failure.Message
-	r.result.Error = &StepError{*failure, r.step}
+	r.result.Error, r.result.Acted = &StepError{*failure, r.step}, r.sent && !r.isDry()
 	_, isRefusal := errors.AsType[refusal](err)
 	// These leave no word on what became of what was sent.
-	isCutOff := !isRefusal && fault.Is(err, fault.Cancelled, fault.Disconnected, fault.DebuggerUnavailable, fault.PageCrashed, fault.Timeout, fault.TabNotFound, fault.NavigationFailed, fault.Internal)
+	isCutOff := !isRefusal && (isInterruption(err) || fault.Is(err, fault.Timeout, fault.NavigationFailed, fault.Internal))
+	// Someone may have closed the browser in order to stop the run.
+	if failure.Code == fault.Disconnected || (failure.Code == SignedOut && !r.skipped) {
+		r.result.Halt = fault.From(r.Page.MaskError(err))
+	}
+	r.result.IsPending = isInterruption(err) && !r.result.Acted && !r.skipped
 	switch {
 	case r.skipped:
-		if r.result.Status = Skipped; r.sent {
+		if r.result.Status = Skipped; r.result.Acted {
 			r.result.Error.Message += ". The steps before it have acted on the site"
 		}
-	case isCutOff && r.sent:
-		r.result.Status = Unknown
-		r.result.Error.Message += ". The row may have been sent: check on the site before you run it again"
-	case failure.Code == fault.Cancelled:
+	case isCutOff && r.result.Acted:
+		if r.result.Status = Unknown; r.part.Section == macro.Main {
+			r.result.Error.Message += MayBeSent
+		}
+	case failure.Code == fault.Cancelled || failure.Code == DryRun:
 		r.result.Status = Skipped
 	default:
 		r.result.Status = Failed
 	}
 }
+
+// MayBeSent ends the message of an unknown row.
+const MayBeSent = ". The row may have been sent: check on the site before you run it again"
 
 // refusal marks an error that is a clear no from the other side, whatever its code.
 type refusal struct{ error }

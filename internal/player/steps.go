@@ -2,6 +2,7 @@ package player
 
 import (
 	"cmp"
+	"context"
 	"strconv"
 	"strings"
 	"time"
@@ -26,12 +27,31 @@ func (f *flow) query(step macro.Step) (page.Query, error) {
 
 // perform runs a step once.
 func (f *flow) perform(step macro.Step) error {
+	if step.Target == nil && !step.MaySend() && step.Type != macro.Assert {
+		return f.act(step)
+	}
+	if err := f.checkSession(); err != nil {
+		return err
+	}
+	err := f.act(step)
+	if err != nil && !isInterruption(err) && !fault.Is(err, fault.DialogOpen) && f.checkSession() != nil && f.session.hasEnded {
+		return context.Cause(f.ctx)
+	}
+	return err
+}
+
+func (f *flow) act(step macro.Step) error {
 	if steers, err := f.steer(step); steers {
 		return err
 	}
 	q, err := f.query(step)
 	if err != nil {
 		return err
+	}
+	if f.isDry() {
+		if err := f.stopShort(step, q); err != nil {
+			return f.Page.MaskError(err)
+		}
 	}
 	if step.MaySend() && !f.announced {
 		if err := f.Host.Sending(f.result.Row); err != nil {

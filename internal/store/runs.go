@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"database/sql"
-	"encoding/json"
 	"time"
 
 	"rote/internal/fault"
@@ -33,8 +32,10 @@ func (s RunStatus) IsLive() bool { return s == Running || s == Waiting }
 type Run struct {
 	ID, MacroID, MacroName  string
 	MacroVersion, TotalRows int
-	Status                  RunStatus
-	Progress, Question      []byte
+	// Owner is empty for a run that cannot be resumed.
+	Owner                    string
+	Status                   RunStatus
+	Spec, Progress, Question []byte
 	// QuestionCount tells a question from the next one, so that an answer cannot go to the wrong one.
 	QuestionCount      int
 	Answer, Error      []byte
@@ -45,19 +46,37 @@ type Run struct {
 
 // AddRun stores a run as running.
 func (s *Store) AddRun(ctx context.Context, r Run) error {
-	_, err := s.exec(ctx, `INSERT INTO runs (id, macro_id, macro_name, macro_version, total_rows, status, started_at) VALUES ($1, $2, $3, $4, $5, $6, $7)`,
-		r.ID, r.MacroID, r.MacroName, r.MacroVersion, r.TotalRows, Running, now())
+	_, err := s.exec(ctx, `INSERT INTO runs (id, macro_id, macro_name, macro_version, total_rows, status, started_at, owner, spec)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)`,
+		r.ID, r.MacroID, r.MacroName, r.MacroVersion, r.TotalRows, Running, now(), r.Owner, string(r.Spec))
 	return err
 }
 
+// ReopenRun has a run that has ended run again, and forgets its pending rows. The caller holds the run's lock.
+func (s *Store) ReopenRun(ctx context.Context, r Run) error {
+	return s.inTransaction(ctx, func(tx *sql.Tx) error {
+		_, err := tx.ExecContext(ctx, `UPDATE runs SET status = $1, spec = $2, macro_version = $3, stop_asked = 0, error = '', ended_at = 0 WHERE id = $4`,
+			Running, string(r.Spec), r.MacroVersion, r.ID)
+		if err == nil {
+			_, err = tx.ExecContext(ctx, `DELETE FROM run_rows WHERE run_id = $1 AND pending = 1`, r.ID)
+		}
+		return err
+	})
+}
+
+// DeleteRun removes a run that has ended, with its rows, and reports whether it did.
+func (s *Store) DeleteRun(ctx context.Context, id string) (bool, error) {
+	return s.exec(ctx, `DELETE FROM runs WHERE id = $1 AND ended_at > 0`, id)
+}
+
 const selectRuns = `SELECT id, macro_id, macro_name, macro_version, total_rows, status, progress, question, question_count, answer, error,
-	stop_asked, (SELECT count(*) FROM repairs WHERE run_id = runs.id), started_at, ended_at FROM runs `
+	stop_asked, (SELECT count(*) FROM repairs WHERE run_id = runs.id), started_at, ended_at, owner, spec FROM runs `
 
 func scanRun(rows *sql.Rows) (Run, error) {
 	var r Run
 	var started, ended int64
 	err := rows.Scan(&r.ID, &r.MacroID, &r.MacroName, &r.MacroVersion, &r.TotalRows, &r.Status, &r.Progress, &r.Question, &r.QuestionCount,
-		&r.Answer, &r.Error, &r.StopAsked, &r.Repairs, &started, &ended)
+		&r.Answer, &r.Error, &r.StopAsked, &r.Repairs, &started, &ended, &r.Owner, &r.Spec)
 	r.StartedAt, r.EndedAt = timeOf(started), timeOf(ended)
 	return r, err
 }
@@ -69,7 +88,7 @@ func (s *Store) Run(ctx context.Context, id string) (Run, error) {
 		return Run{}, err
 	}
 	if len(runs) == 0 {
-		return Run{}, fault.New(fault.NotFound, "there is no run %.60q; list_runs gives the recent ones", id)
+		return Run{}, fault.New(fault.NotFound, "there is no run %.60q; list_runs or `rote runs` gives the recent ones", id)
 	}
 	return runs[0], nil
 }
@@ -77,6 +96,11 @@ func (s *Store) Run(ctx context.Context, id string) (Run, error) {
 // Runs lists the latest runs, newest first.
 func (s *Store) Runs(ctx context.Context, limit int) ([]Run, error) {
 	return collect(ctx, s, scanRun, selectRuns+`ORDER BY started_at DESC LIMIT $1`, limit)
+}
+
+// RunsOf lists the latest runs of an owner, newest first.
+func (s *Store) RunsOf(ctx context.Context, owner string, limit int) ([]Run, error) {
+	return collect(ctx, s, scanRun, selectRuns+`WHERE owner = $1 ORDER BY started_at DESC LIMIT $2`, owner, limit)
 }
 
 // LiveRuns lists the runs that have not ended, newest first.
@@ -125,36 +149,4 @@ func (s *Store) EndRun(ctx context.Context, r Run, cutOff string) error {
 		}
 		return err
 	})
-}
-
-// RowSending is the status of a row that has begun to act and has not ended. Counts and lists leave it out.
-const RowSending = "sending"
-
-// SetRow stores a row's status and result. It is on disk when SetRow returns.
-func (s *Store) SetRow(ctx context.Context, runID string, number int, status string, result []byte) error {
-	_, err := s.exec(ctx, `INSERT INTO run_rows (run_id, number, status, result) VALUES ($1, $2, $3, $4)
-		ON CONFLICT (run_id, number) DO UPDATE SET status = excluded.status, result = excluded.result`, runID, number, status, string(result))
-	return err
-}
-
-// Rows gives results in order, from a row on. An empty status stands for any.
-func (s *Store) Rows(ctx context.Context, runID string, from int, status string, limit int) ([]json.RawMessage, error) {
-	return collect(ctx, s, func(rows *sql.Rows) (json.RawMessage, error) {
-		result, err := scanText(rows)
-		return json.RawMessage(result), err
-	}, `SELECT result FROM run_rows WHERE run_id = $1 AND number >= $2 AND status <> $3 AND ($4 = '' OR status = $4) ORDER BY number LIMIT $5`,
-		runID, from, RowSending, status, limit)
-}
-
-// CountRows tallies a run's rows by status.
-func (s *Store) CountRows(ctx context.Context, runID string) (map[string]int, error) {
-	counts := map[string]int{}
-	_, err := collect(ctx, s, func(rows *sql.Rows) (struct{}, error) {
-		var status string
-		var count int
-		err := rows.Scan(&status, &count)
-		counts[status] = count
-		return struct{}{}, err
-	}, `SELECT status, count(*) FROM run_rows WHERE run_id = $1 AND status <> $2 GROUP BY status`, runID, RowSending)
-	return counts, err
 }

@@ -165,7 +165,7 @@ func (r *run) listen(finished <-chan struct{}) {
 
 func (r *run) playRows(p *page.Page, memory *player.Memory) {
 	plays := &player.Player{
-		Page: p, Macro: r.Macro.Macro, Callees: r.callees, Files: r.service.files, Host: r, Memory: memory, Leaves: !r.Live,
+		Page: p, Macro: r.Macro.Macro, Callees: r.callees, Files: r.service.files, Host: r.hostIn(p), Memory: memory, Leaves: !r.Live,
 		IsLive: r.Live, Model: r.model, Mailboxes: r.mailboxes, Dir: filepath.Join(r.service.home, "artifacts", r.id),
 	}
 	for isFirst := true; ; isFirst = false {

@@ -2,10 +2,10 @@
 // Go calls the functions of the global `rote`.
 import { describe, searchable, survey } from "./describe";
 import { census, focused, trustKnownRoots } from "./dom";
-import { adoptFrame, frameIdOf, frameSelector, outerBoxes, passThrough, visibleOwner } from "./frames";
+import { frameIdOf, frameSelector, outerBoxes, passThrough, visibleOwner } from "./frames";
 import { arm, disarm, installGuard } from "./guard";
 import { held } from "./handles";
-import { adoptPageRoots, kit } from "./kit";
+import { adoptPageFrame, adoptPageRoots, kit } from "./kit";
 import { forget } from "./memo";
 import { outline } from "./outline";
 import { refOf } from "./refs";
@@ -94,7 +94,7 @@ const api = {
   framesShown: (frameIds: string[]) => frameIds.map((frameId) => visibleOwner(frameId) !== undefined),
   document: () => document,
   arm: () => arm(),
-  adoptFrame,
+  adoptFrame: adoptPageFrame,
   adoptListening,
   adoptRoots: adoptPageRoots,
   disarm,

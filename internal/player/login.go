@@ -60,7 +60,7 @@ func (f *flow) signOfEnd() (*macro.SignedOut, error) {
 
 // joinSession waits for a renewal that is under way.
 func (f *flow) joinSession() error {
-	if f.Macro.SignedOutWhen == nil || f.part.Section == macro.SignIn {
+	if f.Login == nil || f.Macro.SignedOutWhen == nil || f.part.Section == macro.SignIn {
 		return nil
 	}
 	return f.Login.inTurn(f.ctx, func() (err error) {

@@ -267,7 +267,7 @@ func (r *row) fail(err error) {
 	// These leave no word on what became of what was sent.
 	isCutOff := !isRefusal && (isInterruption(err) || fault.Is(err, fault.Timeout, fault.NavigationFailed, fault.Internal))
 	// Someone may have closed the browser in order to stop the run.
-	if failure.Code == fault.Disconnected || (failure.Code == SignedOut && !r.skipped) {
+	if r.result.Halt = nil; failure.Code == fault.Disconnected || (failure.Code == SignedOut && !r.skipped) {
 		r.result.Halt = fault.From(r.Page.MaskError(err))
 	}
 	r.result.IsPending = isInterruption(err) && !r.result.Acted && !r.skipped

@@ -20,8 +20,8 @@ type comparison struct {
 	own int
 }
 
-// anchor is the Order of one part on both pages.
-type anchor struct{ old, fresh int }
+// anchor is one part on both pages.
+type anchor struct{ old, fresh *traits }
 
 func compare(old []traits, page *layout) *comparison {
 	fresh := make([]traits, len(page.parts))
@@ -85,9 +85,9 @@ func (c *comparison) anchor(all [][]option) {
 	for i, options := range all {
 		for _, o := range options {
 			if o.chance > anchorChance && c.old[i].isLeaf() {
-				c.anchors = append(c.anchors, anchor{c.old[i].Order, c.fresh[o.part].Order})
+				c.anchors = append(c.anchors, anchor{c.old[i].traits, c.fresh[o.part].traits})
 			}
 		}
 	}
-	slices.SortFunc(c.anchors, func(a, b anchor) int { return a.old - b.old })
+	slices.SortFunc(c.anchors, func(a, b anchor) int { return a.old.Order - b.old.Order })
 }

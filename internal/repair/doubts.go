@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // This file holds the rules that no score overrides. Each stands for a way in which the best fit is the wrong element.
@@ -31,8 +32,14 @@ func (t *trial) doubt(part int) (why string, isBarred bool) {
 		return "it had look-alikes, and the one most like it stands among other words", true
 	case t.need.SameWords && (a.Letters != b.Letters || a.Numbers != b.Numbers):
 		return "the element most like it says something else", true
+	case !t.need.Reads && a.Letters != 0 && len(a.Words.shared(denials())) != len(b.Words.shared(denials())):
+		return "the element most like it may say the opposite", true
+	case t.isOtherNumber(part):
+		return "the element most like it has another number in its name", true
 	case !t.isCalledAlike(part):
 		return "the element most like it is called something else", false
+	case t.isOneOfHeirs(part):
+		return "several new elements have its name in theirs", false
 	}
 	return "", false
 }
@@ -54,6 +61,39 @@ func (t *trial) isSameTwin(part int) bool {
 	return a.Twins == b.Twins && a.Rank == b.Rank
 }
 
+// denials turn a name into its opposite, and leave all its words in it.
+var denials = sync.OnceValue(func() bag {
+	return bagOf("not don dont never without cancel undo stop nicht kein keine ohne pas sans non senza sin no não sem niet zonder не без 不")
+})
+
+// isOtherNumber keeps "Invoice 1002" from passing for "Invoice 1001". What a step only reads may be a count.
+func (t *trial) isOtherNumber(part int) bool {
+	a, b := t.old[0], t.fresh[part]
+	if part == t.own || a.Numbers == b.Numbers || a.Numbers == 0 || b.Numbers == 0 {
+		return false
+	}
+	return !t.need.Reads || slices.ContainsFunc(t.old[1:], func(rival profile) bool {
+		return a.Letters != 0 && rival.Letters == a.Letters && rival.Numbers != a.Numbers && rival.Shape == a.Shape
+	})
+}
+
+// isOneOfHeirs reports whether the element has been split, as "Name" is into "First name" and "Last name".
+func (t *trial) isOneOfHeirs(part int) bool {
+	a, b := t.old[0], t.fresh[part]
+	if !a.Kind.isControl() || len(a.Words) == 0 || len(b.Words) <= len(a.Words) || (t.need.Reads && !a.changesThings()) {
+		return false
+	}
+	bearers := func(all []profile) (count int) {
+		for _, p := range all {
+			if (p.Kind == a.Kind || p.Kind == b.Kind) && len(a.Words.without(p.Words)) == 0 {
+				count++
+			}
+		}
+		return count
+	}
+	return bearers(t.fresh) > bearers(t.old)
+}
+
 // sharesRareKey reports whether a part has an id, test id, field name or link that only the element had.
 func (t *trial) sharesRareKey(part int) bool {
 	return slices.ContainsFunc(t.old[0].Keys.shared(t.fresh[part].Keys), func(key token) bool {
@@ -66,12 +106,13 @@ func (t *trial) isCalledAlike(part int) bool {
 	a, b := t.old[0], t.fresh[part]
 	s := t.signals(0, part)
 	shared := len(a.Words.shared(b.Words))
+	// A link may do as much as a button, so it is harmless only to read.
+	isHarmless := t.need.Reads && !a.changesThings() && !b.changesThings()
 	switch {
 	case t.sharesRareKey(part):
 		return true
 	case s[bothNamed] == 0:
-		isBare := len(a.Words) == 0 && !a.changesThings() && !b.changesThings()
-		return isBare || s[sameName] == 1 || a.Look == b.Look || t.sharesOwnTerm(part)
+		return (isHarmless && len(a.Words) == 0) || s[sameName] == 1 || a.Look == b.Look || t.sharesOwnTerm(part) || t.isToldByRank(part)
 	case a.Kind.isInput() && a.Numbers != b.Numbers && a.Numbers != 0 && b.Numbers != 0:
 		return false
 	case s[sameName] == 1 || shared == min(len(a.Words), len(b.Words)):
@@ -80,7 +121,14 @@ func (t *trial) isCalledAlike(part int) bool {
 		return a.markup.overlap(b.terms) > 0 && t.sharesOwnTerm(part) && shared == 0
 	}
 	// "Approve request" and "Reject request" are half the same.
-	return !a.changesThings() && !b.changesThings() && (shared > 0 || s[crossTerms] >= rareTerm)
+	return isHarmless && (shared > 0 || s[crossTerms] >= rareTerm)
+}
+
+// isToldByRank reports whether both are fields that nothing but their rank tells from the others.
+func (t *trial) isToldByRank(part int) bool {
+	a, b := t.old[0], t.fresh[part]
+	s := t.signals(0, part)
+	return a.Kind.isInput() && len(a.Words)+len(b.Words)+len(a.Keys)+len(b.Keys) == 0 && s[sameKind] == 1 && s[sameRank] == 1 && s[sameNeighbours] == 1
 }
 
 // sharesOwnTerm reports whether a part has a word, in its name or markup, that the element had and few others of its

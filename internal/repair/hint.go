@@ -12,7 +12,7 @@ import (
 // A hint is all that is known of a step that has never run. With no rivals to rule neighbours out, only the same
 // words will do: "Save draft" is not "Save". The confidences count the clues that agree.
 const (
-	byOneClue  = 0.8
+	byOneClue  = 0.9
 	byTwoClues = 0.95
 	byLikeness = 0.4
 )

@@ -6,9 +6,9 @@ import (
 )
 
 const (
-	// Sure is the least confidence with which Rote takes another element. All other explanations, that the element has
-	// gone among them, then have less than half of its chance.
-	Sure = 0.6
+	// Rote takes another element when its confidence is at least Sure, and leastLead times that of the next.
+	Sure      = 0.6
+	leastLead = 3
 	// leastKept is enough to go on with the element that the step's own locators match, if none is likelier.
 	leastKept = 0.3
 	likely    = 0.5
@@ -96,6 +96,7 @@ func (p *Print) Judge(scene *Scene, need Need) Verdict {
 		return v
 	}
 	v.Why = "nothing on the page is enough like it"
+	t.reweigh()
 	for i, o := range t.pairs[0] {
 		if o.chance < leastOffered || i == maxCandidates {
 			break
@@ -106,13 +107,27 @@ func (p *Print) Judge(scene *Scene, need Need) Verdict {
 		case i > 0:
 		case doubt != "":
 			v.Why = doubt
+		case len(t.pairs[0]) > 1 && t.pairs[0][1].chance*leastLead > o.chance && o.chance > 0.2:
+			v.Why = "several elements are about as much like it"
 		case o.chance >= Sure && o.part != t.own:
 			v.Outcome, v.Why = Swap, ""
-		case len(t.pairs[0]) > 1 && t.pairs[0][1].chance > o.chance/3 && o.chance > 0.2:
-			v.Why = "several elements are about as much like it"
 		}
 	}
 	return v
+}
+
+// reweigh takes the rules for evidence: a part that raises no doubt is the element more often than its signals say.
+func (t *trial) reweigh() {
+	options, total := t.pairs[0], 1.0
+	for i := range options {
+		if o := &options[i]; t.isPlainlyIt(o.part) {
+			total, o.chance = total+o.chance*(plainOdds-1), o.chance*plainOdds
+		}
+	}
+	for i := range options {
+		options[i].chance /= total
+	}
+	slices.SortStableFunc(options, byChance)
 }
 
 // serves reports whether a step could use a part. A hidden one that the locators match stays in the running, so that

@@ -22,6 +22,8 @@ type layout struct {
 	// pieces holds the texts in order. Those of a node run from first to end, and its nodes up to after.
 	pieces            []string
 	first, end, after []int
+	// holderOf gives the element that each piece is in.
+	holderOf []int
 	children          [][]int
 	// passwords counts the password fields in each node, and inputs all its inputs.
 	passwords, inputs []int
@@ -54,6 +56,7 @@ func (l *layout) measure() {
 		l.first[i] = len(l.pieces)
 		if node.Tag == "" && len(split(node.Text)) > 0 {
 			l.pieces, l.pieceWords = append(l.pieces, node.Text), append(l.pieceWords, bagOf(node.Text))
+			l.holderOf = append(l.holderOf, node.Parent)
 		}
 		l.end[i], l.after[i] = len(l.pieces), i+1
 		if node.Tag != "" {

@@ -22,10 +22,10 @@ const (
 	sameKind
 	sameTag
 	// Where it stands.
-	sameContext
 	lostOwn
 	sameRank
 	sameNeighbours
+	movedAlong
 	samePlace
 	sameSize
 	// The step's own locators match it.
@@ -37,13 +37,19 @@ type signals [signalCount]float64
 
 // weights turn signals into the log-odds that the two are one element. docs/repair.md says how they were fitted.
 var weights = signals{
-	always: -9.7, sameName: 3, bothNamed: -3.7, sharedWords: 3.6, sharedTerms: 3.3, rarestTerm: 3.8, crossTerms: 2.2,
-	sameKind: 0.8, sameTag: 1.6, sameContext: 0.5, lostOwn: -2.7, sameRank: 1.4, sameNeighbours: 5.1, samePlace: 3.4, sameSize: 3.6,
-	located: 1,
+	always: -9.8, sameName: 2.9, bothNamed: -3.7, sharedWords: 3.3, sharedTerms: 3.2, rarestTerm: 4.2, crossTerms: 2.7,
+	sameKind: 0.8, sameTag: 1.6, lostOwn: -3.1, sameRank: 2, sameNeighbours: 3.7, movedAlong: 2.3, samePlace: 2.8, sameSize: 3.7,
+	located: 1.1,
 }
 
-// placeScale is the distance, in pixels, at which samePlace has fallen to a third.
-const placeScale = 200
+// plainOdds multiplies the odds of a part that raises no doubt. It was fitted too.
+var plainOdds = 2.0
+
+// The distances, in pixels, at which samePlace and movedAlong have fallen to a third.
+const (
+	placeScale = 200
+	driftScale = 100
+)
 
 func (s *signals) score() (sum float64) {
 	for i, weight := range weights {
@@ -73,14 +79,17 @@ func (c *comparison) signals(old, fresh int) (s signals) {
 		s[crossTerms] = min(max(said, marked), 1) * (1 - s[sharedWords])
 	}
 	s[sameKind], s[sameTag] = when(a.Kind == b.Kind && a.Type == b.Type), when(a.Tag == b.Tag)
-	s[sameContext] = a.context.overlap(b.context)
 	s[lostOwn] = a.lostOwn(b.traits)
 	s[sameRank] = when(a.Twins > 1 && a.Twins == b.Twins && a.Rank == b.Rank)
-	s[sameNeighbours] = c.neighbourly(a.traits, b.traits)
-	s[samePlace] = math.Exp(-math.Hypot(float64(a.Box[0]-b.Box[0]), float64(a.Box[1]-b.Box[1])) / placeScale)
+	s[sameNeighbours], s[movedAlong] = c.neighbourly(a.traits, b.traits)
+	s[samePlace] = nearness(b.Box[0]-a.Box[0], b.Box[1]-a.Box[1], placeScale)
 	s[sameSize] = ratio(a.Box[2], b.Box[2]) * ratio(a.Box[3], b.Box[3])
 	s[located] = when(old == 0 && fresh == c.own)
 	return s
+}
+
+func nearness(dx, dy int, scale float64) float64 {
+	return math.Exp(-math.Hypot(float64(dx), float64(dy)) / scale)
 }
 
 func ratio(a, b int) float64 { return float64(min(a, b)+1) / float64(max(a, b)+1) }
@@ -96,9 +105,10 @@ func (t *traits) lostOwn(other *traits) float64 {
 	return float64(lost) / float64(max(len(t.Own), 1))
 }
 
-// neighbourly says how well a part stands where the old one did, between the nearest parts that both pages have.
-func (c *comparison) neighbourly(a, b *traits) float64 {
-	next, found := slices.BinarySearchFunc(c.anchors, a.Order, func(x anchor, order int) int { return x.old - order })
+// neighbourly says how well a part stands where the old one did, beside the nearest parts that both pages have: in the
+// order of the document, and on the screen.
+func (c *comparison) neighbourly(a, b *traits) (inOrder, onScreen float64) {
+	next, found := slices.BinarySearchFunc(c.anchors, a.Order, func(x anchor, order int) int { return x.old.Order - order })
 	sides := [2]int{next - 1, next}
 	if found {
 		sides[1]++
@@ -108,9 +118,12 @@ func (c *comparison) neighbourly(a, b *traits) float64 {
 		if at < 0 || at >= len(c.anchors) {
 			continue
 		}
-		if was, is := a.Order-c.anchors[at].old, b.Order-c.anchors[at].fresh; was*is > 0 {
+		old, fresh := c.anchors[at].old, c.anchors[at].fresh
+		if was, is := a.Order-old.Order, b.Order-fresh.Order; was*is > 0 {
 			fits[side] = 1 / (1 + math.Abs(float64(was-is))/2)
 		}
+		drift := func(axis int) int { return (b.Box[axis] - fresh.Box[axis]) - (a.Box[axis] - old.Box[axis]) }
+		onScreen = max(onScreen, nearness(drift(0), drift(1), driftScale))
 	}
-	return (fits[0]+fits[1])/4 + max(fits[0], fits[1])/2
+	return (fits[0]+fits[1])/4 + max(fits[0], fits[1])/2, onScreen
 }

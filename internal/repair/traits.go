@@ -65,10 +65,11 @@ func (l *layout) traitsOf(p *part) traits {
 	class := split(core.Class)
 	t.Shape = digest(fmt.Sprint(core.Tag, wordsOf(core.ID+" "+core.TestID), class[:min(len(class), 1)], l.Nodes[top].Tag, l.Nodes[max(l.Nodes[top].Parent, 0)].Tag))
 	name := l.nameOf(p)
-	t.IsCaptioned = core.Kind.isInput() && name != core.Name
+	t.IsCaptioned = core.Kind.isInput() && name != core.Name && name != l.strayLabelOf(p)
 	letters, numbers := spelling(name)
 	t.Letters, t.Numbers, t.Words = digest(letters), digest(numbers), wordsOf(name)
 	t.Markup, t.Keys = l.markupOf(p)
+	t.Markup = union(t.Markup, initialsOf(name))
 	l.placeIn(&t, p)
 	t.Look = digest(fmt.Sprint(t.Kind, t.Type, letters, numbers))
 	if name == "" {
@@ -86,25 +87,38 @@ func (l *layout) nameOf(p *part) string {
 	if len(split(name)) == 0 {
 		name = ""
 	}
-	if name == "" && core.Kind.isInput() {
-		return l.captionOf(p)
+	if !core.Kind.isInput() {
+		return name
 	}
-	return name
+	if at := l.captionOf(p); at >= 0 && name == "" {
+		return l.pieces[at]
+	}
+	return cmp.Or(l.strayLabelOf(p), name)
 }
 
-// captionOf gives the text before a field or after a checkbox, if no other field is as near to it.
-func (l *layout) captionOf(p *part) string {
+// strayLabelOf gives the label that stands by a field but is not tied to it, so that the browser names the field by
+// its placeholder, or not at all. A person goes by the label.
+func (l *layout) strayLabelOf(p *part) string {
+	core := l.Nodes[p.core]
+	if at := l.captionOf(p); at >= 0 && strings.Contains(core.Hints, core.Name) && l.Nodes[l.holderOf[at]].Tag == "label" {
+		return l.pieces[at]
+	}
+	return ""
+}
+
+// captionOf gives the piece before a field or after a checkbox, if no other field is as near to it, or else -1.
+func (l *layout) captionOf(p *part) int {
 	inner := p.members[0]
 	for outer := l.Nodes[inner].Parent; outer >= 0 && l.inputs[outer] == 1; inner, outer = outer, l.Nodes[outer].Parent {
 		before, after := l.first[inner] > l.first[outer], l.end[inner] < l.end[outer]
 		switch {
 		case after && l.Nodes[p.core].Kind == Toggle:
-			return l.pieces[l.end[inner]]
+			return l.end[inner]
 		case before:
-			return l.pieces[l.first[outer]]
+			return l.first[outer]
 		}
 	}
-	return ""
+	return -1
 }
 
 func (l *layout) markupOf(p *part) (markup, keys bag) {

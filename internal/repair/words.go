@@ -96,6 +96,21 @@ func bagOf(texts ...string) bag {
 // wordsOf leaves out numbers, which are counts and amounts more often than names.
 func wordsOf(text string) bag { return bagOf(slices.DeleteFunc(split(text), isNumber)...) }
 
+// initialsOf gives "cc" for "Credit card", as markup may shorten it.
+func initialsOf(name string) bag {
+	words := split(name)
+	if len(words) < 2 || len(words) > maxInitials || slices.ContainsFunc(words, isNumber) {
+		return nil
+	}
+	var initials []rune
+	for _, word := range words {
+		initials = append(initials, []rune(word)[0])
+	}
+	return bag{digest(string(initials))}
+}
+
+const maxInitials = 4
+
 // markupBag leaves out the names that a build has made up, which mix letters and digits.
 func markupBag(texts ...string) bag {
 	var kept []string

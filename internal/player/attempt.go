@@ -163,6 +163,9 @@ func (s *search) question(cause error, gone *lost) Question {
 	}
 	stance := stanceOf(s.step)
 	q.Target, q.Risky = cmp.Or(failure.Target, s.step.Target.String()), s.isRiskyStep()
+	if filled, err := s.scope().FillTarget(s.own); err == nil {
+		q.Within, q.HasText = filled.Within, filled.HasText
+	}
 	q.KeepsTarget = s.step.Type == macro.Assert || stance == disproves
 	if gone != nil && stance == disproves {
 		q.Choices[Continue] = "that is another element: go on"

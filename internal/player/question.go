@@ -29,6 +29,11 @@ type Question struct {
 	Choices    map[Choice]string `json:"choices"`
 	Target     string            `json:"target,omitempty"`
 	Candidates json.RawMessage   `json:"candidates,omitempty"`
+	// Tab is where the row waits.
+	Tab page.TabID `json:"tabId,omitempty"`
+	// Within and HasText are the step's, filled in. They hold for any target that an answer gives.
+	Within  *macro.Target `json:"within,omitempty"`
+	HasText string        `json:"hasText,omitempty"`
 	// TakesValue is set when continue can carry a value.
 	TakesValue bool `json:"takesValue,omitempty"`
 	// Risky is set for a step that takes another element only from a person, and KeepsTarget for one that takes none.
@@ -109,7 +114,7 @@ func (q Question) checkApproval(a Answer) error {
 
 // ask gives an error for each answer that ends the row. cause says why the question is asked.
 func (r *row) ask(ctx context.Context, q Question, cause error) (Answer, error) {
-	q.Row, q.Step = r.result.Row, r.step
+	q.Row, q.Step, q.Tab = r.result.Row, r.step, r.Page.TabID()
 	if q.Message == "" {
 		q.Message = r.place + ": " + cause.Error()
 	}

@@ -1,6 +1,7 @@
 package mcpserver
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"fmt"
@@ -17,7 +18,8 @@ import (
 // This file puts a risky repair to the client's user. An elicitation goes past the agent, whose own word is not enough.
 
 const (
-	approvalKey = "approval"
+	approvalKey   = "approval"
+	approvalField = "approve"
 	// From this version of the protocol on, a server does not call its client: it answers with a request, and the
 	// client makes its call again with the response.
 	roundTripsSince = "2026-07-28"
@@ -44,8 +46,11 @@ func (c *call) takesRoundTrips() bool {
 
 func approvalForm(report jobs.Report) *mcp.ElicitParams {
 	return &mcp.ElicitParams{
-		Message:         fmt.Sprintf("Rote is running %q, and needs your approval in row %d, %s.\n\nAccept to go on with that element.", report.Macro, report.Row, report.NeedsUser.Message),
-		RequestedSchema: map[string]any{"type": "object", "properties": map[string]any{}},
+		Message:         fmt.Sprintf("Rote is running %q, and needs your approval in row %d, %s.", cmp.Or(report.Macro, "some steps"), report.Row, report.NeedsUser.Message),
+		// A form with nothing to fill in is one that a client could accept without showing it.
+		RequestedSchema: map[string]any{"type": "object", "required": []string{approvalField}, "properties": map[string]any{
+			approvalField: map[string]any{"type": "boolean", "title": "Go on with that element"},
+		}},
 	}
 }
 
@@ -68,7 +73,7 @@ func (c *call) seekApproval(report jobs.Report, limit time.Duration) (asking *mc
 }
 
 func (c *call) approve(question awaited, response *mcp.ElicitResult) bool {
-	if response == nil || response.Action != "accept" {
+	if response == nil || response.Action != "accept" || response.Content[approvalField] != true {
 		return false
 	}
 	// This fails when the question has been settled from elsewhere, and then the run's state says how.

@@ -76,7 +76,7 @@ func evidenceTools() []tool {
 }
 
 func screenshot(c *call, args screenshotArgs) (any, error) {
-	if _, err := c.neededPage(args.neededTabArg); err != nil {
+	if err := c.reachTab(args.neededTabArg); err != nil {
 		return nil, err
 	}
 	a, err := c.aim(args.Target, tabArg(args.neededTabArg), args.timeoutArg)

@@ -119,12 +119,13 @@ func (tab neededTabArg) check() error {
 	return nil
 }
 
-// neededPage is page for a tool that must be told which tab.
-func (c *call) neededPage(tab neededTabArg) (*page.Page, error) {
+// reachTab is for a tool that must be told which tab.
+func (c *call) reachTab(tab neededTabArg) error {
 	if err := tab.check(); err != nil {
-		return nil, err
+		return err
 	}
-	return c.page(tab.TabID)
+	_, err := c.page(tab.TabID)
+	return err
 }
 
 func (c *call) checkURL(address string) error {
@@ -157,7 +158,7 @@ func navigateTab(c *call, args navigateArgs) (any, error) {
 	if err := c.checkURL(args.URL); err != nil {
 		return nil, err
 	}
-	_, err := c.neededPage(args.neededTabArg)
+	err := c.reachTab(args.neededTabArg)
 	// In the user's own Chrome, some pages cannot be attached to, and must be left first.
 	if fault.Is(err, fault.RestrictedPage, fault.DebuggerUnavailable) {
 		err = c.Driver.Clear(c.ctx, args.TabID)

@@ -105,16 +105,6 @@ func (o *op) doubtAbsence() error {
 	return &setback{status: loading, seen: "the page is still settling"}
 }
 
-// Exists reports whether the target has a visible match, or gets one within q.AbsentAfter.
-func (p *Page) Exists(ctx context.Context, q Query) (bool, error) {
-	q.Optional = true
-	err := p.WaitVisible(ctx, q)
-	if errors.Is(err, ErrAbsent) {
-		return false, nil
-	}
-	return err == nil, err
-}
-
 // WaitVisible waits until the target has a visible match.
 func (p *Page) WaitVisible(ctx context.Context, q Query) error {
 	return p.pursue(ctx, q, func(o *op) error {

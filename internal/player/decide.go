@@ -2,10 +2,13 @@ package player
 
 import (
 	"context"
+	"fmt"
+	"slices"
 
 	"rote/internal/llm"
 	"rote/internal/macro"
 	"rote/internal/page"
+	"rote/internal/repair"
 )
 
 // decide runs aiDecide. The model is shown the page's text, or the target's, and no field's value.
@@ -40,4 +43,34 @@ func (f *flow) decide(step macro.Step, q page.Query) error {
 	}
 	f.keep(step, answer)
 	return nil
+}
+
+// consultModel lets the user's model choose among the candidates that no rule bars.
+func (s *search) consultModel(v *survey) {
+	open := slices.DeleteFunc(slices.Clone(v.offers), func(o offer) bool { return o.isBarred || o.isOwn })
+	if s.Model == nil || len(open) == 0 {
+		return
+	}
+	described := make([]string, len(open))
+	for i, o := range open {
+		described[i] = s.Page.Mask(o.String())
+	}
+	wanted := fmt.Sprintf("The step is %s, labelled %q. Its locator was %s.", s.step.Type, s.step.Label, s.step.Target)
+	if s.Print != nil && s.Print.Name != "" {
+		wanted += fmt.Sprintf(" Its element was the %s %q.", s.Print.Role, s.Print.Name)
+	}
+	at, reason, err := s.Model.Choose(s.ctx, s.Page.Mask(wanted), described)
+	switch {
+	case err != nil:
+		s.warn("the model gave no second opinion: " + err.Error())
+	case at < 0:
+		v.Why += ", and the model chose none of the candidates"
+	case slices.Index(described, described[at]) != at || slices.Contains(described[at+1:], described[at]):
+		// It was shown nothing to tell them apart by.
+	default:
+		chosen := open[at]
+		chosen.Reasons = append(slices.Clone(chosen.Reasons), fmt.Sprintf("%s chose it: %s", s.Model.Model(), reason))
+		others := slices.DeleteFunc(v.offers, func(o offer) bool { return o.Ref == chosen.Ref })
+		v.Outcome, v.solver, v.offers = repair.Swap, ByModel, append([]offer{chosen}, others...)
+	}
 }

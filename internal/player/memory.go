@@ -9,6 +9,7 @@ import (
 
 	"rote/internal/macro"
 	"rote/internal/repair"
+	"rote/internal/vault"
 )
 
 // Solver says who found a repair.
@@ -144,8 +145,9 @@ func (f *flow) values() (values []string) {
 	return append(values, TypedBy(f.macro, f.scope())...)
 }
 
-// TypedBy gives the texts that a macro types, as far as the scope says what they are.
-func TypedBy(m *macro.Macro, scope macro.Scope) (texts []string) {
+// TypedBy gives the texts that a macro types, as far as the scope says what they are, and what a secret is shown as.
+func TypedBy(m *macro.Macro, scope macro.Scope) []string {
+	texts := []string{vault.Masked}
 	for _, step := range m.Steps {
 		if step.Type == macro.Type {
 			if text, err := scope.Fill(step.Value); err == nil {

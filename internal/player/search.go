@@ -138,7 +138,7 @@ func (s *search) mend(made *Repair, expect repair.Mark) {
 
 // isRisky reports whether only a person may send the step to that element.
 func (s *search) isRisky(o offer) bool {
-	return s.isRiskyStep() || (!onlyReads(s.step) && macro.SoundsRisky(o.Name+" "+o.Near))
+	return s.isRiskyStep() || (!onlyReads(s.step) && (macro.SoundsRisky(o.Name+" "+o.Near) || macro.Step{Target: o.target}.IsRisky()))
 }
 
 func (s *search) isRiskyStep() bool {
@@ -213,7 +213,14 @@ func (s *search) portrait() *repair.Print {
 	if s.vigil == nil || s.vigil.Scene == nil {
 		return nil
 	}
-	print := repair.Take(s.vigil.Scene, s.values())
+	values := s.values()
+	for _, node := range s.vigil.Scene.Nodes {
+		// A secret that a page could hold by chance, such as a PIN, comes unmasked.
+		if node.Text != "" && s.Page.MaskSecrets(node.Text) != node.Text {
+			values = append(values, node.Text)
+		}
+	}
+	print := repair.Take(s.vigil.Scene, values)
 	if print == nil {
 		return nil
 	}

@@ -96,6 +96,7 @@ func (s *search) look(loss page.Loss) error {
 	need := needOf(s.step)
 	// What a scope or a text picks differs from row to row in all but its kind.
 	need.SameRun = s.isFresh || s.step.Target.HasVariables()
+	need.WasFound = s.wasFound
 	v := likeliest(around, judge, need)
 	v.solver = solver
 	switch {
@@ -170,9 +171,9 @@ func (s *search) makeOffers(v *survey, target *macro.Target) error {
 		if o.isOwn {
 			o.Reasons = append(o.Reasons, "the step's locators match it")
 		}
-		if slices.ContainsFunc(s.Undone, func(undone *macro.Target) bool { return reflect.DeepEqual(undone, o.target) }) {
+		if why := s.whyBarred(o); why != "" {
 			if o.isBarred = true; i == 0 && v.Outcome == repair.Swap {
-				v.Outcome, v.Why = repair.Ask, "the repair that leads to the element most like it was undone"
+				v.Outcome, v.Why = repair.Ask, why
 			}
 		}
 		o.Risky = s.isRisky(o)
@@ -183,6 +184,29 @@ func (s *search) makeOffers(v *survey, target *macro.Target) error {
 		v.Outcome, v.Why = repair.Ask, "its locators match a disabled element"
 	}
 	return nil
+}
+
+// whyBarred gives what the macro and its history say against an offer.
+func (s *search) whyBarred(o offer) string {
+	isOffered := func(l macro.Locator) bool {
+		return slices.ContainsFunc(o.Locators, func(own macro.Locator) bool { return reflect.DeepEqual(own, l) })
+	}
+	if slices.ContainsFunc(s.Undone, func(undone *macro.Target) bool { return slices.ContainsFunc(undone.Locators, isOffered) }) {
+		return "the repair that leads to the element most like it was undone"
+	}
+	if s.Print == nil || s.stance != mends || onlyReads(s.step) {
+		return ""
+	}
+	// A wizard that has not gone on still shows the "Next" of its last page.
+	for index, other := range s.macro.Steps {
+		if other.Target == nil || other.Target.HasVariables() || reflect.DeepEqual(other.Target, s.own) {
+			continue
+		}
+		if known := s.recall(index); known.repair == nil && known.Print.Bears(o.mark) && !known.Print.Bears(s.Print.Mark) && !known.Print.IsNamedByData() {
+			return "the element most like it is that of " + s.macro.Section.Place(index)
+		}
+	}
+	return ""
 }
 
 // lasting picks the locators that will find the element for other rows, and on other days.
@@ -202,36 +226,6 @@ func (s *search) lasting(found *page.Relocated) []macro.Locator {
 		return found.Placed[:min(len(found.Placed), 1)]
 	}
 	return named[:min(len(named), maxNewLocators)]
-}
-
-// consultModel lets the user's model choose among the candidates that no rule bars.
-func (s *search) consultModel(v *survey) {
-	open := slices.DeleteFunc(slices.Clone(v.offers), func(o offer) bool { return o.isBarred || o.isOwn })
-	if s.Model == nil || len(open) == 0 {
-		return
-	}
-	described := make([]string, len(open))
-	for i, o := range open {
-		described[i] = s.Page.Mask(o.String())
-	}
-	wanted := fmt.Sprintf("The step is %s, labelled %q. Its locator was %s.", s.step.Type, s.step.Label, s.step.Target)
-	if s.Print != nil && s.Print.Name != "" {
-		wanted += fmt.Sprintf(" Its element was the %s %q.", s.Print.Role, s.Print.Name)
-	}
-	at, reason, err := s.Model.Choose(s.ctx, s.Page.Mask(wanted), described)
-	switch {
-	case err != nil:
-		s.warn("the model gave no second opinion: " + err.Error())
-	case at < 0:
-		v.Why += ", and the model chose none of the candidates"
-	case slices.Index(described, described[at]) != at || slices.Contains(described[at+1:], described[at]):
-		// It was shown nothing to tell them apart by.
-	default:
-		chosen := open[at]
-		chosen.Reasons = append(slices.Clone(chosen.Reasons), fmt.Sprintf("%s chose it: %s", s.Model.Model(), reason))
-		others := slices.DeleteFunc(v.offers, func(o offer) bool { return o.Ref == chosen.Ref })
-		v.Outcome, v.solver, v.offers = repair.Swap, ByModel, append([]offer{chosen}, others...)
-	}
 }
 
 func movedFault(step macro.Step, moved offer) error {

@@ -26,7 +26,7 @@ func (t *trial) doubt(part int) (why string, isBarred bool) {
 	switch {
 	case node.Hidden && part != t.own && slices.ContainsFunc(t.page.parts[part].members, t.page.isLocated):
 		return "it is there, but hidden", true
-	case b.SignIn && !a.SignIn && a.context.overlap(b.context) < likely:
+	case b.SignIn && !a.SignIn && !slices.ContainsFunc(t.old, profile.isPassword):
 		return "the element most like it is in a sign-in form", true
 	case !t.isSameTwin(part):
 		return "it had look-alikes, and the one most like it stands among other words", true
@@ -36,13 +36,15 @@ func (t *trial) doubt(part int) (why string, isBarred bool) {
 		return "the element most like it may say the opposite", true
 	case t.isOtherNumber(part):
 		return "the element most like it has another number in its name", true
-	case !t.isCalledAlike(part):
+	case !t.isCalledAlike(part), t.need.WasFound && part != t.own && a.Look != b.Look:
 		return "the element most like it is called something else", false
 	case t.isOneOfHeirs(part):
 		return "several new elements have its name in theirs", false
 	}
 	return "", false
 }
+
+func (p profile) isPassword() bool { return p.Type == digest("password") }
 
 func (l *layout) isLocated(node int) bool { return slices.Contains(l.Located, node) }
 

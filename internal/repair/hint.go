@@ -160,7 +160,7 @@ func (h *Hint) weigh(l *layout, p *part, need Need) (c Candidate, fits bool) {
 		wanted = bagOf(slices.Concat(h.keys...)...)
 	}
 	shared := len(wanted.shared(own))
-	isGainsaid := len(h.names) > 0 && !byName && (need.SameWords || (len(own) > 0 && shared == 0))
+	isGainsaid := len(h.names) > 0 && !byName && (need.SameWords || (len(own) > 0 && len(bagOf(slices.Concat(h.names...)...).shared(own)) == 0))
 	switch {
 	case len(c.Reasons) > 1 && !isGainsaid:
 		c.Confidence = byTwoClues

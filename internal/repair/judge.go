@@ -39,6 +39,9 @@ type Need struct {
 	ByPlace bool
 	// SameRun is set when the print is from an earlier row of this run, so that no redesign lies between.
 	SameRun bool
+	// WasFound is set when its locators have found the element in this run. A page that lacks it is then more likely
+	// that of another kind of record than a new design.
+	WasFound bool
 	// SameWords is set when the element's words are the point, as in a wait for "Saved".
 	SameWords bool
 }

@@ -1,5 +1,7 @@
 package repair
 
+import "rote/internal/macro"
+
 // This file judges the element that a step's own locators still match, when its mark has changed. It is a decoy, or
 // the same element after a redesign, or the same place with other data in it.
 
@@ -8,6 +10,8 @@ func (t *trial) keepsOwn() bool {
 	doubt, isBarred := t.doubt(t.own)
 	chance := t.chanceOfOwn()
 	switch {
+	case t.hasTurnedRisky():
+		return false
 	case doubt == "" && chance >= t.pairs[0][0].chance && chance >= leastKept:
 		return true
 	case !isBarred && t.need.Reads && chance >= Sure && len(a.Words.shared(b.Words)) > 0 && !a.Kind.isInput():
@@ -24,6 +28,13 @@ func (t *trial) keepsOwn() bool {
 		return true
 	}
 	return t.holdsOtherData()
+}
+
+// hasTurnedRisky keeps a "Delete" that stands where "Edit" stood from passing for other data in the same place.
+func (t *trial) hasTurnedRisky() bool {
+	a, b := t.old[0], t.fresh[t.own]
+	return !t.need.Reads && a.Letters != 0 && a.Letters != b.Letters &&
+		macro.SoundsRisky(t.page.nameOf(&t.page.parts[t.own])) && !macro.SoundsRisky(t.print.Name)
 }
 
 // chanceOfOwn counts a part that holds the element, or is held by it, and says the same.

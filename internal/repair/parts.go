@@ -24,7 +24,7 @@ type layout struct {
 	first, end, after []int
 	// holderOf gives the element that each piece is in.
 	holderOf []int
-	children          [][]int
+	children [][]int
 	// passwords counts the password fields in each node, and inputs all its inputs.
 	passwords, inputs []int
 	pieceWords        []bag

@@ -49,7 +49,8 @@ func Take(scene *Scene, values []string) *Print {
 	if len(scene.Located) != 1 {
 		return nil
 	}
-	l := newLayout(scene.without(values))
+	scene = scene.without(values)
+	l := newLayout(scene)
 	own := l.own()
 	part := &l.parts[own]
 	p := &Print{
@@ -168,6 +169,9 @@ func (p *Print) Steady(mark Mark) Mark {
 	}
 	return mark
 }
+
+// Bears reports whether an element with that mark would pass for the print's.
+func (p *Print) Bears(mark Mark) bool { return p != nil && p.Admitting(mark) == p.Expected() }
 
 // IsNamedByData reports whether its words differ from run to run.
 func (p *Print) IsNamedByData() bool { return p != nil && p.varies(markName) }

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf16"
 	"unicode/utf8"
 )
 
@@ -43,12 +44,44 @@ func (s *Scene) without(values []string) *Scene {
 	}
 	clean := *s
 	clean.Nodes = slices.Clone(s.Nodes)
+	// harmless holds the mark's digests of the texts that have no value in them.
+	harmless, wasCut := map[uint32]bool{markDigest(""): true}, false
 	for i := range clean.Nodes {
-		if node := &clean.Nodes[i]; !node.Kind.isInput() {
-			for _, text := range []*string{&node.Text, &node.Name, &node.Hints, &node.Link} {
-				*text = pattern.ReplaceAllString(*text, "$1 $2")
+		node := &clean.Nodes[i]
+		for _, text := range []*string{&node.Text, &node.Name, &node.Hints, &node.Link} {
+			switch {
+			case *text == "":
+			case node.Kind.isInput() || !pattern.MatchString(*text):
+				harmless[markDigest(*text)] = true
+			default:
+				*text, wasCut = pattern.ReplaceAllString(*text, "$1 $2"), true
+				if clean.isInLocated(i) {
+					clean.Mark[markName] = 0
+				}
 			}
 		}
 	}
+	// The page has made the mark, of its texts as they are. A short value could be guessed from its digest.
+	for part := markLeads; wasCut && part < markParts; part++ {
+		if !harmless[clean.Mark[part]] {
+			clean.Mark[part] = 0
+		}
+	}
 	return &clean
+}
+
+func (s *Scene) isInLocated(node int) bool {
+	for node >= 0 && !slices.Contains(s.Located, node) {
+		node = s.Nodes[node].Parent
+	}
+	return node >= 0
+}
+
+// markDigest is digest in ts/page/mark.ts.
+func markDigest(text string) uint32 {
+	hash := uint32(0x811c9dc5)
+	for _, unit := range utf16.Encode([]rune(text)) {
+		hash = (hash ^ uint32(unit)) * 0x01000193
+	}
+	return hash>>12 + 1
 }

@@ -11,8 +11,8 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// token is the digest of a word or a text. It has 20 bits, so that many texts share it and none can be had back from
-// it. It is 0 for no text.
+// token is the digest of a word or a text. It has 20 bits, so that many texts share it, though a guess can be tested
+// against it. It is 0 for no text.
 type token uint32
 
 func digest(text string) token {

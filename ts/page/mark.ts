@@ -10,7 +10,7 @@ const LEADS = 3;
 const MAX_LEVELS = 12;
 const MAX_SKIPPED = 40;
 
-/** FNV-1a, cut to 20 bits so that no text can be had back from it. It is never 0. */
+/** FNV-1a, cut to 20 bits so that many texts share a digest. It is never 0. */
 function digest(text: string): number {
   let hash = 0x811c9dc5;
   for (let at = 0; at < text.length; at++) hash = Math.imul(hash ^ text.charCodeAt(at), 0x01000193);

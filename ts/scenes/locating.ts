@@ -36,8 +36,8 @@ export const locating: Scene[] = [
     name: "text is exact",
     html: `<button id="a">Save draft</button><button id="b">save</button>`,
     clicks: true,
-    steps: [click(text("Save"), briefly)],
-    ...refused("ELEMENT_NOT_FOUND"),
+    // Optional, or it would be repaired.
+    steps: [click(text("Save"), { ...briefly, optional: true })],
   },
   {
     name: "an ambiguous target names its matches",

@@ -1,0 +1,73 @@
+package repair
+
+import (
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"strings"
+	"testing"
+)
+
+func TestAPrintIsTheSameWhateverWasTyped(t *testing.T) {
+	printFor := func(value string) *Print {
+		s := draw(t, menu+`<div><p>Hello `+value+`</p><a href="/people/`+value+`" at>Open `+value+`</a></div>`)
+		s.Mark = Mark{1, markDigest("Open " + value), 2, markDigest("Hello " + value), markDigest("Home"), markDigest("")}
+		print := Take(s.Scene, []string{strings.ToUpper(value)})
+		print.SeenAt = print.SeenAt.Truncate(1 << 62)
+		return print
+	}
+	one, other := printFor("Quokka"), printFor("4711")
+	if !reflect.DeepEqual(one, other) {
+		t.Errorf("the prints differ:\n%+v\n%+v", one, other)
+	}
+	if want := (Mark{1, 0, 2, 0, markDigest("Home"), markDigest("")}); one.Mark != want {
+		t.Errorf("the mark is %v, want %v", one.Mark, want)
+	}
+}
+
+func TestAPrintHoldsNoTextButItsElementsName(t *testing.T) {
+	text, err := json.Marshal(Take(draw(t, menu+`<p>Wombat</p><button class="numbat" at>Save</button>`).Scene, nil))
+	if err != nil || !strings.Contains(string(text), `"Save"`) {
+		t.Fatalf("the print is %s (%v)", text, err)
+	}
+	for _, word := range []string{"wombat", "numbat", "customers", "shop.test"} {
+		if strings.Contains(strings.ToLower(string(text)), word) {
+			t.Errorf("the print holds %q", word)
+		}
+	}
+}
+
+func TestAPrintLearnsWhatVaries(t *testing.T) {
+	var print *Print
+	see := func(name string, times int) {
+		for range times {
+			s := draw(t, `<p at>`+name+`</p>`)
+			s.Mark = Mark{1, markDigest(name), 2, 3, 4, 5}
+			print = Take(s.Scene, nil).After(print, false)
+		}
+	}
+	see("Inbox", 1)
+	see("Mailbox", unrestLooks+1)
+	see("Messages", 1)
+	if print.IsNamedByData() || print.Bears(Mark{1, 9, 2, 3, 4, 5}) || print.WantsLook() {
+		t.Errorf("two renamings, far apart, have left %+v", print)
+	}
+	see("Letters", 1)
+	if !print.IsNamedByData() || print.Name != "" || !print.Bears(Mark{1, 9, 2, 3, 4, 5}) || print.Bears(Mark{1, 9, 9, 3, 4, 5}) {
+		t.Errorf("a name that keeps changing has left %+v", print)
+	}
+	if moved := Take(draw(t, `<b at>Post</b>`).Scene, nil).Moved(print); !moved.IsNamedByData() || !moved.WantsLook() {
+		t.Errorf("a repair has left %+v", moved)
+	}
+}
+
+func TestAPrintOfALargePageIsSmall(t *testing.T) {
+	var names []string
+	for n := range 2000 {
+		names = append(names, fmt.Sprint("Person", n))
+	}
+	text, _ := json.Marshal(Take(draw(t, menu+rows(append(names, "Zoe at")...)).Scene, nil))
+	if len(text) > 20<<10 {
+		t.Errorf("the print has %d bytes", len(text))
+	}
+}

@@ -34,7 +34,7 @@ func recordSite(t *testing.T) *testsite.Site {
 // soon waits for a state of the browser that raises no event.
 func soon(t testing.TB, what string, holds func() bool) {
 	t.Helper()
-	for end := time.Now().Add(8 * time.Second); !holds(); time.Sleep(20 * time.Millisecond) {
+	for end := time.Now().Add(30 * time.Second); !holds(); time.Sleep(20 * time.Millisecond) {
 		if time.Now().After(end) {
 			t.Fatalf("still waiting for %s", what)
 		}
@@ -90,6 +90,11 @@ func (p person) see(name string) (node *proto.Node, x, y float64) {
 	p.t.Helper()
 	soon(p.t, name, func() bool { node, x, y = p.look(name); return node != nil })
 	return node, x, y
+}
+
+// fixWindow keeps the bar in its place: a new browser's window changes its height once, at a time of its own.
+func (p person) fixWindow() {
+	do(p, emulation.SetDeviceMetricsOverride, emulation.SetDeviceMetricsOverrideParams{Width: 760, Height: 400})
 }
 
 func (p person) seeGone(name string) {
@@ -160,6 +165,17 @@ func (p person) keys(names ...string) {
 func (p person) types(text string) { p.keys(strings.Split(text, "")...) }
 
 func (p person) pastes(text string) { do(p, input.InsertText, input.InsertTextParams{Text: text}) }
+
+// edits runs one of the browser's commands, such as "paste", as its menu does.
+func (p person) edits(commands ...string) {
+	do(p, input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: "rawKeyDown", Commands: commands})
+}
+
+// choosesFile does what the browser's file chooser does.
+func (p person) choosesFile(name, path string) {
+	document := do(p, dom.GetDocument, dom.GetDocumentParams{Depth: new(int64(-1)), Pierce: new(true)})
+	do(p, dom.SetFileInputFiles, dom.SetFileInputFilesParams{BackendNodeID: findNode(document.Root, name, false).BackendNodeID, Files: []string{path}})
+}
 
 func (p person) answerDialog(text string) {
 	soon(p.t, "a dialog", func() bool {

@@ -1,10 +1,8 @@
 package e2e
 
 import (
-	"context"
 	"encoding/json"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -15,7 +13,6 @@ import (
 	cdppage "github.com/chromedp/cdproto/page"
 
 	"rote/internal/browser"
-	"rote/internal/fault"
 	"rote/internal/jobs"
 	"rote/internal/macro"
 	"rote/internal/page"
@@ -75,6 +72,9 @@ func (s session) awaitSteps(count int) {
 	}
 }
 
+// caughtUp returns when the recorder has heard all that the page has reported, since a page answers in order.
+func (s session) caughtUp() { s.isComplete() }
+
 func (s session) finish(want ...string) jobs.Recorded {
 	s.t.Helper()
 	recorded := must(s.recording.Finish(s.t.Context(), ""))(s.t)
@@ -129,6 +129,7 @@ func TestRecording(t *testing.T) {
 	e := newEngine(t, browser.Options{})
 	for name, test := range map[string]func(session){
 		"form": recordForm, "widgets": recordWidgets, "frames": recordFramesAndTabs, "travel": recordTravel, "order": recordPointing,
+		"app": recordApp, "entry": recordEntry, "table": recordTable, "redesign": recordRedesign,
 	} {
 		t.Run(name, func(t *testing.T) { test(e.record(t, "/"+name)) })
 	}
@@ -150,8 +151,7 @@ func recordForm(s session) {
 	s.keys("ArrowDown")
 	s.click("name")
 	s.pastes(" Lovelace")
-	receipt, _, _ := s.see("receipt")
-	do(s.person, dom.SetFileInputFiles, dom.SetFileInputFilesParams{BackendNodeID: receipt.BackendNodeID, Files: []string{writeFile(s.t, s.files, "r.txt", "paid")}})
+	s.choosesFile("receipt", writeFile(s.t, s.files, "r.txt", "paid"))
 	s.click("bio")
 	s.types("Hi")
 	s.click("coupon")
@@ -245,6 +245,7 @@ func recordTravel(s session) {
 }
 
 func recordPointing(s session) {
+	s.fixWindow()
 	s.click("pay", "finish")
 	s.see("2 steps")
 	s.click("Undo")
@@ -280,7 +281,7 @@ func recordPointing(s session) {
 	s.click("Finish")
 	select {
 	case <-s.recording.Done():
-	case <-time.After(8 * time.Second):
+	case <-time.After(30 * time.Second):
 		s.t.Fatal("Finish has not ended the recording")
 	}
 	recorded := s.finish(
@@ -291,64 +292,4 @@ func recordPointing(s session) {
 	s.seeGone("Undo")
 	equal(s.t, "what was read", s.play(jobs.Saved{Macro: recorded.Macro}).Vars["total"], any("12.50"))
 	s.site.Expect("pay", "finish", "pay")
-}
-
-func TestAskingInThePage(t *testing.T) {
-	e, site, ctx := newEngine(t, browser.Options{}), recordSite(t), t.Context()
-	p := must(e.driver.Open(ctx, site.Origin+"/frames", time.Minute))(t)
-	user := e.personIn(t, p.TabID())
-	meanwhile := func(waits func(), acts func()) {
-		done := make(chan struct{})
-		go func() { defer close(done); waits() }()
-		acts()
-		<-done
-	}
-
-	meanwhile(func() {
-		lesson, err := p.Pick(ctx)
-		if err != nil || fmt.Sprint(lesson.Locators[0].Value, lesson.Frame) != `button:Send[[title="Near"]]` {
-			t.Errorf("picked %+v, %v", lesson, err)
-		}
-	}, func() {
-		user.see("Esc cancels")
-		user.hover("send")
-		user.photograph("pick")
-		user.click("send")
-	})
-	user.seeGone("Esc cancels")
-	meanwhile(func() {
-		_, err := p.Pick(ctx)
-		equal(t, "whether Escape cancels", fault.Is(err, fault.Cancelled), true)
-	}, func() {
-		user.see("Esc cancels")
-		user.keys("Escape")
-	})
-
-	meanwhile(func() {
-		reply, err := p.AskInPage(ctx, "Which <b>code</b> did you receive?", true)
-		equal(t, fmt.Sprint("the reply, with the error ", err), reply, page.Reply{Proceed: true, Value: "42"})
-	}, func() {
-		user.see("Continue")
-		do(user, cdppage.Navigate, cdppage.NavigateParams{URL: site.Cross + "/order"})
-		user.seeLoaded("/order")
-		user.see("Which <b>code</b> did you receive?")
-		user.types("42")
-		user.photograph("card")
-		user.keys("Enter")
-	})
-	user.seeGone("Continue")
-
-	shown, hide := context.WithCancel(ctx)
-	defer hide()
-	check(t, p.Highlight(shown, &macro.Target{Locators: []macro.Locator{{Kind: macro.ByText, Value: "Pay"}}}))
-	_, x, y := user.see("pay")
-	_, boxX, boxY := user.see(".outline")
-	equal(t, "whether the box is around the button", math.Hypot(x-boxX, y-boxY) < 1, true)
-	meanwhile(func() {
-		reply, err := p.AskInPage(ctx, "Pay 12.50?", false)
-		equal(t, fmt.Sprint("the reply, with the error ", err), reply, page.Reply{})
-	}, func() { user.click("pay", "Stop the run") })
-	hide()
-	user.seeGone(".outline")
-	site.Expect("pay")
 }

@@ -57,6 +57,7 @@ func startRecorder(t *testing.T, conn *cdp.Conn, command *exec.Cmd, url string) 
 			r.person = person{t, conn.Session(string(attached.SessionID))}
 		}
 	}
+	r.fixWindow()
 	r.see("Recording")
 	return r
 }

@@ -1,10 +1,10 @@
 // Code generated from ts/overlay/main.ts by `make generate`. DO NOT EDIT.
-"use strict";(()=>{var ue=rote,{kit:i}=rote,Fe=[];function h(e,t){let o=n=>{n.isTrusted&&k(()=>t(n))};Fe.push([e,o]),addEventListener(e,o,!0)}var It=new MutationObserver(me);function me(){for(let[e,t]of Fe)addEventListener(
-e,t,!0);It.observe(document,{childList:!0})}function k(e){i.forget();try{return e()}finally{i.forget()}}function y(e,t=0){scheduler.postTask(()=>k(e),{delay:t,priority:"user-blocking"})}function q(e){
-e.preventDefault(),e.stopImmediatePropagation()}function R(e){let[t]=e.composedPath();return t instanceof Element?i.elementAt(e.clientX,e.clientY,t):null}var De=(e,t)=>Math.hypot(t.x-e.x,t.y-e.y);function F(e){
-return i.rote$closest(e,t=>["absolute","fixed"].includes(getComputedStyle(t).position))}var Ht=24;function J(e,t){if(!i.isVisible(t)||i.rote$contains(e,t))return!1;let[o,n]=[e.rote$getBoundingClientRect(),
-t.rote$getBoundingClientRect()];return Math.max(o.left-n.right,n.left-o.right,o.top-n.bottom,n.top-o.bottom)<=Ht}function M(e){let t=o=>o instanceof HTMLLabelElement&&o.control!==null;return i.rote$closest(
-e,o=>i.isControl(o)||t(o)||o.rote$hasAttribute("aria-haspopup"))??i.rote$closest(e,i.looksClickable)}var Ke=`
+"use strict";(()=>{var me=rote,{kit:r}=rote,_e=[];function y(e,t){let o=n=>{n.isTrusted&&w(()=>t(n))};_e.push([e,o]),addEventListener(e,o,!0)}var jt=new MutationObserver(ge);function ge(){for(let[e,t]of _e)addEventListener(
+e,t,!0);jt.observe(document,{childList:!0})}function w(e){r.forget();try{return e()}finally{r.forget()}}function b(e,t=0){scheduler.postTask(()=>w(e),{delay:t,priority:"user-blocking"})}function Q(e){
+e.preventDefault(),e.stopImmediatePropagation()}function A(e){let[t]=e.composedPath();return t instanceof Element?r.elementAt(e.clientX,e.clientY,t):null}var Be=(e,t)=>Math.hypot(t.x-e.x,t.y-e.y);function ee(e){
+return r.rote$closest(e,t=>["absolute","fixed"].includes(getComputedStyle(t).position))}var Yt=24;function We(e,t){if(!r.isVisible(t)||r.rote$contains(e,t))return!1;let[o,n]=[e.rote$getBoundingClientRect(),
+t.rote$getBoundingClientRect()];return Math.max(o.left-n.right,n.left-o.right,o.top-n.bottom,n.top-o.bottom)<=Yt}function T(e){let t=o=>o instanceof HTMLLabelElement&&o.control!==null;return r.rote$closest(
+e,o=>r.isControl(o)||t(o)||o.rote$hasAttribute("aria-haspopup"))??r.rote$closest(e,r.looksClickable)}var $e=`
 :host { all: initial !important; display: contents !important; }
 * { box-sizing: border-box; }
 [hidden] { display: none !important; }
@@ -23,10 +23,12 @@ e,o=>i.isControl(o)||t(o)||o.rote$hasAttribute("aria-haspopup"))??i.rote$closest
 .bar { bottom: 16px; display: flex; flex-wrap: wrap; align-items: center; gap: 4px; padding: 6px 6px 6px 14px; user-select: none; }
 .bar.high { bottom: auto; top: 16px; }
 .hint { top: 16px; padding: 8px 14px; pointer-events: none; }
-.dot { width: 9px; height: 9px; margin-right: 4px; border-radius: 50%; background: #e5383b; }
+/* Wide enough for any of its texts, so that the buttons stay under the pointer. */
+.status { display: flex; align-items: center; gap: 8px; width: 256px; white-space: nowrap; }
+.dot { width: 9px; height: 9px; border-radius: 50%; background: #e5383b; }
 .title { font-weight: 600; }
 .soft { color: var(--soft); }
-.count { min-width: 56px; margin: 0 6px 0 4px; font-variant-numeric: tabular-nums; }
+.count { font-variant-numeric: tabular-nums; }
 button {
   font: inherit; font-weight: 500; color: inherit; background: none; border: 0; border-radius: 7px; padding: 5px 11px;
   cursor: pointer;
@@ -36,9 +38,13 @@ button:disabled { opacity: 0.4; cursor: default; background: none; }
 button[aria-pressed="true"] { color: var(--accent); box-shadow: inset 0 0 0 1.5px var(--accent); }
 button.main { background: var(--accent); color: var(--on-accent); }
 :focus-visible { outline: 2px solid var(--accent); outline-offset: 1px; }
-.card { top: 16px; left: auto; right: 16px; translate: none; width: 340px; max-height: calc(100% - 32px); }
+.card {
+  top: 16px; left: auto; right: 16px; translate: none; box-sizing: content-box; width: 340px; user-select: none;
+  max-width: calc(100% - 34px); max-height: calc(100% - 34px);
+}
 .card.low { top: auto; bottom: 16px; }
-body { margin: 0; padding: 8px 14px 14px; display: grid; gap: 10px; background: var(--paper); }
+body { margin: 0; background: var(--paper); }
+.question { padding: 8px 14px 14px; display: grid; gap: 10px; }
 .head { display: flex; align-items: center; justify-content: space-between; margin: 0 -6px -6px 0; }
 .message { font-size: 14px; white-space: pre-wrap; overflow-wrap: anywhere; max-height: 240px; overflow: auto; }
 .answers { display: flex; justify-content: end; gap: 6px; }
@@ -46,99 +52,107 @@ input { font: inherit; color: inherit; background: none; border: 1px solid var(-
 .outline {
   position: absolute; border: 2px solid #2f6bff; border-radius: 4px; background: #2f6bff1f; box-shadow: 0 0 0 1px #fff;
 }
-`;var Ft=250,Dt=`pointerdown pointerup pointermove pointerover pointerout mousedown mouseup mousemove mouseover mouseout
+`;var zt=250,Gt=`pointerdown pointerup pointermove pointerover pointerout mousedown mouseup mousemove mouseover mouseout
   click auxclick dblclick contextmenu touchstart touchend keydown keypress keyup beforeinput input paste copy cut focus
-  focusin blur focusout compositionstart compositionupdate compositionend`.split(/\s+/);function f(e,t,...o){let n=document.createElement(e);return n.className=t,n.append(...o),n}var Ne=new WeakMap;function Kt(e,t){
-Ne.set(e,t)}function Q(e,t,o=""){let n=f("button",o,e);return Kt(n,({type:r})=>r==="click"&&!n.disabled&&t()),n}function ge(e,t){let o=new t.CSSStyleSheet;o.replaceSync(Ke),e.adoptedStyleSheets=[o]}var v,
-Z=!1;function Nt(){let e=document.createElement(`rote-overlay-${Math.random().toString(36).slice(2)}`),t=e.attachShadow({mode:"closed"});ge(t,window);let o=f("div","layer");return o.popover="manual",t.
-append(o),i.ownHosts.add(e),{host:e,root:t,layer:o}}function _e(){if(!v?.layer.childElementCount){v?.host.remove(),Z=!1;return}let{host:e,layer:t}=v,n=i.rote$closest(i.focused(),r=>r.rote$matches("dia\
-log:modal"))??[...document.rote$querySelectorAll("dialog:modal")].at(-1)??document.documentElement;n&&e.rote$parentNode!==n&&n.append(e),e.rote$isConnected&&!t.rote$matches(":popover-open")&&t.showPopover(),
-y(_e,Ft)}function O(e){v?.host.ownerDocument!==document&&([v,Z]=[Nt(),!1]),e.rote$parentNode!==v.layer&&v.layer.append(e),Z||(Z=!0,_e())}function Be(){for(let e of Dt)h(e,t=>{if(!v||!t.composedPath().
+  focusin blur focusout compositionstart compositionupdate compositionend`.split(/\s+/);function p(e,t,...o){let n=document.createElement(e);return n.className=t,n.append(...o),n}var Ve=new WeakMap;function Ut(e,t){
+Ve.set(e,t)}function oe(e,t,o=""){let n=p("button",o,e);return Ut(n,({type:i})=>i==="click"&&!n.disabled&&t()),n}function be(e,t){let o=new t.CSSStyleSheet;o.replaceSync($e),e.adoptedStyleSheets=[o]}var v,
+te=!1;function qt(){let e=document.createElement(`rote-overlay-${Math.random().toString(36).slice(2)}`),t=e.attachShadow({mode:"closed"});be(t,window);let o=p("div","layer");return o.popover="manual",
+t.append(o),r.ownHosts.add(e),{host:e,root:t,layer:o}}function Xe(){if(!v?.layer.childElementCount){v?.host.remove(),te=!1;return}let{host:e,layer:t}=v,n=r.rote$closest(r.focused(),i=>i.rote$matches("\
+dialog:modal"))??[...document.rote$querySelectorAll("dialog:modal")].at(-1)??document.documentElement;n&&e.rote$parentNode!==n&&n.append(e),e.rote$isConnected&&!t.rote$matches(":popover-open")&&t.showPopover(),
+b(Xe,zt)}function C(e){v?.host.ownerDocument!==document&&([v,te]=[qt(),!1]),e.rote$parentNode!==v.layer&&v.layer.append(e),te||(te=!0,Xe())}function je(){for(let e of Gt)y(e,t=>{if(!v||!t.composedPath().
 includes(v.host))return;t.stopImmediatePropagation();let n=t instanceof MouseEvent&&(t.type!=="click"||t.detail>0)?v.root.elementFromPoint(t.clientX,t.clientY):v.root.activeElement;e==="mousedown"&&n?.rote$closest(
-".bar")&&t.preventDefault(),n&&Ne.get(n)?.(t)})}var $e="Rote is waiting for you",_t=1e4;function be(e,t,o=""){let n=f("button",o,e);return n.addEventListener("click",({isTrusted:r})=>r&&t()),n}function Bt(e,t){let o=f("input","");return Object.assign(
-o,{ariaLabel:e,autocomplete:"off",spellcheck:!1,maxLength:_t}),o.addEventListener("keydown",n=>{n.isTrusted&&n.key==="Enter"&&!n.isComposing&&!n.repeat&&t()}),o}function We(e,t,o){let n=m=>o({proceed:m,
-value:r?.value.toWellFormed()??""}),r=t?Bt(e,()=>n(!0)):void 0,s=Object.assign(f("iframe","panel card"),{title:$e}),l=be("\u2195",()=>s.classList.toggle("low"),"soft");l.title=l.ariaLabel="Move the ca\
-rd";let c=[f("div","head",f("span","title soft",$e),l),f("div","message",e),...r?[r]:[],f("div","answers",be("Stop the run",()=>n(!1)),be("Continue",()=>n(!0),"main"))],u=i.focused();return s.addEventListener(
-"load",()=>{let m=s.contentDocument?.defaultView;if(!m)return;let{body:L}=m.document;ge(m.document,m),L.append(...c),new m.ResizeObserver(()=>s.style.setProperty("height",`${L.offsetHeight+2}px`)).observe(
-L)}),O(s),(!u||u.rote$matches("body"))&&r?.focus(),()=>{let m=s.contentDocument?.hasFocus();s.remove(),m&&(window.focus(),u instanceof HTMLElement&&u.focus({preventScroll:!0}))}}var ee=3;function he(e){let t=f("div","outline"),o=()=>{if(!t.rote$parentNode)return;let n=e();if(t.hidden=!n?.rote$isConnected,n){let{x:r,y:s,width:l,height:c}=n.rote$getBoundingClientRect(),u={left:r-
-ee,top:s-ee,width:l+2*ee,height:c+2*ee};for(let[m,L]of Object.entries(u))t.style.setProperty(m,`${L}px`)}requestAnimationFrame(o)};return O(t),o(),()=>t.remove()}var E,te=!1;function oe(e){D(),E={over:null,
-picked:e,erase:he(()=>E?.over??null)}}function D(){E?.erase(),E=void 0}function Ve(e){let t=E?.picked;D(),t?.(e)}function je(e){let t=R(e);if(!t||t.rote$matches("html,body,iframe,frame"))return null;let o=M(
-t);return o&&(i.isControl(o)||!i.textOf(t))?o:t}function Xe(){h("pointermove",e=>{E&&(E.over=je(e))}),h("pointerout",({relatedTarget:e})=>{E&&(!e||e instanceof HTMLIFrameElement)&&(E.over=null)}),h("p\
-ointerdown",e=>{if(te=E!==void 0,!te)return;q(e);let t=e.button===0&&je(e);t&&Ve(t)});for(let e of["mousedown","pointerup","mouseup","click","auxclick","dblclick","contextmenu"])h(e,t=>te&&q(t));h("ke\
-ydown",e=>{te=!1,!(!E||e.key!=="Escape")&&(q(e),Ve(null))})}var $t=/\b(one-time-code|cc-number|cc-csc)\b/i,Wt=/passw(or)?d(?!less)|passphrase|passcode|^(pwd|pin|otp|cvv|cvc)$/i,Vt=/^(.{0,3}|[A-Za-z][a-z]{0,7})$/s,Ye=new Set,ne=new Map,ze=e=>[e.name,e.id].filter(
-Boolean);function re(){for(let e of i.everything().elements)if(e instanceof HTMLInputElement&&i.isSecret(e))for(let t of ze(e))Ye.add(t)}function ie(e){return!(e instanceof HTMLInputElement)||i.isPicker(
-e)?!1:i.isSecret(e)||ne.has(e)||$t.test(e.rote$getAttribute("autocomplete")??"")||ze(e).some(t=>Ye.has(t)||Wt.test(t))}function V(e){return ye(e)!==e}function ye(e){let t=e;for(let{value:o}of ne.values())
-if(!Vt.test(o))for(let n of[o,o.replace(/["\\]/g,"\\$&"),encodeURIComponent(o.toWellFormed())])t=t.replaceAll(n,"***");return t}function ve(e,t){if(!ie(e)&&!V(t))return;let n=[...ne].find(([r,s])=>r!==
-e&&s.value===t&&t.length>3)?.[1].name??(i.nameOf(e)||e.rote$getAttribute("name")||"password");return t&&ne.set(e,{name:n,value:t}),n}var Ue=()=>typeof roteRecord=="function";function p(e){let t=JSON.stringify({...e,origin},(o,n)=>typeof n=="string"&&!["kind","type","origin"].includes(o)?ye(n).toWellFormed():n);typeof roteRecord=="f\
-unction"&&roteRecord(t)}var jt=0,Ee=()=>++jt,x=0;function g(e){let t=e.id??Ee();return x=Math.max(x,t),p({kind:"step",...e,id:t}),t}function A(...e){for(let t of e)p({kind:"drop",id:t})}var Xt=3e3;function d(e,t=()=>!0){
-let o=s=>t(s)&&!V(s.value),n=i.learn(e,Xt),r=n.row&&{...n.row,locators:n.row.locators.filter(o),keys:n.row.keys.filter(s=>o({kind:"text",value:s}))};return n.locators=n.locators.filter(o),n.row=r?.locators.
-length?r:void 0,!n.locators.length&&!n.row?.keys.length&&(n.place??=i.selectorFor(e)),n}var K,se=e=>i.roleOf(e)==="combobox"||e.rote$getAttribute("aria-haspopup")==="listbox",j=e=>i.roleOf(e)==="option",Yt=e=>e.rote$getAttribute("aria-expanded")==="true";function le(e,t,o,n){let r=i.rote$closest(
-e,s=>i.roleOf(s)==="listbox")!==null;K?.ids.at(-1)===n&&(K.element===e||r)?K.ids.push(o):K={element:e,lesson:t,ids:[o]}}function Ge(e){if(j(e))return e;let t=e.ariaActiveDescendantElement;return t&&j(
-t)&&i.isVisible(t)?t:null}function ae(e){let t=i.rote$closest(e,u=>i.roleOf(u)==="listbox"),o=i.nameOf(e),n=t?.rote$matches("[aria-multiselectable=true]")&&e.rote$matches("[aria-selected=true]"),r=i.everything().
-elements.filter(u=>j(u)&&i.nameOf(u)===o);if(!o||n||r.filter(i.isVisible).length>1)return!1;let s=K?.ids.at(-1)===x?K:void 0,l=i.focused(),c;if(s&&se(s.element))A(...s.ids),c=s.lesson;else if(l&&se(l)&&
-Yt(l)){let u=s&&i.parentOf(s.element);s&&u&&!i.isControl(s.element)&&i.rote$contains(u,l)&&A(...s.ids),c=d(l)}else if(t&&!F(t))c=d(t);else return!1;return g({type:"select",lesson:c,values:[o]}),!0}var T=new Map,S,P;function qe(){T.clear(),S=P=void 0}function X(e){let t=T.get(e)??{field:Ee(),lesson:d(e),value:i.valueOfField(e)};return T.set(e,t),t}var N=e=>i.rote$closest(e,i.isEditable);function xe(e){
-T.get(e)?.value&&!i.valueOfField(e)&&T.delete(e),X(e).value=i.valueOfField(e),S=e}function Je(e){let t=X(e),o=i.valueOfField(e),n=o?ve(e,o):void 0;Object.assign(t,{value:o,isPlain:o!==""&&!n}),P=e,g({
-type:"type",field:t.field,lesson:t.lesson,...n?{secret:n}:{value:o}})}function we(e){let t=i.valueOfField(e);t&&e.rote$isConnected&&t!==T.get(e)?.value&&Je(e)}function ke(){S&&we(S),S=void 0}function w(){
-ke(),P=void 0;for(let[e,t]of T){let o=t.isPlain&&ve(e,t.value);o&&p({kind:"conceal",type:"type",field:t.field,secret:o}),o&&(t.isPlain=!1),e.rote$isConnected||T.delete(e)}}function Ze(){let e=N(i.focused());
-e&&(xe(e),y(()=>S===e&&we(e)))}function zt(e){let t=o=>[...e.options].some(n=>n.label===o.label&&n.value!==o.value);return[...e.selectedOptions].map(o=>o.label&&!t(o)?o.label:o.value)}var Qe=new WeakMap;
-function et(e,t){A(t.id),Qe.set(e,t.lesson),e.rote$isConnected||e.addEventListener("input",o=>o.isTrusted&&k(()=>ce(o)))}function Se(e,t){t?.length&&g({type:"upload",lesson:e,values:[...t].map(({name:o})=>o)})}
-function ce(e){let[t]=e.composedPath();if(!(t instanceof Element))return;let o=i.shadowOf(t);if(o?.mode==="closed"){let n=r=>{r===e&&k(()=>ce(r))};o.addEventListener("input",n,{capture:!0,once:!0})}else if(t instanceof
-HTMLSelectElement){let{field:n,lesson:r}=X(t);w(),g({type:"select",field:n,lesson:r,values:zt(t)})}else if(t instanceof HTMLInputElement&&t.type==="file")w(),Se(Qe.get(t)??d(t),t.files);else{let n=N(t),
-r=!(e instanceof InputEvent)||e.inputType==="insertReplacementText";if(!n||n!==S&&!r)return;Je(n),y(()=>{P===n&&we(n),S===n&&(S=void 0)})}}var Ut=4,Gt=1e3,_,ot,Y=new WeakMap,tt=new MutationObserver(e=>{if(!(!_||performance.now()-_.since>Gt))for(let t of e)for(let o of t.type==="attributes"?[t.target]:t.addedNodes)Y.has(o)||Y.set(o,_.on)});
-function nt(e){e?tt.observe(document,{subtree:!0,childList:!0,attributes:!0}):tt.disconnect()}function rt(e){let t=i.rote$closest(e,i.isControl)??e;t!==_?.on&&(_=t===ot||t.rote$matches("html,body")?void 0:
-{on:t,since:performance.now()})}function z(e){[_,ot,Y]=[void 0,e,new WeakMap]}function*it(e){for(let t of e)t instanceof CSSStyleRule?yield t:t instanceof CSSGroupingRule&&(yield*it(t.cssRules))}function qt(e){
-try{return e.cssRules}catch{return[]}}function Jt(e){let t=[...e.styleSheets,...e.adoptedStyleSheets];return[...it(t.flatMap(o=>[...qt(o)]))].flatMap(({selectorText:o,style:n})=>{let r=()=>n.display&&
-n.display!=="none"||n.visibility==="visible";return!o.includes(":hover")||!r()?[]:o.split(/,(?![^(]*\))/).flatMap(s=>{let l=/^(.*:hover[^\s>+~()]*)[\s>+~]+[^\s>+~]/.exec(s.trim())?.[1];return l&&!l.includes(
-"(")?[[l,s]]:[]})})}function Zt(e){let t=Jt(e.rote$getRootNode());for(let o=e;o;o=o.rote$parentElement)for(let[n,r]of t){let s=o.rote$matches(r)?o.rote$parentElement?.rote$closest(n):void 0;if(!s)continue;
-let l=c=>!c.rote$contains(e)&&i.isVisible(c)&&!!i.textOf(c);return[...s.rote$querySelectorAll(":scope > *")].find(l)??s}}function Qt(e){let t=F(e),o=t&&(Y.get(t)??Y.get(t.rote$parentNode??t));return t&&
-o&&J(t,o)?M(o)??o:void 0}function st(e){let t=[];for(let o=e;t.length<Ut;){let n=Zt(o)??Qt(o);if(!n)break;let r=i.rote$contains(n,o)?i.textOf(o):"";t.unshift(d(n,({value:s})=>!r||!s.includes(r))),o=n}
-return t}var eo=10,a,de,lt;function Me(e){let t={Ctrl:e.ctrlKey,Alt:e.altKey,Shift:e.shiftKey,Meta:e.metaKey};return Object.entries(t).flatMap(([o,n])=>n?[o]:[])}function Le(e,t="click",o){let n=x,r={type:t,options:o,
-lesson:d(e)},s=g(r);return le(e,r.lesson,s,n),{...r,id:s}}function Oe(e){de=void 0,a={element:e,at:{x:0,y:0},leads:[],step:Le(e)}}function to(e,t){let o=e.scrollHeight>e.clientHeight||e.scrollWidth>e.
-clientWidth,n=t.offsetX>e.clientWidth||t.offsetY>e.clientHeight;return o&&n&&e.clientWidth>0&&getComputedStyle(e).overflow!=="visible"}function oo(e){return[...e.rote$querySelectorAll("*")].some(o=>i.
-isControl(o)&&i.isVisible(o))||e.rote$matches("html,body")}function no(e){e&&p({kind:"leave"});let o=i.everything().elements.filter(n=>n.rote$matches("dialog,[role$=dialog],[role=menu]")).filter(i.isVisible);
-y(()=>{o.every(i.isVisible)||p({kind:"note",value:"a click beside a dialog or menu closed it, and is no step; use its button or Escape"})},500)}function ro(e){let[t,o]=[lt,F(e)];return t?.after===x&&o&&
-J(o,t.field)?[g({type:"click",lesson:t.lesson})]:st(e).map(r=>g({type:"hover",lesson:r}))}function at(e){let t=R(e);if(!t||e.button>2||!e.isPrimary)return;let o=P!==void 0;re(),w();let n=M(t)??(t instanceof
-SVGElement?t.ownerSVGElement??t:t),r=n instanceof HTMLLabelElement?n.control??n:n,s=i.isEditable(r)||r.isContentEditable?N(r):null;if(de=a,a={element:r,at:{x:e.clientX,y:e.clientY},leads:[]},i.isDisabled(
-r)||r.rote$matches("select,option,[type=file i]")||to(t,e))a=void 0;else if(s&&!s.rote$matches("[readonly]"))lt={field:s,lesson:d(s),after:x},a=void 0;else if(!M(t)&&oo(r))no(o);else if(e.button===0&&
-j(r)&&ae(r))a=void 0;else{a.leads=ro(r);let l={button:e.button===1?"middle":void 0,modifiers:Me(e).join("+")};a.step=e.button===2?Le(r,"rightclick"):Le(r,"click",l)}z(r)}function U(e){A(...e.leads,...e.
-step?[e.step.id]:[]),e.step=void 0}function ct(e){let t=n=>!n.rote$matches("html,body")&&i.learn(n).locators.some(({kind:r})=>r!=="text"),o=[e,i.parentOf(e)].find(n=>n&&t(n));return o&&(o===e||!i.textOf(
-e))?d(o,({kind:n})=>n!=="text"):d(e)}function dt(e){let t={x:e.clientX,y:e.clientY};if(!a?.step||a.carried||e.button!==0||De(a.at,t)<eo)return;let{element:o,step:n}=a,r=o.rote$getBoundingClientRect(),
-s=({x:m,y:L})=>m>=r.left&&m<=r.right&&L>=r.top&&L<=r.bottom,l=getSelection()?.isCollapsed===!1&&!M(o);if(s(a.at)&&s(t)&&!l)return;let c=document.elementsFromPoint(t.x,t.y).find(m=>!i.rote$contains(o,m)),
-u=o.rote$matches("button,a[href],input")&&s(a.at);l||u||!c||c.rote$matches("html,body")?U(a):g({type:"drag",id:n.id,lesson:n.lesson,to:ct(c)})}function pt(){a&&U(a)}function ft(e){let[t]=e.composedPath();
-!a||!(t instanceof Element)||(U(a),a.carried=d(t))}function ut(e){let t=R(e),o=a?.carried;if(a=void 0,t&&o)g({type:"drag",lesson:o,to:ct(t)});else if(t&&e.dataTransfer?.files.length){let n=l=>i.controlFor(
-l,c=>c.rote$matches("input[type=file i]")),r=i.rote$closest(t,l=>n(l)!==null),s=r&&!r.rote$matches("html,body")&&n(r);s?Se(d(s),e.dataTransfer.files):p({kind:"note",value:"a file that was dropped on t\
-he page is no step; choose it with the page's button"})}}function mt(){a=void 0}function gt(){let[e,t]=[de?.step,a?.step];if(!e||!t||e.lesson.ticks!==void 0)return;let o=e.lesson.locators[0]&&e.lesson.
-locators[0].value===t.lesson.locators[0]?.value;!a||de?.element!==a.element&&!o||(U(a),g({...e,type:"dblclick"}))}function bt(e){let t=a;t?.step&&(t.step.type==="click"&&g({type:"rightclick",id:t.step.
-id,lesson:t.step.lesson}),y(()=>e.defaultPrevented||U(t)))}function ht(e){let t=a?.step;e instanceof HTMLInputElement&&t?.id===x&&navigator.userActivation.isActive&&et(e,t)}var so={assert:"Click what to check",extract:"Click what to read"};function lo(){let e=(r,s,l)=>Q(r,()=>p({kind:"command",value:s}),l),t=(r,s)=>{let l=Q(r,()=>p({kind:"command",value:l.ariaPressed==="\
-true"?"resume":s}));return l},o={title:f("span","title"),count:f("span","count soft"),assert:t("Assert","assert"),extract:t("Extract","extract"),undo:e("Undo","undo"),finish:e("Finish","finish","main"),
-move:Q("\u2195",()=>n.classList.toggle("high"),"soft")},n=f("div","panel bar",f("span","dot"),...Object.values(o));Object.assign(n,{role:"toolbar",ariaLabel:"Rote's recorder"}),o.move.title=o.move.ariaLabel=
-"Move the bar";for(let r of n.rote$querySelectorAll("button"))r.tabIndex=-1;return{bar:n,...o}}var C;function Te({bar:e,pointing:t,steps:o=0}){if(!e||self!==top){C?.bar.remove();return}C??=lo(),C.title.
-textContent=t?so[t]:"Recording",C.count.textContent=t?"Esc cancels":`${o} step${o===1?"":"s"}`,C.assert.ariaPressed=String(t==="assert"),C.extract.ariaPressed=String(t==="extract"),C.undo.disabled=o===
-0,O(C.bar)}var yt=/^(Enter|Escape|Backspace|Delete|Insert|Home|End|Page(Up|Down)|Arrow\w+|F\d|F1[0-2])$/,ao=/^(F5|F11|F12|Alt\+Arrow(Left|Right)|(Ctrl|Meta)\+(Shift\+)?([-+=_\d[\]lnqrtw]|F5|Page\w+))$/,Pe=/^(Ctrl|Meta)\+(Shift\+)?[acdfghijopsu]$/,
-Ce=/^(Home|End|Page\w+|Arrow\w+)$/,co=/^((Ctrl|Meta)\+(Shift\+)?[acvxyz]|(\w+\+)*(Backspace|Delete|Insert|Home|End|Arrow(Left|Right)))$/,G=e=>[...e].length===1;function po(e){let t=e.ctrlKey||e.altKey||
-e.metaKey,o=e.key===" "?"Space":t&&G(e.key)?e.key.toLowerCase():e.key;return[...G(o)&&!t?[]:Me(e),o].join("+")}function pe(e,t){let o=e&&!e.rote$matches("html,body")&&i.isVisible(e)?e:void 0,n=o&&i.isEditable(
-o)?X(o):void 0,r=n?.lesson??(o&&d(o)),s=!r?.place||/^(Enter|Space|Arrow\w+)$/.test(t)||n;return()=>{w(),z();let l=x,c=g({type:"keypress",value:t,field:n?.field,lesson:s?r:void 0});o&&r&&le(o,r,c,l)}}function fo(e,t,o){
-let n=e instanceof HTMLInputElement,r=G(t.key)&&!t.metaKey&&(!t.ctrlKey||t.altKey),s=i.isPicker(e)||e.rote$matches("[type=number i],[list]")||!n&&!se(e);if(r||co.test(o)||Ce.test(t.key)&&s){xe(e);return}
-let l=pe(e,o);if(o==="Escape"||n&&yt.test(o)){l();return}let c=()=>(e instanceof HTMLTextAreaElement?e.value:e.innerHTML).length,u=c(),m=()=>t.defaultPrevented||!(Pe.test(o)||/^(Shift\+)?Enter$/.test(
-o));B=()=>m()&&c()<=u&&l()}var B,fe=!1;function $(){B?.(),B=void 0,fe=!1,ke()}function vt(){B=void 0}function Et(){let e=fe&&i.focused();fe=!1,e&&Oe(e)}function uo(e,t){return e.rote$matches("button,s\
-ummary,input:is([type=button],[type=submit],[type=reset],[type=image])")?t==="Enter"||t==="Space":e.rote$matches("a[href]")?t==="Enter":t==="Space"&&i.isCheckable(e)}function xt(e){let t=po(e),o=i.focused(),
-n=N(o);if($(),e.key==="Tab"&&P&&p({kind:"leave"}),e.isComposing||!(G(e.key)||yt.test(e.key))||ao.test(t)||o?.rote$matches("select,[type=file i]")||e.repeat&&!n&&!Ce.test(e.key))return;let r=o&&t==="En\
-ter"&&Ge(o);if(r&&w(),!(r&&ae(r)))if(n)fo(n,e,t);else if(o&&uo(o,t))re(),w(),z(),Oe(o);else if(o?.rote$matches("input[type=radio i]")&&t.startsWith("Arrow"))fe=!0;else if(Pe.test(t)||Ce.test(e.key)||t===
-"Space"){let s=pe(o,t);B=()=>(e.defaultPrevented||o&&!Pe.test(t)&&i.isControl(o))&&s()}else G(e.key)?B=pe(o,t):pe(o,t)()}var mo=120,go=40;function wt(e){let t=e.previousElementSibling,o=t?.textContent.replace(/[ \t\r\n]+/g," ").replace(/^ | $/g,""),n=t?.rote$matches("dt,th,label")||o?.endsWith(":");if(!t||!o||!n||o.length>
-go||o.includes('"')||!/^[a-z][\w-]*$/.test(t.rote$localName))return;let r=`//${t.rote$localName}[normalize-space()="${o}"]/following-sibling::*[1]`,s=document.evaluate(r,document,null,XPathResult.ORDERED_NODE_SNAPSHOT_TYPE);
-return s.snapshotLength===1&&s.snapshotItem(0)===e?{words:o,locator:{kind:"xpath",value:r}}:void 0}function kt(e,t){let o=t.toLowerCase(),n=({kind:l,value:c})=>(l==="text"||l==="role")&&o.includes(c.replace(
-/^\w+:/,"").toLowerCase()),r=d(e,l=>!n(l)),s=wt(e);return s?{...r,locators:[...r.locators,s.locator],place:void 0}:r}var St=e=>e.rote$matches("input,textarea,select");function bo(e){let t=(r,s=d(e))=>({
-type:"assert",value:r,lesson:s}),o=i.textOf(e).replace(/\s+/g," ");if(i.isCheckable(e))return t(i.isChecked(e)?"checked":"unchecked");if(ie(e)||V(o))return t("exists");if(St(e))return t(`valueEquals:${i.
-valueOfField(e)}`);if(!o)return t("exists");let n=kt(e,o);return t(`textContains:${o.slice(0,mo)}`,n.place?d(e):n)}function ho(e){if(ie(e))return;let t=i.roleOf(e)==="columnheader"&&e.rote$closest("ta\
-ble,[role=table],[role=grid]"),o=t||e,n=St(o),r=n?"":i.textOf(o),s=i.nameOf(o),l=wt(o)?.words||s!==r&&s||o.rote$getAttribute("id")||o.rote$getAttribute("data-testid")||(t?"table":"text"),c=n?"value":o.rote$matches(
-"img")?"src":void 0;return{type:t?"extractTable":"extract",value:l,lesson:kt(o,r),options:{attr:c}}}function Lt(e,t){let o=t instanceof HTMLLabelElement?t.control:null;return(e==="assert"?bo:ho)(o??t)}var Mt=250,I={recording:!1};function yo(e){oe(t=>{I.pointing=void 0,p({kind:"command",value:"resume"}),w();let o=t&&Lt(e,t);o?g(o):t&&p({kind:"note",value:"a password field is never read, so no extrac\
-t was added"})})}function Ae(e){e.pointing!==I.pointing&&D(),e.pointing&&e.pointing!==I.pointing&&yo(e.pointing),I.recording&&!e.recording&&($(),w(),qe()),me(),nt(e.recording),Te(e),I=e}var Ot=Number.
-NEGATIVE_INFINITY;function Re(){let e=Ot+Mt-performance.now();e>Mt||(Ot=performance.now()+Math.max(e,0),e>0?y(()=>p({kind:"near"}),e):p({kind:"near"}))}function b(e,t){h(e,o=>I.recording&&t(o))}function Tt(){
-b("pointerover",e=>{let t=R(e);t&&rt(t),Re()}),b("focusin",Re),b("pointerdown",$),b("pointerdown",at),b("pointerup",dt),b("pointercancel",pt),b("dblclick",gt),b("contextmenu",bt),b("dragstart",ft),b("\
-drop",ut),b("dragend",mt),b("keydown",xt),b("keyup",$),b("click",Et),b("beforeinput",()=>{vt(),Ze()}),b("input",ce),b("pagehide",()=>{$(),Te({recording:!1})}),self===top&&(b("beforeunload",()=>queueMicrotask(
-()=>closed&&p({kind:"closes"}))),navigation.addEventListener("navigate",({isTrusted:e,navigationType:t,userInitiated:o})=>{!e||!I.recording||(t==="replace"&&p({kind:"replaces"}),t==="traverse"&&!o&&p(
-{kind:"traverses"}))}))}function Pt(){Ue()&&(k(()=>Ae({recording:!0})),Re())}var vo=1e3,Ct=5,W=new Map;function H(e){let t=W.get(e);W.delete(e),t?.remove()}function Rt(){[...W.keys()].forEach(H)}function At(e){let t=W.get(e);t&&(t.ticksLeft=Ct)}function Ie(e,t){H(e);let o={remove:t,
-ticksLeft:Ct},n=()=>{W.get(e)===o&&(o.ticksLeft-- >0?y(n,vo):H(e))};W.set(e,o),n()}function He(e,t){let{promise:o,resolve:n}=Promise.withResolvers();H(e);let r=t(s=>{n(s),H(e)});return Ie(e,()=>{r(),n(
-null)}),o}var Eo={show:e=>k(()=>Ae(e)),chooserOpened:e=>k(()=>ht(e)),dismiss:H,renew:At,pick:e=>He(e,t=>{let o=f("div","panel hint","Click the element that Rote should use. ",f("span","soft","Esc cancels"));return self===
-top&&O(o),oe(n=>t({lesson:n?d(n):void 0})),()=>{o.remove(),D()}}),highlight:(e,t)=>{let o=i.held(t);o?.scrollIntoView({block:"center",inline:"nearest",behavior:"instant"}),Ie(e,he(()=>o))},ask:(e,t,o)=>He(
-e,n=>We(t,o,n))};ue.overlay||(ue.overlay=Eo,Be(),Xe(),Tt(),h("pagehide",Rt),Pt());})();
+".bar")&&t.preventDefault(),n&&Ve.get(n)?.(t)})}var Ye="Rote is waiting for you",Jt=1e4;function he(e,t,o=""){let n=p("button",o,e);return n.addEventListener("click",({isTrusted:i,detail:s})=>i&&s<2&&t()),n}function Zt(e,t,o){let n=p("input","");return Object.
+assign(n,{value:t,ariaLabel:e,autocomplete:"off",spellcheck:!1,maxLength:Jt}),n.addEventListener("keydown",i=>{i.isTrusted&&i.key==="Enter"&&!i.isComposing&&!i.repeat&&o()}),n}function ze(e,t,o){let n=l=>o(
+{proceed:l,value:i?.value.toWellFormed()??""}),i,s=Object.assign(p("iframe","panel card"),{title:Ye}),a=r.focused();return s.addEventListener("load",()=>{let l=s.contentDocument?.defaultView;if(!l)return;
+t&&(i=Zt(e,i?.value??"",()=>n(!0)));let f=he("\u2195",()=>s.classList.toggle("low"),"soft");f.title=f.ariaLabel="Move the card";let h=[he("Stop the run",()=>n(!1)),he("Continue",()=>n(!0),"main")],k=p(
+"div","question",p("div","head",p("span","title soft",Ye),f),p("div","message",e),i??"",p("div","answers",...h)),Ne=()=>s.style.setProperty("height",`${k.offsetHeight}px`);be(l.document,l),l.document.
+body.append(k),new l.ResizeObserver(Ne).observe(k),Ne()}),C(s),(!a||a.rote$matches("body"))&&i?.focus(),()=>{let l=s.contentDocument?.hasFocus();s.remove(),l&&(window.focus(),a instanceof HTMLElement&&
+a.focus({preventScroll:!0}))}}var ne=3;function ye(e){let t=p("div","outline"),o=()=>{if(!t.rote$parentNode)return;let n=e();if(t.hidden=!n?.rote$isConnected,n){let{x:i,y:s,width:a,height:l}=n.rote$getBoundingClientRect(),f={left:i-
+ne,top:s-ne,width:a+2*ne,height:l+2*ne};for(let[h,k]of Object.entries(f))t.style.setProperty(h,`${k}px`)}requestAnimationFrame(o)};return C(t),o(),()=>t.remove()}var E,re=!1;function ie(e){K(),E={over:null,
+picked:e,erase:ye(()=>E?.over??null)}}function K(){E?.erase(),E=void 0}function Ge(e){let t=E?.picked;K(),t?.(e)}function Ue(e){let t=A(e);if(!t||t.rote$matches("html,body,iframe,frame"))return null;let o=T(
+t);return o&&(r.isControl(o)||!r.textOf(t))?o:t}function qe(){y("pointermove",e=>{E&&(E.over=Ue(e))}),y("pointerout",({relatedTarget:e})=>{E&&(!e||e instanceof HTMLIFrameElement)&&(E.over=null)}),y("p\
+ointerdown",e=>{if(re=E!==void 0,!re)return;Q(e);let t=e.button===0&&Ue(e);t&&Ge(t)});for(let e of["mousedown","pointerup","mouseup","click","auxclick","dblclick","contextmenu"])y(e,t=>re&&Q(t));y("ke\
+ydown",e=>{re=!1,!(!E||e.key!=="Escape")&&(Q(e),Ge(null))})}var Qt=/\b(one-time-code|cc-number|cc-csc)\b/i,eo=/passw(or)?d(?!less)|passphrase|passcode|^(pwd|pin|otp|cvv|cvc)$/i,to=/^(.{0,3}|[A-Za-z][a-z]{0,7})$/s,Je=new Set,se=new Map,Ze=e=>[e.name,e.id].filter(
+Boolean);function ae(){for(let e of r.everything().elements)if(e instanceof HTMLInputElement&&r.isSecret(e))for(let t of Ze(e))Je.add(t)}function N(e){return!(e instanceof HTMLInputElement)||r.isPicker(
+e)?!1:r.isSecret(e)||se.has(e)||Qt.test(e.rote$getAttribute("autocomplete")??"")||Ze(e).some(t=>Je.has(t)||eo.test(t))}function j(e){return ve(e)!==e}function ve(e){let t=e;for(let{value:o}of se.values())
+if(!to.test(o))for(let n of[o,o.replace(/["\\]/g,"\\$&"),encodeURIComponent(o.toWellFormed())])t=t.replaceAll(n,"***");return t}function Ee(e,t){if(!N(e)&&!j(t))return;let n=[...se].find(([i,s])=>i!==
+e&&s.value===t&&t.length>3)?.[1].name??(r.nameOf(e)||e.rote$getAttribute("name")||"password");return t&&se.set(e,{name:n,value:t}),n}var et=()=>typeof roteRecord=="function";function u(e){let t=JSON.stringify({...e,origin},(o,n)=>typeof n=="string"&&!["kind","type","origin"].includes(o)?ve(n).toWellFormed():n);typeof roteRecord=="f\
+unction"&&roteRecord(t)}var oo=0,xe=()=>++oo,S=0,tt=new WeakMap,Qe=new WeakSet,H;function m(e){let t=e.id??xe(),{lesson:o}=e,n=o&&tt.get(o),i=n===H?.field?e.type!=="keypress":n&&H?.shown.has(n);return H&&
+i&&P(H.id),H=void 0,o&&e.field&&(Qe.has(o)?o={...o,portrait:void 0}:Qe.add(o)),S=Math.max(S,t),u({kind:"step",...e,lesson:o,id:t}),t}function ot(e){let t=m({type:"click",lesson:d(e)}),o=n=>n.rote$checkVisibility(
+{opacityProperty:!0,visibilityProperty:!0});H={id:t,field:e,shown:new Set(r.everything().elements.filter(o))}}function nt(){H=void 0}function P(...e){for(let t of e)u({kind:"drop",id:t})}var no=3e3;function d(e,t=()=>!0){
+let o=s=>t(s)&&!j(s.value),n=r.learn(e,no),i=n.row&&{...n.row,locators:n.row.locators.filter(o),keys:n.row.keys.filter(s=>o({kind:"text",value:s}))};return n.locators=n.locators.filter(o),n.row=i?.locators.
+length?i:void 0,!n.locators.length&&!n.row?.keys.length&&(n.place??=r.selectorFor(e)),tt.set(n,e),n}var ro=200,io=500,Y;function ke(e){return[...e.rote$querySelectorAll("*")].some(o=>r.isControl(o)&&r.isVisible(o))||e.rote$matches("html,body")}function so(e){return e.rote$matches("html,body")||e.rote$getBoundingClientRect().
+height>ro?!1:![...e.rote$querySelectorAll("*")].some(t=>r.looksClickable(t)&&!r.isControl(t))}function rt(){Y=void 0}function it(e){let o=r.everything().elements.filter(i=>i.rote$matches("dialog,[role\
+$=dialog],[role=menu]")).filter(r.isVisible),n=!o.length||o.some(i=>r.rote$contains(i,e));n&&(Y={lesson:so(e)?d(e):void 0}),b(()=>{n||o.every(r.isVisible)||u({kind:"note",value:"a click beside a dialo\
+g or menu closed it, and is no step; use its button or Escape"})},io)}function st(){if(!Y)return;let{lesson:e}=Y,t=new AbortController,o=()=>{t.abort(),e?m({type:"click",lesson:e}):u({kind:"note",value:"\
+a click on an empty part of the page changed it, and is no step"})},n=new MutationObserver(o);n.observe(document,{subtree:!0,childList:!0,attributes:!0,characterData:!0}),t.signal.addEventListener("ab\
+ort",()=>n.disconnect()),navigation.addEventListener("navigate",o,{signal:t.signal}),b(()=>t.abort()),Y=void 0}var _,le=e=>r.roleOf(e)==="combobox"||e.rote$getAttribute("aria-haspopup")==="listbox",z=e=>r.roleOf(e)==="option",ao=e=>e.rote$getAttribute("aria-expanded")==="true";function ce(e,t,o,n){let i=r.rote$closest(
+e,s=>r.roleOf(s)==="listbox")!==null;_?.ids.at(-1)===n&&(_.element===e||i)?_.ids.push(o):_={element:e,lesson:t,ids:[o]}}function at(e){if(z(e))return e;let t=e.ariaActiveDescendantElement;return t&&z(
+t)&&r.isVisible(t)?t:null}function de(e){let t=r.rote$closest(e,f=>r.roleOf(f)==="listbox"),o=r.nameOf(e),n=t?.rote$matches("[aria-multiselectable=true]")&&e.rote$matches("[aria-selected=true]"),i=r.everything().
+elements.filter(f=>z(f)&&r.nameOf(f)===o);if(!o||n||i.filter(r.isVisible).length>1)return!1;let s=_?.ids.at(-1)===S?_:void 0,a=r.focused(),l;if(s&&le(s.element))P(...s.ids),l=s.lesson;else if(a&&le(a)&&
+ao(a)){let f=s&&r.parentOf(s.element);s&&f&&!r.isControl(s.element)&&r.rote$contains(f,a)&&P(...s.ids),l=d(a)}else if(t&&!ee(t))l=d(t);else return!1;return m({type:"select",lesson:l,values:[o]}),!0}var R=new Map,L,M;function lt(){R.clear(),L=M=void 0}function G(e){let t=R.get(e)??{field:xe(),lesson:d(e),value:r.valueOfField(e)};return R.set(e,t),t}var B=e=>r.rote$closest(e,r.isEditable);function we(e){
+R.get(e)?.value&&!r.valueOfField(e)&&R.delete(e),G(e).value=r.valueOfField(e),L=e}function ct(e){let t=G(e),o=r.valueOfField(e),n=o?Ee(e,o):void 0;Object.assign(t,{value:o,isPlain:o!==""&&!n}),M=e,m({
+type:"type",field:t.field,lesson:t.lesson,...n?{secret:n}:{value:o}})}function Se(e){let t=r.valueOfField(e);t&&e.rote$isConnected&&t!==R.get(e)?.value&&ct(e)}function Le(){L&&Se(L),L=void 0}function x(){
+Le(),M=void 0;for(let[e,t]of R){let o=t.isPlain&&Ee(e,t.value);o&&u({kind:"conceal",type:"type",field:t.field,secret:o}),o&&(t.isPlain=!1),e.rote$isConnected||R.delete(e)}}function dt(){let e=B(r.focused());
+e&&(we(e),b(()=>L===e&&Se(e)))}function lo(e){let t=o=>[...e.options].some(n=>n.label===o.label&&n.value!==o.value);return[...e.selectedOptions].map(o=>o.label&&!t(o)?o.label:o.value)}var pt=new WeakMap;
+function ut(e,t){P(t.id),pt.set(e,t.lesson),e.rote$isConnected||e.addEventListener("input",o=>o.isTrusted&&w(()=>pe(o)))}function Me(e,t){t?.length&&m({type:"upload",lesson:e,values:[...t].map(({name:o})=>o)})}
+function pe(e){let[t]=e.composedPath();if(!(t instanceof Element))return;let o=r.shadowOf(t);if(o?.mode==="closed"){let n=i=>{i===e&&w(()=>pe(i))};o.addEventListener("input",n,{capture:!0,once:!0})}else if(t instanceof
+HTMLSelectElement){let{field:n,lesson:i}=G(t);x(),m({type:"select",field:n,lesson:i,values:lo(t)})}else if(t instanceof HTMLInputElement&&t.type==="file")x(),Me(pt.get(t)??d(t),t.files);else{let n=B(t),
+i=!(e instanceof InputEvent)||e.inputType==="insertReplacementText";if(!n||n!==L&&!i)return;ct(n),b(()=>{M===n&&Se(n),L===n&&(L=void 0)})}}var co=4,po=1e3,W,mt,U=new WeakMap,ft=new MutationObserver(e=>{if(!(!W||performance.now()-W.since>po))for(let t of e)for(let o of t.type==="attributes"?[t.target]:t.addedNodes)U.has(o)||U.set(o,W.on)});
+function gt(e){e?ft.observe(document,{subtree:!0,childList:!0,attributes:!0}):ft.disconnect()}function bt(e){let t=r.rote$closest(e,r.isControl)??e;t!==W?.on&&(W=t===mt||t.rote$matches("html,body")?void 0:
+{on:t,since:performance.now()})}function q(e){[W,mt,U]=[void 0,e,new WeakMap]}function*ht(e){for(let t of e)t instanceof CSSStyleRule?yield t:t instanceof CSSGroupingRule&&(yield*ht(t.cssRules))}function uo(e){
+try{return e.cssRules}catch{return[]}}function fo(e){let t=[...e.styleSheets,...e.adoptedStyleSheets];return[...ht(t.flatMap(o=>[...uo(o)]))].flatMap(({selectorText:o,style:n})=>{let i=()=>n.display&&
+n.display!=="none"||n.visibility==="visible";return!o.includes(":hover")||!i()?[]:o.split(/,(?![^(]*\))/).flatMap(s=>{let a=/^(.*:hover[^\s>+~()]*)[\s>+~]+[^\s>+~]/.exec(s.trim())?.[1];return a&&!a.includes(
+"(")?[[a,s]]:[]})})}function mo(e){let t=fo(e.rote$getRootNode());for(let o=e;o;o=o.rote$parentElement)for(let[n,i]of t){let s=o.rote$matches(i)?o.rote$parentElement?.rote$closest(n):void 0;if(!s)continue;
+let a=l=>!l.rote$contains(e)&&r.isVisible(l)&&!!r.textOf(l);return[...s.rote$querySelectorAll(":scope > *")].find(a)??s}}function go(e){let t=ee(e),o=t&&(U.get(t)??U.get(t.rote$parentNode??t));return t&&
+o&&We(t,o)?T(o)??o:void 0}function yt(e){let t=[];for(let o=e;t.length<co;){let n=mo(o)??go(o);if(!n)break;let i=r.rote$contains(n,o)?r.textOf(o):"";t.unshift(d(n,({value:s})=>!i||!s.includes(i))),o=n}
+return t}var bo=10,c,ue;function Te(e){let t={Ctrl:e.ctrlKey,Alt:e.altKey,Shift:e.shiftKey,Meta:e.metaKey};return Object.entries(t).flatMap(([o,n])=>n?[o]:[])}function Oe(e,t="click",o){let n=S,i={type:t,options:o,
+lesson:d(e)},s=m(i);return ce(e,i.lesson,s,n),{...i,id:s}}function Ce(e){ue=void 0,c={element:e,at:{x:0,y:0},leads:[],step:Oe(e)}}function ho(e,t){let o=e.scrollHeight>e.clientHeight||e.scrollWidth>e.
+clientWidth,n=t.offsetX>e.clientWidth||t.offsetY>e.clientHeight;return o&&n&&e.clientWidth>0&&getComputedStyle(e).overflow!=="visible"}function yo(e){let t=T(e);if(!t)return e instanceof SVGElement?e.
+ownerSVGElement??e:e;if(t instanceof HTMLLabelElement)return t.control??t;let o=r.textOf(e);return r.isControl(t)||!o||o===r.textOf(t)||ke(e)||r.learn(t).locators.some(({kind:i})=>i==="testid"||i==="i\
+d")||t.rote$matches("[aria-haspopup],[draggable=true]")?t:e}function vt(e){let t=A(e);if(!t||e.button>2||!e.isPrimary)return;let o=M!==void 0;ae(),x(),rt();let n=yo(t),i=r.isEditable(n)||n.isContentEditable?
+B(n):null;if(ue=c,c={element:n,at:{x:e.clientX,y:e.clientY},leads:[]},r.isDisabled(n)||n.rote$matches("select,option,[type=file i]")||ho(t,e))c=void 0;else if(i&&!i.rote$matches("[readonly]"))ot(i),c=
+void 0;else if(!T(t)&&ke(n))o&&u({kind:"leave"}),it(n);else if(e.button===0&&z(n)&&de(n))c=void 0;else{c.leads=yt(n).map(a=>m({type:"hover",lesson:a}));let s={button:e.button===1?"middle":void 0,modifiers:Te(
+e).join("+")};c.step=e.button===2?Oe(n,"rightclick"):Oe(n,"click",s)}q(n)}function J(e){P(...e.leads,...e.step?[e.step.id]:[]),e.step=void 0}function Et(e){let t=n=>!n.rote$matches("html,body")&&r.learn(
+n).locators.some(({kind:i})=>i!=="text"),o=[e,r.parentOf(e)].find(n=>n&&t(n));return o&&(o===e||!r.textOf(e))?d(o,({kind:n})=>n!=="text"):d(e)}function xt(e){let t={x:e.clientX,y:e.clientY};if(!c?.step||
+c.carried||e.button!==0||Be(c.at,t)<bo)return;let{element:o,step:n}=c,i=o.rote$getBoundingClientRect(),s=({x:h,y:k})=>h>=i.left&&h<=i.right&&k>=i.top&&k<=i.bottom,a=getSelection()?.isCollapsed===!1&&!T(
+o);if(s(c.at)&&s(t)&&!a)return;let l=document.elementsFromPoint(t.x,t.y).find(h=>!r.rote$contains(o,h)),f=o.rote$matches("button,a[href],input")&&s(c.at);a||f||!l||l.rote$matches("html,body")?J(c):m({
+type:"drag",id:n.id,lesson:n.lesson,to:Et(l)})}function kt(){c&&J(c)}function wt(e){let[t]=e.composedPath();!c||!(t instanceof Element)||(J(c),c.carried=d(t))}function St(e){let t=A(e),o=c?.carried;if(c=
+void 0,t&&o)m({type:"drag",lesson:o,to:Et(t)});else if(t&&e.dataTransfer?.files.length){let n=a=>r.controlFor(a,l=>l.rote$matches("input[type=file i]")),i=r.rote$closest(t,a=>n(a)!==null),s=i&&!i.rote$matches(
+"html,body")&&n(i);s?Me(d(s),e.dataTransfer.files):u({kind:"note",value:"a file that was dropped on the page is no step; choose it with the page's button"})}}function Lt(){c=void 0}function Mt(){let[e,
+t]=[ue?.step,c?.step];if(!e||!t||e.lesson.ticks!==void 0)return;let o=e.lesson.locators[0]&&e.lesson.locators[0].value===t.lesson.locators[0]?.value;!c||ue?.element!==c.element&&!o||(J(c),m({...e,type:"\
+dblclick"}))}function Ot(e){let t=c;t?.step&&(t.step.type==="click"&&m({type:"rightclick",id:t.step.id,lesson:t.step.lesson}),b(()=>e.defaultPrevented||J(t)))}function Tt(e){let t=c?.step;e instanceof
+HTMLInputElement&&t?.id===S&&ut(e,t)}var Eo={assert:"Click what to check",extract:"Click what to read"},xo=3e3,Pe=0;function Ct(e){let t=Pe;u({kind:"command",value:e}),b(()=>Pe===t&&O?.bar.remove(),xo)}function ko(){let e=(l,f,h)=>oe(l,()=>Ct(
+f),h),t=(l,f)=>{let h=oe(l,()=>Ct(h.ariaPressed==="true"?"resume":f));return h},o={assert:t("Assert","assert"),extract:t("Extract","extract"),undo:e("Undo","undo"),finish:e("Finish","finish","main"),move:oe(
+"\u2195",()=>a.classList.toggle("high"),"soft")},[n,i]=[p("span","title"),p("span","count soft")],s=p("span","status",p("span","dot"),n,i),a=p("div","panel bar",s,...Object.values(o));Object.assign(a,
+{role:"toolbar",ariaLabel:"Rote's recorder"}),o.move.title=o.move.ariaLabel="Move the bar";for(let l of a.rote$querySelectorAll("button"))l.tabIndex=-1;return{bar:a,title:n,count:i,...o}}var O;function Re({
+bar:e,pointing:t,steps:o=0}){if(Pe++,!e||self!==top){O?.bar.remove();return}O??=ko(),O.title.textContent=t?Eo[t]:"Recording",O.count.textContent=t?"Esc cancels":`${o} step${o===1?"":"s"}`,O.assert.ariaPressed=
+String(t==="assert"),O.extract.ariaPressed=String(t==="extract"),O.undo.disabled=o===0,C(O.bar)}var Pt=/^(Enter|Escape|Backspace|Delete|Insert|Home|End|Page(Up|Down)|Arrow\w+|F\d|F1[0-2])$/,wo=/^(F5|F11|F12|Alt\+Arrow(Left|Right)|(Ctrl|Meta)\+(Shift\+)?([-+=_\d[\]lnqrtw]|F5|Page\w+))$/,Ie=/^(Ctrl|Meta)\+(Shift\+)?[acdfghijopsu]$/,
+Ae=/^(Home|End|Page\w+|Arrow\w+)$/,So=/^((Ctrl|Meta)\+(Shift\+)?[acvxyz]|(\w+\+)*(Backspace|Delete|Insert|Home|End|Arrow(Left|Right)))$/,Z=e=>[...e].length===1;function Lo(e){let t=e.ctrlKey||e.altKey||
+e.metaKey,o=e.key===" "?"Space":t&&Z(e.key)?e.key.toLowerCase():e.key;return[...Z(o)&&!t?[]:Te(e),o].join("+")}function $(e,t){let o=e&&!e.rote$matches("html,body")&&r.isVisible(e)?e:void 0,n=o&&r.isEditable(
+o)?G(o):void 0,i=n?.lesson??(o&&d(o)),s=!i?.place||/^(Enter|Space|Arrow\w+)$/.test(t)||n;return()=>{x(),q();let a=S,l=m({type:"keypress",value:t,field:n?.field,lesson:s?i:void 0});o&&i&&ce(o,i,l,a)}}function Mo(e,t,o){
+let n=e instanceof HTMLInputElement,i=Z(t.key)&&!t.metaKey&&(!t.ctrlKey||t.altKey),s=r.isPicker(e)||e.rote$matches("[type=number i],[list]")||!n&&!le(e);if(i&&r.valueOfField(e)){let k=$(e,o);I=()=>t.defaultPrevented&&
+!r.valueOfField(e)&&!N(e)&&k()}if(i||So.test(o)||Ae.test(t.key)&&s){we(e);return}let a=$(e,o);if(o==="Escape"||n&&Pt.test(o)){a();return}let l=()=>(e instanceof HTMLTextAreaElement?e.value:e.innerHTML).
+length,f=l(),h=()=>t.defaultPrevented||!(Ie.test(o)||/^(Shift\+)?Enter$/.test(o));I=()=>h()&&l()<=f&&a()}var I,fe=!1;function V(){I?.(),I=void 0,fe=!1,Le()}function Rt(){I=void 0}function It(){let e=fe&&
+r.focused();fe=!1,e&&Ce(e)}function Oo(e,t){return e.rote$matches("button,summary,input:is([type=button],[type=submit],[type=reset],[type=image])")?t==="Enter"||t==="Space":e.rote$matches("a[href]")?t===
+"Enter":t==="Space"&&r.isCheckable(e)}function At(e){let t=Lo(e),o=r.focused(),n=B(o);if(V(),e.key==="Tab"&&M){u({kind:"leave"});let s=$(M,t);I=()=>e.defaultPrevented&&s()}if(e.isComposing||!(Z(e.key)||
+Pt.test(e.key))||wo.test(t)||o?.rote$matches("select,[type=file i]")||e.repeat&&!n&&!Ae.test(e.key))return;let i=o&&t==="Enter"&&at(o);if(i&&x(),!(i&&de(i)))if(n)Mo(n,e,t);else if(o&&Oo(o,t))ae(),x(),
+q(),Ce(o);else if(o?.rote$matches("input[type=radio i]")&&t.startsWith("Arrow"))fe=!0;else if(Ie.test(t)||Ae.test(e.key)||t==="Space"){let s=$(o,t);I=()=>(e.defaultPrevented||o&&!Ie.test(t)&&r.isControl(
+o))&&s()}else Z(e.key)?I=$(o,t):$(o,t)()}var To=120,Co=40;function Ht(e){let t=e.previousElementSibling,o=t?.textContent.replace(/[ \t\r\n]+/g," ").replace(/^ | $/g,""),n=t?.rote$matches("dt,th,label")||o?.endsWith(":");if(!t||!o||!n||o.length>
+Co||o.includes('"')||!/^[a-z][\w-]*$/.test(t.rote$localName))return;let i=`//${t.rote$localName}[normalize-space()="${o}"]/following-sibling::*[1]`,s=document.evaluate(i,document,null,XPathResult.ORDERED_NODE_SNAPSHOT_TYPE);
+return s.snapshotLength===1&&s.snapshotItem(0)===e?{words:o,locator:{kind:"xpath",value:i}}:void 0}function Ft(e,t){let o=t.toLowerCase(),n=({kind:a,value:l})=>(a==="text"||a==="role")&&o.includes(l.replace(
+/^\w+:/,"").toLowerCase()),i=d(e,a=>!n(a)),s=Ht(e);return s?{...i,locators:[...i.locators,s.locator],place:void 0}:i}var Dt=e=>e.rote$matches("input,textarea,select");function Po(e){let t=(i,s=d(e))=>({
+type:"assert",value:i,lesson:s}),o=r.textOf(e).replace(/\s+/g," ");if(r.isCheckable(e))return t(r.isChecked(e)?"checked":"unchecked");if(N(e)||j(o))return t("exists");if(Dt(e))return t(`valueEquals:${r.
+valueOfField(e)}`);if(!o)return t("exists");let n=Ft(e,o);return t(`textContains:${o.slice(0,To)}`,n.place?d(e):n)}function Ro(e){if(N(e))return;let t=r.roleOf(e)==="columnheader"&&e.rote$closest("tab\
+le,[role=table],[role=grid]"),o=t||e,n=Dt(o),i=n?"":r.textOf(o),s=r.nameOf(o),a=Ht(o)?.words||s!==i&&s||o.rote$getAttribute("id")||o.rote$getAttribute("data-testid")||(t?"table":"text"),l=n?"value":o.rote$matches(
+"img")?"src":void 0;return{type:t?"extractTable":"extract",value:a,lesson:Ft(o,i),options:{attr:l}}}function Kt(e,t){let o=t instanceof HTMLLabelElement?t.control:null;return(e==="assert"?Po:Ro)(o??t)}var Nt=250,F={recording:!1};function Io(e){ie(t=>{F.pointing=void 0,u({kind:"command",value:"resume"}),x();let o=t&&Kt(e,t);o?m(o):t&&u({kind:"note",value:"a password field is never read, so no extrac\
+t was added"})})}function Fe(e){e.pointing!==F.pointing&&K(),e.pointing&&e.pointing!==F.pointing&&Io(e.pointing),F.recording&&!e.recording&&(V(),x(),lt(),nt()),ge(),gt(e.recording),Re(e),F=e}var _t=Number.
+NEGATIVE_INFINITY;function He(){let e=_t+Nt-performance.now();e>Nt||(_t=performance.now()+Math.max(e,0),e>0?b(()=>u({kind:"near"}),e):u({kind:"near"}))}function g(e,t){y(e,o=>F.recording&&t(o))}function Bt(){
+g("pointerover",e=>{let t=A(e);t&&bt(t),He()}),g("focusin",He),g("pointerdown",V),g("pointerdown",vt),g("pointerup",xt),g("pointercancel",kt),g("dblclick",Mt),g("contextmenu",Ot),g("dragstart",wt),g("\
+drop",St),g("dragend",Lt),g("keydown",At),g("keyup",V),g("click",It),g("click",st);for(let e of["beforeinput","paste","cut"])g(e,()=>{Rt(),dt()});g("input",pe),g("pagehide",()=>{V(),Re({recording:!1})}),
+self===top&&(g("beforeunload",()=>queueMicrotask(()=>closed&&u({kind:"closes"}))),navigation.addEventListener("navigate",({isTrusted:e,navigationType:t,userInitiated:o})=>{!e||!F.recording||(t==="repl\
+ace"&&u({kind:"replaces"}),t==="traverse"&&!o&&u({kind:"traverses"}))}))}function Wt(){et()&&(w(()=>Fe({recording:!0})),He())}var Ao=1e3,$t=5,X=new Map;function D(e){let t=X.get(e);X.delete(e),t?.remove()}function Vt(){[...X.keys()].forEach(D)}function Xt(e){let t=X.get(e);t&&(t.ticksLeft=$t)}function De(e,t){D(e);let o={remove:t,
+ticksLeft:$t},n=()=>{X.get(e)===o&&(o.ticksLeft-- >0?b(n,Ao):D(e))};X.set(e,o),n()}function Ke(e,t){let{promise:o,resolve:n}=Promise.withResolvers();D(e);let i=t(s=>{n(s),D(e)});return De(e,()=>{i(),n(
+null)}),o}var Ho={show:e=>w(()=>Fe(e)),chooserOpened:e=>w(()=>Tt(e)),dismiss:D,renew:Xt,pick:e=>Ke(e,t=>{let o=p("div","panel hint","Click the element that Rote should use. ",p("span","soft","Esc cancels"));return self===
+top&&C(o),ie(n=>t({lesson:n?d(n):void 0})),()=>{o.remove(),K()}}),highlight:(e,t)=>{let o=r.held(t);o?.scrollIntoView({block:"center",inline:"nearest",behavior:"instant"}),De(e,ye(()=>o))},ask:(e,t,o)=>Ke(
+e,n=>ze(t,o,n))};me.overlay||(me.overlay=Ho,je(),qe(),Bt(),y("pagehide",Vt),Wt());})();

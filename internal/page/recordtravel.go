@@ -95,8 +95,8 @@ func (r *Recorder) arrived(t *Tab) {
 	case kind == "reload" || kind == "reloadBypassingCache":
 		step = navigation(macro.Reload, "")
 	case kind == "historySameDocument" || kind == "historyDifferentDocument" || kind == "restore" || kind == "restoreWithPost":
-		// A page is not told when its history.back() leads to another site.
-		byPage = was.scriptTraverses || was.startedAt.Sub(was.acted) < causeWindow
+		// A page is not always told when its history.back() leads to another document.
+		byPage = was.scriptTraverses || (kind != "historySameDocument" && was.startedAt.Sub(was.acted) < causeWindow)
 		if way := tab.traverse(f.url); way != macro.Navigate {
 			step = navigation(way, "")
 		}

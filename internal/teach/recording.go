@@ -67,6 +67,7 @@ func (r *Recording) Add(deed Deed) {
 	if deed.Secret != nil {
 		r.Conceal(deed.Field, deed.Secret)
 	}
+	r.portray(&deed)
 	switch earlier := r.replacedBy(deed); {
 	case earlier != nil:
 		deed.dialogs = earlier.dialogs
@@ -75,6 +76,19 @@ func (r *Recording) Add(deed Deed) {
 		r.Note(fmt.Sprintf("a recording holds at most %d steps, and the later ones are missing", MaxRecorded))
 	default:
 		r.deeds = append(r.deeds, &deed)
+	}
+}
+
+// portray gives a deed the portrait of its field, which a page sends only once.
+func (r *Recording) portray(deed *Deed) {
+	if deed.Lesson != nil && len(r.deeds) > maxPortrayed {
+		deed.Lesson.Portrait = ""
+		return
+	}
+	for _, old := range r.deeds {
+		if deed.Field != "" && old.Field == deed.Field && old.Lesson != nil && deed.Lesson != nil {
+			deed.Lesson.Portrait = cmp.Or(deed.Lesson.Portrait, old.Lesson.Portrait)
+		}
 	}
 }
 

@@ -14,13 +14,31 @@ func (c columns) target(lesson *Lesson) *macro.Target {
 			return scoped(within, c.locators(row.Locators), lesson.Frame)
 		}
 		if len(lesson.Locators) == 0 && len(row.Keys) > 0 {
-			within := &macro.Target{Locators: []macro.Locator{{Kind: macro.ByCSS, Value: macro.Escape(row.Selector)}}, HasText: macro.Escape(bestKey(row.Keys))}
-			return scoped(within, c.locators(row.Locators), lesson.Frame)
+			return scoped(keyedScope(row), c.locators(row.Locators), lesson.Frame)
 		}
 	}
 	target := &macro.Target{Locators: c.locators(lesson.Locators)}
 	setFrame(target, lesson.Frame)
 	return target
+}
+
+// keyedScope gives the row by a text that only it holds: where it can, as the whole text of a cell, so that the row
+// of Anna is not taken when that of Ann has gone.
+func keyedScope(row *Row) *macro.Target {
+	key := bestKey(row.Keys)
+	rows := macro.Locator{Kind: macro.ByCSS, Value: macro.Escape(row.Selector)}
+	for _, cell := range row.Cells {
+		if cell.Text == key && cell.Row == row.Selector && !strings.Contains(key, `"`) {
+			rows = cell.locator(macro.Escape(key))
+			break
+		}
+	}
+	return &macro.Target{Locators: []macro.Locator{rows}, HasText: macro.Escape(key)}
+}
+
+// locator finds the rows that have a template's text in the place of the cell.
+func (c Cell) locator(template string) macro.Locator {
+	return macro.Locator{Kind: macro.ByXPath, Value: "//" + c.Row + "[" + c.Path + `[normalize-space()="` + template + `"]]`}
 }
 
 func scoped(within *macro.Target, locators []macro.Locator, frame []string) *macro.Target {
@@ -47,8 +65,7 @@ func (c columns) rowScope(row *Row) *macro.Target {
 	for _, cell := range row.Cells {
 		// hasText alone would take the row of joann@ for that of ann@, or one that has the value in another column.
 		if one := c.holding(cell.Text); one != nil && (row.Selector != "" || len([]rune(cell.Text)) >= minPartChars) {
-			exact := "//" + cell.Row + "[" + cell.Path + `[normalize-space()="` + one.variable() + `"]]`
-			return &macro.Target{Locators: []macro.Locator{{Kind: macro.ByXPath, Value: exact}}, HasText: one.variable()}
+			return &macro.Target{Locators: []macro.Locator{cell.locator(one.variable())}, HasText: one.variable()}
 		}
 	}
 	for _, one := range c {

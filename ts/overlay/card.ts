@@ -12,13 +12,14 @@ const MAX_VALUE_LENGTH = 10_000;
 
 function button(words: string, act: () => void, className = ""): HTMLButtonElement {
   const made = make("button", className, words);
-  made.addEventListener("click", ({ isTrusted }) => isTrusted && act());
+  // The second half of a double click must not answer the next question.
+  made.addEventListener("click", ({ isTrusted, detail }) => isTrusted && detail < 2 && act());
   return made;
 }
 
-function field(label: string, enter: () => void): HTMLInputElement {
+function field(label: string, value: string, enter: () => void): HTMLInputElement {
   const input = make("input", "");
-  Object.assign(input, { ariaLabel: label, autocomplete: "off", spellcheck: false, maxLength: MAX_VALUE_LENGTH });
+  Object.assign(input, { value, ariaLabel: label, autocomplete: "off", spellcheck: false, maxLength: MAX_VALUE_LENGTH });
   input.addEventListener("keydown", (event) => {
     if (event.isTrusted && event.key === "Enter" && !event.isComposing && !event.repeat) enter();
   });
@@ -28,30 +29,30 @@ function field(label: string, enter: () => void): HTMLInputElement {
 /** Shows the card, and gives the function that takes it away. */
 export function showCard(message: string, takesValue: boolean, answered: (reply: Reply) => void): () => void {
   const answer = (proceed: boolean): void => answered({ proceed, value: input?.value.toWellFormed() ?? "" });
-  const input = takesValue ? field(message, () => answer(true)) : undefined;
+  let input: HTMLInputElement | undefined;
   const frame = Object.assign(make("iframe", "panel card"), { title: TITLE });
-  const move = button("↕", () => frame.classList.toggle("low"), "soft");
-  move.title = move.ariaLabel = "Move the card";
-  const parts = [
-    make("div", "head", make("span", "title soft", TITLE), move),
-    make("div", "message", message),
-    ...(input ? [input] : []),
-    make(
-      "div",
-      "answers",
-      button("Stop the run", () => answer(false)),
-      button("Continue", () => answer(true), "main"),
-    ),
-  ];
   const focus = kit.focused();
-  // The frame gets a new document whenever the layer is put back or moved.
+  // The frame gets a new document whenever the layer is put back or moved, and the old one's parts lose their listeners.
   frame.addEventListener("load", () => {
     const view = frame.contentDocument?.defaultView;
     if (!view) return;
-    const { body } = view.document;
+    if (takesValue) input = field(message, input?.value ?? "", () => answer(true));
+    const move = button("↕", () => frame.classList.toggle("low"), "soft");
+    move.title = move.ariaLabel = "Move the card";
+    const answers = [button("Stop the run", () => answer(false)), button("Continue", () => answer(true), "main")];
+    const question = make(
+      "div",
+      "question",
+      make("div", "head", make("span", "title soft", TITLE), move),
+      make("div", "message", message),
+      input ?? "",
+      make("div", "answers", ...answers),
+    );
+    const fit = (): void => frame.style.setProperty("height", `${question.offsetHeight}px`);
     style(view.document, view);
-    body.append(...parts);
-    new view.ResizeObserver(() => frame.style.setProperty("height", `${body.offsetHeight + 2}px`)).observe(body);
+    view.document.body.append(question);
+    new view.ResizeObserver(fit).observe(question);
+    fit();
   });
   add(frame);
   // A field of the page that lost the focus might save, or close its list.

@@ -5,7 +5,7 @@ import { forgetHovers } from "./hover";
 import { kit } from "./kit";
 import { clickByKey, modifiersOf } from "./presses";
 import { latest, lessonOf, record, report } from "./report";
-import { notePasswordFields } from "./secrets";
+import { isSecret, notePasswordFields } from "./secrets";
 
 const NAMED = /^(Enter|Escape|Backspace|Delete|Insert|Home|End|Page(Up|Down)|Arrow\w+|F\d|F1[0-2])$/;
 const BROWSERS = /^(F5|F11|F12|Alt\+Arrow(Left|Right)|(Ctrl|Meta)\+(Shift\+)?([-+=_\d[\]lnqrtw]|F5|Page\w+))$/;
@@ -43,6 +43,11 @@ function inField(field: Element, event: KeyboardEvent, name: string): void {
   // AltGr, and Option on macOS, make characters.
   const writes = isCharacter(event.key) && !event.metaKey && (!event.ctrlKey || event.altKey);
   const stepsValue = kit.isPicker(field) || field.matches("[type=number i],[list]") || (!isLine && !isChooser(field));
+  if (writes && kit.valueOfField(field)) {
+    // A page that cancels a key and empties the field has taken its text, as for a tag after a comma.
+    const press = prepare(field, name);
+    held = () => event.defaultPrevented && !kit.valueOfField(field) && !isSecret(field) && press();
+  }
   if (writes || EDITS.test(name) || (MOVES.test(event.key) && stepsValue)) {
     touch(field);
     return;
@@ -93,7 +98,12 @@ export function onKeyDown(event: KeyboardEvent): void {
   const focus = kit.focused();
   const field = fieldAround(focus);
   onKeyUp();
-  if (event.key === "Tab" && typedIn) report({ kind: "leave" });
+  if (event.key === "Tab" && typedIn) {
+    report({ kind: "leave" });
+    // The page may take it to end a tag, or to accept a suggestion.
+    const press = prepare(typedIn, name);
+    held = () => event.defaultPrevented && press();
+  }
   if (event.isComposing || !(isCharacter(event.key) || NAMED.test(event.key)) || BROWSERS.test(name)) return;
   if (focus?.matches("select,[type=file i]") || (event.repeat && !field && !MOVES.test(event.key))) return;
   const option = focus && name === "Enter" && activeOption(focus);

@@ -1,11 +1,12 @@
 // Clicks and drags. A press is reported as it begins, since the page may be gone before it ends, and is put right
 // when it turns out to be something else.
 import type { Learned, Point } from "../page/types";
+import { forgetBackground, isBackground, pressBackground } from "./background";
 import { choose, isOption, mayOpen } from "./choosers";
 import { endTyping, fieldAround, noteOpener, typedIn, upload } from "./fields";
 import { forgetHovers, hoversFor } from "./hover";
-import { distance, floatingBox, hangsFrom, kit, later, operated, pointedAt } from "./kit";
-import { latest, lessonOf, record, report, retract } from "./report";
+import { distance, kit, later, operated, pointedAt } from "./kit";
+import { latest, lessonOf, record, recordFocusing, report, retract } from "./report";
 import { notePasswordFields } from "./secrets";
 import type { Step } from "./types";
 
@@ -24,8 +25,6 @@ interface Press {
 
 let press: Press | undefined;
 let previous: Press | undefined;
-/** A field that was clicked. That is a step only if it opened the box in which the next press is. */
-let focusedByClick: { field: Element; lesson: Learned; after: number } | undefined;
 
 export function modifiersOf(event: MouseEvent | KeyboardEvent): string[] {
   const held = { Ctrl: event.ctrlKey, Alt: event.altKey, Shift: event.shiftKey, Meta: event.metaKey };
@@ -52,30 +51,15 @@ function isOnScrollbar(element: Element, event: MouseEvent): boolean {
   return scrolls && isPast && element.clientWidth > 0 && getComputedStyle(element).overflow !== "visible";
 }
 
-/** A replay clicks an element's middle, which in a part of the page that holds controls may be one of them. */
-function isBackground(element: Element): boolean {
-  const holdsControl = [...element.querySelectorAll("*")].some((part) => kit.isControl(part) && kit.isVisible(part));
-  return holdsControl || element.matches("html,body");
-}
-
-function onBackground(wasTyping: boolean): void {
-  if (wasTyping) report({ kind: "leave" });
-  const open = kit.everything().elements.filter((box) => box.matches("dialog,[role$=dialog],[role=menu]"));
-  const shown = open.filter(kit.isVisible);
-  later(() => {
-    if (shown.every(kit.isVisible)) return;
-    report({
-      kind: "note",
-      value: "a click beside a dialog or menu closed it, and is no step; use its button or Escape",
-    });
-  }, 500);
-}
-
-function leadsTo(element: Element): number[] {
-  const [opener, box] = [focusedByClick, floatingBox(element)];
-  const wasOpened = opener?.after === latest && box && hangsFrom(box, opener.field);
-  if (wasOpened) return [record({ type: "click", lesson: opener.lesson })];
-  return hoversFor(element).map((lesson) => record({ type: "hover", lesson }));
+/** A row or a card would go by all its words, some of which will change. The part that was hit says less. */
+function pressedPart(hit: Element): Element {
+  const found = operated(hit);
+  if (!found) return hit instanceof SVGElement ? (hit.ownerSVGElement ?? hit) : hit;
+  if (found instanceof HTMLLabelElement) return found.control ?? found;
+  const words = kit.textOf(hit);
+  if (kit.isControl(found) || !words || words === kit.textOf(found) || isBackground(hit)) return found;
+  const isMarked = kit.learn(found).locators.some(({ kind }) => kind === "testid" || kind === "id");
+  return isMarked || found.matches("[aria-haspopup],[draggable=true]") ? found : hit;
 }
 
 export function onPress(event: PointerEvent): void {
@@ -84,22 +68,23 @@ export function onPress(event: PointerEvent): void {
   const wasTyping = typedIn !== undefined;
   notePasswordFields();
   endTyping();
-  const found = operated(hit) ?? (hit instanceof SVGElement ? (hit.ownerSVGElement ?? hit) : hit);
-  const element = found instanceof HTMLLabelElement ? (found.control ?? found) : found;
+  forgetBackground();
+  const element = pressedPart(hit);
   const field = kit.isEditable(element) || (element as HTMLElement).isContentEditable ? fieldAround(element) : null;
   previous = press;
   press = { element, at: { x: event.clientX, y: event.clientY }, leads: [] };
   if (kit.isDisabled(element) || element.matches("select,option,[type=file i]") || isOnScrollbar(hit, event)) {
     press = undefined;
   } else if (field && !field.matches("[readonly]")) {
-    focusedByClick = { field, lesson: lessonOf(field), after: latest };
+    recordFocusing(field);
     press = undefined;
   } else if (!operated(hit) && isBackground(element)) {
-    onBackground(wasTyping);
+    if (wasTyping) report({ kind: "leave" });
+    pressBackground(element);
   } else if (event.button === 0 && isOption(element) && choose(element)) {
     press = undefined;
   } else {
-    press.leads = leadsTo(element);
+    press.leads = hoversFor(element).map((lesson) => record({ type: "hover", lesson }));
     const options = { button: event.button === 1 ? "middle" : undefined, modifiers: modifiersOf(event).join("+") };
     press.step = event.button === 2 ? click(element, "rightclick") : click(element, "click", options);
   }
@@ -191,7 +176,5 @@ export function onContextMenu(event: Event): void {
 /** Called when a file chooser opens. If the latest click opened it, the upload stands for that click. */
 export function onChooser(input: Element): void {
   const step = press?.step;
-  if (input instanceof HTMLInputElement && step?.id === latest && navigator.userActivation.isActive) {
-    noteOpener(input, step);
-  }
+  if (input instanceof HTMLInputElement && step?.id === latest) noteOpener(input, step);
 }

@@ -1,4 +1,5 @@
 // Listens to the person while a recording is on.
+import { onBackgroundClick } from "./background";
 import { showBar } from "./bar";
 import { beforeInput, endTyping, forgetFields, onInput } from "./fields";
 import { restOn, watchChanges } from "./hover";
@@ -7,7 +8,7 @@ import { afresh, hear, keepListening, later, pointedAt } from "./kit";
 import { point, stopPointing } from "./pointing";
 import * as presses from "./presses";
 import { reading } from "./reading";
-import { canReport, record, report } from "./report";
+import { canReport, forgetFocusing, record, report } from "./report";
 import type { Purpose, State } from "./types";
 
 const NEAR_EVERY_MS = 250;
@@ -32,6 +33,7 @@ export function show(next: State): void {
     onKeyUp();
     endTyping();
     forgetFields();
+    forgetFocusing();
   }
   keepListening();
   watchChanges(next.recording);
@@ -73,10 +75,14 @@ export function installRecorder(): void {
   on("keydown", onKeyDown);
   on("keyup", onKeyUp);
   on("click", onKeyClick);
-  on("beforeinput", () => {
-    onEdit();
-    beforeInput();
-  });
+  on("click", onBackgroundClick);
+  // An editor that cancels a paste gets no beforeinput event.
+  for (const type of ["beforeinput", "paste", "cut"] as const) {
+    on(type, () => {
+      onEdit();
+      beforeInput();
+    });
+  }
   on("input", onInput);
   on("pagehide", () => {
     onKeyUp();

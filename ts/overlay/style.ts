@@ -18,10 +18,12 @@ export const STYLE = `
 .bar { bottom: 16px; display: flex; flex-wrap: wrap; align-items: center; gap: 4px; padding: 6px 6px 6px 14px; user-select: none; }
 .bar.high { bottom: auto; top: 16px; }
 .hint { top: 16px; padding: 8px 14px; pointer-events: none; }
-.dot { width: 9px; height: 9px; margin-right: 4px; border-radius: 50%; background: #e5383b; }
+/* Wide enough for any of its texts, so that the buttons stay under the pointer. */
+.status { display: flex; align-items: center; gap: 8px; width: 256px; white-space: nowrap; }
+.dot { width: 9px; height: 9px; border-radius: 50%; background: #e5383b; }
 .title { font-weight: 600; }
 .soft { color: var(--soft); }
-.count { min-width: 56px; margin: 0 6px 0 4px; font-variant-numeric: tabular-nums; }
+.count { font-variant-numeric: tabular-nums; }
 button {
   font: inherit; font-weight: 500; color: inherit; background: none; border: 0; border-radius: 7px; padding: 5px 11px;
   cursor: pointer;
@@ -31,9 +33,13 @@ button:disabled { opacity: 0.4; cursor: default; background: none; }
 button[aria-pressed="true"] { color: var(--accent); box-shadow: inset 0 0 0 1.5px var(--accent); }
 button.main { background: var(--accent); color: var(--on-accent); }
 :focus-visible { outline: 2px solid var(--accent); outline-offset: 1px; }
-.card { top: 16px; left: auto; right: 16px; translate: none; width: 340px; max-height: calc(100% - 32px); }
+.card {
+  top: 16px; left: auto; right: 16px; translate: none; box-sizing: content-box; width: 340px; user-select: none;
+  max-width: calc(100% - 34px); max-height: calc(100% - 34px);
+}
 .card.low { top: auto; bottom: 16px; }
-body { margin: 0; padding: 8px 14px 14px; display: grid; gap: 10px; background: var(--paper); }
+body { margin: 0; background: var(--paper); }
+.question { padding: 8px 14px 14px; display: grid; gap: 10px; }
 .head { display: flex; align-items: center; justify-content: space-between; margin: 0 -6px -6px 0; }
 .message { font-size: 14px; white-space: pre-wrap; overflow-wrap: anywhere; max-height: 240px; overflow: auto; }
 .answers { display: flex; justify-content: end; gap: 6px; }

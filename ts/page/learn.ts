@@ -5,7 +5,7 @@ import { find, matchesOf } from "./locate";
 import { isControl, roleOf } from "./roles";
 import { portraitOf } from "./scene";
 import { controlFor, isCheckable, isChecked, isEditable, isSecret } from "./state";
-import { isItem, kindOf, namedLocators, proposals, selectorFor } from "./suggest";
+import { isItem, kindOf, namedLocators, proposals, proposalsWithin, selectorFor } from "./suggest";
 import type { Cell, Learned, Locator } from "./types";
 
 const MAX_KEYS = 8;
@@ -71,7 +71,7 @@ function cellsAround(element: Element): Cell[] {
   return cells.slice(0, MAX_CELLS);
 }
 
-function inRow(element: Element, row: Element): Learned["row"] {
+function inRow(element: Element, row: Element, isNamed: boolean): Learned["row"] {
   const selector = kindOf(row);
   const keys: string[] = [];
   for (const hasText of piecesOf(row)) {
@@ -79,14 +79,25 @@ function inRow(element: Element, row: Element): Learned["row"] {
     const { status, elements } = find({ locators: [{ kind: "css", value: selector }], hasText }, {});
     if (status === "ok" && elements[0] === row) keys.push(hasText);
   }
-  const locators: Locator[] = [];
-  for (const locator of proposals(element)) {
+  const isAlone = (locator: Locator): boolean => {
     const inside = matchesOf(locator).filter(
       (match) => (match === element || isVisible(match)) && contains(row, match),
     );
-    if (inside.length === 1 && inside[0] === element && locators.push(locator) === 3) break;
-  }
+    return inside.length === 1 && inside[0] === element;
+  };
+  const locators = proposals(element).filter(isAlone).take(3).toArray();
+  if (!locators.length && !isNamed) locators.push(...proposalsWithin(element, row).filter(isAlone).take(1));
   return locators.length ? { selector, keys, cells: cellsOf(row, row), locators } : undefined;
+}
+
+/** A table may show its buttons only in the row under the pointer, and their name then says nothing of which. */
+function hasHiddenTwin(element: Element, row: Element): boolean {
+  const isTwin = (other: Element): boolean =>
+    other.textContent === element.textContent &&
+    ["aria-label", "title"].every((name) => other.getAttribute(name) === element.getAttribute(name)) &&
+    !row.contains(other) &&
+    !isVisible(other);
+  return roleOf(row) === "row" && [...(row.parentElement?.getElementsByTagName(element.localName) ?? [])].some(isTwin);
 }
 
 /** A page of up to `maxPortrayed` elements is portrayed too, for the step's fingerprint. */
@@ -97,7 +108,8 @@ export function learn(found: Element, maxPortrayed = 0): Learned {
   const locators = namedLocators(element);
   const holder = rowOf(element, locators.length > 0);
   const lone = locators.length ? { selector: "", keys: [], cells: cellsAround(element), locators } : undefined;
-  const row = holder ? inRow(element, holder) : lone;
+  const row = holder ? inRow(element, holder, locators.length > 0) : lone;
+  if (holder && row?.keys.length && isControl(element) && hasHiddenTwin(element, holder)) locators.length = 0;
   const field = controlFor(element, isEditable);
   const toggle = element instanceof HTMLLabelElement ? element.control : element;
   return {

@@ -37,6 +37,13 @@ function byId(element: Element): Locator[] {
   return id && !looksGenerated(id) ? [{ kind: "id", value: `#${CSS.escape(id)}` }] : [];
 }
 
+/** "Inbox (3)" will have another number tomorrow. */
+function byWordsBeforeCount(element: Element): Locator[] {
+  const words = /^([^"\d]{3,60}\()\d{1,3}\+?\)$/.exec(xpathText(element))?.[1];
+  if (!words || rootOf(element) !== document || !/^[a-z][\w-]*$/.test(element.localName)) return [];
+  return [{ kind: "xpath", value: `//${element.localName}[starts-with(normalize-space(),"${words}")]` }];
+}
+
 /** Best first: what a developer set for tests, then what a person sees, then the markup. */
 export function* proposals(element: Element): Generator<Locator> {
   const worded = (kind: string, words: string, prefix = ""): Locator[] =>
@@ -46,8 +53,11 @@ export function* proposals(element: Element): Generator<Locator> {
   const [label] = isField ? labelTextsOf(element) : [];
   const role = roleOf(element);
   if (label) yield* worded("label", label);
-  else if (role !== "generic" && role !== "none") yield* worded("role", nameOf(element), `${role}:`);
+  // The name of a file field without a label is the browser's, in its language.
+  else if (role !== "generic" && role !== "none" && !element.matches("input[type=file i]"))
+    yield* worded("role", nameOf(element), `${role}:`);
   yield* byId(element);
+  if (!isField && isControl(element)) yield* byWordsBeforeCount(element);
   if (isField || isControl(element)) {
     const name = element.getAttribute("name");
     if (name && !looksGenerated(name)) yield* byAttribute(element, "name", "name");
@@ -173,6 +183,16 @@ export const selectorFor = remembered((element: Element): string => {
   if (!parent) return ":root";
   return element === document.body ? "body" : `${selectorFor(parent)} > ${stepTo(element)}`;
 });
+
+/** For an element with no name, such as a row's checkbox: by its kind, or else by the way to it from the row. */
+export function* proposalsWithin(element: Element, row: Element): Generator<Locator> {
+  const type = element.matches("input") && element.getAttribute("type");
+  if (type) yield { kind: "css", value: `input[type=${quoted(type)}]` };
+  const steps: string[] = [];
+  let part: Element | null = element;
+  for (; part && part !== row; part = markupParent(part)) steps.unshift(stepTo(part));
+  if (part) yield { kind: "css", value: [kindOf(row), ...steps].join(" > ") };
+}
 
 /** The locators that go by what the element itself is called. */
 export function namedLocators(element: Element): Locator[] {

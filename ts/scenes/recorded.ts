@@ -1,11 +1,12 @@
 // The scripts of the pages in internal/e2e/testdata/record, on which a person's input is recorded.
 import { $, add, listen, report, shadow } from "./dom";
+import { app, entry, nosy, redesign, table } from "./recordedapps";
 
 function form(): void {
   const root = shadow($("sealed"), "closed", `<label>Coupon <input data-at="coupon"></label>`);
   document.addEventListener("formdata", ({ formData }: Partial<FormDataEvent>) => {
     formData?.set("coupon", root.querySelector("input")?.value ?? "");
-    formData?.set("bio", $("bio").innerText);
+    formData?.set("bio", $("bio").textContent);
   });
 }
 
@@ -59,6 +60,11 @@ function widgets(): void {
 }
 
 const pages: Record<string, () => void> = {
+  "/app": app,
+  "/entry": entry,
+  "/table": table,
+  "/nosy": nosy,
+  "/redesign": redesign,
   "/form": form,
   "/widgets": widgets,
   "/frames": () => listen("approve", "click", () => open("/popup")),
@@ -81,6 +87,6 @@ const pages: Record<string, () => void> = {
 
 pages[location.pathname]?.();
 addEventListener("click", ({ target }) => {
-  const says = (target as HTMLElement).dataset.says;
+  const says = (target as Element).closest<HTMLElement>("[data-says]")?.dataset.says;
   if (says) report(says);
 });

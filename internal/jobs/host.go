@@ -20,9 +20,11 @@ const logLines = 20
 
 // progress is where a run stands between two rows' ends.
 type progress struct {
-	Row    int      `json:"row"`
-	Step   int      `json:"step"`
-	Ended  int      `json:"ended"`
+	Row   int `json:"row"`
+	Step  int `json:"step"`
+	Ended int `json:"ended"`
+	// Passed counts the ended rows that have taken no time, since they were settled before.
+	Passed int      `json:"passed,omitempty"`
 	Log    []string `json:"log,omitempty"`
 	Notice string   `json:"notice,omitempty"`
 	Warned int      `json:"warned,omitempty"`
@@ -47,6 +49,7 @@ func (r *run) Reached(row, step int, stored macro.Vars) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.progress.Row, r.progress.Step, r.progress.stored = row, step, maps.Clone(stored)
+	r.underWay[row].step = step
 }
 
 func (r *run) Log(row int, line string) {
@@ -61,11 +64,19 @@ func (r *run) Log(row int, line string) {
 
 // Sending writes the result that the row is to have should this process die.
 func (r *run) Sending(row int) error {
-	cutOff := fault.New(fault.Disconnected, "Rote ended in the middle of this row, which may have been sent: check on the site before you run it again")
+	r.mu.Lock()
+	t, isWindingUp := r.underWay[row], r.isWindingUp
+	step := t.step
+	t.isSending = t.isSending || !isWindingUp
+	r.mu.Unlock()
+	if isWindingUp {
+		return player.ErrStopped
+	}
+	cutOff := fault.New(fault.Disconnected, "step %d or later: Rote itself ended in the middle of the row%s", step, player.MayBeSent)
 	result, _ := json.Marshal(player.Result{
-		Row: row, Status: player.Unknown, Vars: macro.Vars{}, Error: &player.StepError{Error: *cutOff, Step: r.currentProgress().Step},
+		Row: row, Status: player.Unknown, Vars: macro.Vars{}, Error: &player.StepError{Error: *cutOff, Step: step}, Acted: true,
 	})
-	err := r.db.SetRow(context.WithoutCancel(r.ctx), r.id, row, store.RowSending, result)
+	err := r.db.SetRows(context.WithoutCancel(r.ctx), r.id, store.Row{Number: row, Status: store.RowSending, Result: result, Key: t.key})
 	if err != nil {
 		r.halt(err)
 	}
@@ -73,12 +84,12 @@ func (r *run) Sending(row int) error {
 }
 
 func (r *run) Ask(ctx context.Context, q player.Question) (player.Answer, error) {
-	isPlanned := q.Code == player.Paused || q.Code == player.NeedsAValue
+	isPlanned := q.Code == player.Paused || q.Code == player.NeedsAValue || q.Code == player.SignedOut
 	if isPlanned && r.Unattended {
 		// Every other row would come to the same step.
 		r.halt(nil)
 	}
-	if r.Unattended || (!isPlanned && r.OnError != Ask) {
+	if r.Unattended || (!isPlanned && r.spec.OnError != Ask) {
 		return player.Answer{}, player.ErrUnanswered
 	}
 	select {
@@ -108,6 +119,9 @@ func (r *run) Ask(ctx context.Context, q player.Question) (player.Answer, error)
 func (r *run) awaitAnswer(ctx context.Context) (answer player.Answer, err error) {
 	for {
 		changed := r.nextChange()
+		if r.windsUp() {
+			return answer, player.ErrStopped
+		}
 		stored, err := r.db.Run(context.WithoutCancel(ctx), r.id)
 		if err != nil {
 			return answer, err

@@ -33,12 +33,19 @@ func (s *Service) lockRun(id string) (unlock func(), err error) {
 	}, nil
 }
 
-func (s *Service) hasOwner(id string) bool {
-	// A shared lock, so that two processes that look at once do not take each other for the owner.
-	lock := flock.New(s.lockPath(id), flock.SetFlag(os.O_RDONLY))
-	defer lock.Close()
-	free, err := lock.TryRLock()
-	return !free && !errors.Is(err, fs.ErrNotExist)
+// lockOwner lets one run at a time resume a macro, or use its keys. Its file stays, so that all lock the same one.
+func (s *Service) lockOwner(p *plan) (unlock func(), err error) {
+	lock := flock.New(s.lockPath("macro_" + digest(p.owner)))
+	isFree := false
+	if err = os.MkdirAll(filepath.Dir(lock.Path()), 0o700); err == nil {
+		isFree, err = lock.TryLock()
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot lock the macro: %w. Run `rote doctor`", err)
+	} else if !isFree {
+		return nil, fault.New(fault.Conflict, "a run of the macro %q is still under way, and two at once could send a row twice; wait for it, or stop it", p.Macro.Name)
+	}
+	return func() { _ = lock.Close() }, nil
 }
 
 // record gives a stored run, after ending it if its owner has died.
@@ -55,7 +62,14 @@ func (s *Service) record(ctx context.Context, id string) (store.Run, error) {
 }
 
 func (s *Service) vouch(ctx context.Context, stored store.Run) (store.Run, error) {
-	if !stored.Status.IsLive() || s.own(stored.ID) != nil || s.hasOwner(stored.ID) {
+	if !stored.Status.IsLive() || s.own(stored.ID) != nil {
+		return stored, nil
+	}
+	// A shared lock, so that two processes that look at once do not take each other for the owner. It is held until
+	// the end is on record, or that could fall on the run as another process resumes it.
+	lock := flock.New(s.lockPath(stored.ID))
+	defer lock.Close()
+	if isFree, err := lock.TryRLock(); !isFree && !errors.Is(err, fs.ErrNotExist) {
 		return stored, nil
 	}
 	stored.Status = store.Failed
@@ -63,6 +77,5 @@ func (s *Service) vouch(ctx context.Context, stored store.Run) (store.Run, error
 	if err := s.db.EndRun(ctx, stored, string(player.Unknown)); err != nil {
 		return stored, err
 	}
-	_ = os.Remove(s.lockPath(stored.ID))
 	return s.db.Run(ctx, stored.ID)
 }

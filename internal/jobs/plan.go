@@ -3,159 +3,197 @@ package jobs
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"rote/internal/fault"
+	"rote/internal/files"
 	"rote/internal/macro"
 	"rote/internal/player"
-	"rote/internal/sheet"
+	"rote/internal/results"
+	"rote/internal/store"
 )
 
-// MaxParallel bounds the rows that run side by side.
-const MaxParallel = 16
-
-// Mode says how often a macro runs.
-type Mode string
-
-const (
-	// Once runs it one time, with the first row if there is data.
-	Once Mode = "once"
-	// EachRow runs it for every row.
-	EachRow Mode = "rows"
-)
-
-// OnError says what a run does about a step that it could ask about.
-type OnError string
-
-const (
-	// Ask waits for an answer.
-	Ask OnError = "ask"
-	// SkipRow fails the row and goes on with the next.
-	SkipRow OnError = "skipRow"
-	// StopRun ends the run at the first row that fails, for whatever reason.
-	StopRun OnError = "stop"
-)
-
-// Request asks for a run.
-type Request struct {
-	// Macro has no ID if it was never saved.
-	Macro Saved
-	// Data replaces the macro's own. So do Rows, which the caller has opened and the run closes.
-	Data *macro.DataSource
-	Rows sheet.Rows
-	// Vars override the macro's variables, and a row's columns override both.
-	Vars macro.Vars
-	// Mode defaults to EachRow when there is data.
-	Mode     Mode
-	Parallel int
-	OnError  OnError
-	// Unattended is set when no one can answer even a pause or a prompt. The run then ends at one.
-	Unattended bool
-	// Live is set for steps that an agent runs once. The page stays open after them, and they go into the journal.
-	Live bool
-	// OnRow hears of each row that has ended, one at a time.
-	OnRow func(player.Result)
-}
-
-// plan is a request that has been checked.
+// plan is a request that has been checked. Of what both it and its spec say, the spec counts.
 type plan struct {
 	Request
-	total   int
+	id, owner string
+	// isNew is set when nothing under the id is an earlier run's.
+	isNew bool
+	spec  spec
+	// total counts the rows of the run, and kept those of them that an earlier sitting has settled.
+	total int
+	kept  tally
+	// path is that of the data file.
+	path string
+	// wanted names the variables that a column can fill, and bound gives the column of each that one does.
+	wanted []string
+	bound  map[string]int
+	// keyAt is the key's column, or -1.
+	keyAt   int
+	notices []string
 	callees map[string]*macro.Macro
 	// calleeIDs holds the ids of the macros in callees.
 	calleeIDs map[*macro.Macro]string
 	outside
+	// unlockOwner is set while the plan keeps other runs of its macro from resuming, or from using its keys.
+	unlockOwner func()
 }
 
-// prepare refuses all that can be refused before the first row.
-func (s *Service) prepare(ctx context.Context, request Request) (p *plan, err error) {
-	p = &plan{Request: request, total: 1, callees: map[string]*macro.Macro{}, calleeIDs: map[*macro.Macro]string{}}
+// ownerOfRuns names a macro for its runs and its keys. A file goes by the macro's name, which outlasts edits.
+func ownerOfRuns(m Saved) string { return cmp.Or(m.ID, "file:"+m.Name) }
+
+// prepare refuses all that can be refused before the first row. After an error, the plan still has to be released.
+func (s *Service) prepare(ctx context.Context, p *plan) (err error) {
 	m := p.Macro.Macro
-	if p.Rows == nil {
-		if p.Rows, err = s.openData(cmp.Or(p.Data, m.DataSource)); err != nil {
-			return nil, err
+	p.callees, p.calleeIDs = map[string]*macro.Macro{}, map[*macro.Macro]string{}
+	lookup := func(name string) (*macro.Macro, error) {
+		if known := p.callees[strings.TrimSpace(name)]; known != nil {
+			return known, nil
 		}
-	}
-	if rows := p.Rows; rows != nil {
-		defer func() {
-			if err != nil {
-				_ = rows.Close()
-			}
-		}()
-	}
-	known := slices.Collect(maps.Keys(p.Vars))
-	switch {
-	case p.Rows == nil && p.Mode == EachRow:
-		return nil, fault.New(fault.InvalidArgument, "the mode rows needs data, and the macro has none; give some, or use the mode once")
-	case p.Rows == nil:
-	case p.Rows.Len() == 0 && p.Mode == Once:
-		p.Rows, err = nil, p.Rows.Close()
-	case p.Rows.Len() == 0:
-		return nil, fault.New(fault.InvalidArgument, "the data has no rows, so there is nothing to run")
-	default:
-		known = append(known, p.Rows.Columns()...)
-		if p.Mode != Once {
-			p.total = p.Rows.Len()
-		}
-	}
-	if p.Parallel < 0 || p.Parallel > MaxParallel {
-		return nil, fault.New(fault.LimitExceeded, "parallel must be from 1 to %d", MaxParallel)
-	}
-	p.Parallel, p.OnError = min(max(p.Parallel, 1), p.total), cmp.Or(p.OnError, Ask)
-	if p.Parallel > 1 && !player.Navigates(m) {
-		return nil, fault.New(fault.InvalidArgument, "rows that run side by side each need a page of their own: give the macro a startUrl")
-	}
-	if m.StartURL != "" && !strings.Contains(m.StartURL, "{{") {
-		if _, err := s.driver.CheckURL(m.StartURL); err != nil {
-			return nil, err
-		}
-	}
-	err = macro.CheckVariables(m, known, func(name string) (*macro.Macro, error) {
 		callee, err := s.Macro(ctx, name, 0)
 		if err == nil {
 			p.callees[strings.TrimSpace(name)], p.calleeIDs[callee.Macro] = callee.Macro, callee.ID
 		}
 		return callee.Macro, err
-	})
-	if err != nil {
-		return nil, err
+	}
+	if p.wanted, err = macro.Inputs(m, lookup); err != nil {
+		return err
+	}
+	if !p.Live {
+		p.owner, p.Key = ownerOfRuns(p.Macro), p.ownKey()
+	}
+	hasData := p.Data != nil || p.Rows != nil
+	if p.Resume = p.Resume || p.RunID != "" || (!p.Retry.isEmpty() && !hasData); p.Resume {
+		err = s.planResumed(ctx, p, hasData)
+	} else {
+		err = s.planNew(p)
+	}
+	if err != nil || p.kept.rows == p.total {
+		return err
+	}
+	known := slices.Concat(slices.Collect(maps.Keys(p.Vars)), p.spec.Columns, slices.Collect(maps.Keys(p.bound)))
+	if err := macro.CheckVariables(m, known, lookup); err != nil {
+		return err
+	}
+	if err := s.planControl(p); err != nil {
+		return err
 	}
 	if p.outside, err = s.outsideFor(m, p.callees); err != nil {
-		return nil, err
+		return err
 	}
-	return p, s.driver.CheckSecrets(m, p.callees)
+	if err := s.driver.CheckSecrets(m, p.callees); err != nil {
+		return err
+	}
+	return s.keepInput(ctx, p)
 }
 
-// openData gives nil for no source.
-func (s *Service) openData(source *macro.DataSource) (sheet.Rows, error) {
+func (s *Service) planNew(p *plan) error {
+	p.id, p.isNew, p.total = store.NewID("run"), true, 1
+	p.spec = spec{Key: p.Key, Only: p.Only, IsDry: p.IsDry, Trigger: p.Trigger, Seal: make([]byte, 32)}
+	_, _ = rand.Read(p.spec.Seal)
+	if err := s.openData(p); err != nil {
+		return err
+	}
 	switch {
-	case source == nil:
-		return nil, nil
-	case source.Path == "":
-		return sheet.Inline(source.Columns, source.Rows), nil
+	case p.Rows == nil && (p.Mode == EachRow || len(p.Only) > 0):
+		return fault.New(fault.InvalidArgument, "running over rows needs data, and the macro has none; give some, or use the mode once")
+	case p.Rows == nil:
+	case p.Rows.Len() == 0 && p.Mode == Once:
+		p.closeRows()
+	case p.Rows.Len() == 0:
+		return fault.New(fault.InvalidArgument, "the data has no rows, so there is nothing to run")
+	default:
+		if err := p.Only.check(p.Rows.Len()); err != nil {
+			return err
+		}
+		if p.Mode == Once {
+			first := append(slices.Clone(p.Only), Span{From: 1})[0].From
+			p.spec.Only = Range{{first, first}}
+		}
+		if p.spec.Columns = p.Rows.Columns(); !p.IsDry {
+			p.total = p.spec.Only.count(p.Rows.Len())
+		}
 	}
-	path, err := s.files.Resolve(source.Path)
-	if err != nil {
-		return nil, err
-	}
-	return sheet.Open(path)
+	return p.bind()
 }
 
-// nextVars reads a row.
-func (p *plan) nextVars() (macro.Vars, error) {
-	vars := macro.Vars{}
-	maps.Copy(vars, p.Vars)
-	if p.Rows == nil {
-		return vars, nil
+// planControl settles how the rows are run, and where their results go.
+func (s *Service) planControl(p *plan) error {
+	m, kept := p.Macro.Macro, &p.spec
+	if p.Parallel < 0 || p.Parallel > MaxParallel {
+		return fault.New(fault.LimitExceeded, "parallel must be from 1 to %d", MaxParallel)
 	}
-	cells, err := p.Rows.Next()
-	if err != nil {
-		return nil, err
+	kept.Parallel, kept.OnError = cmp.Or(p.Parallel, kept.Parallel, 1), cmp.Or(p.OnError, kept.OnError, Ask)
+	kept.MaxFailures, kept.Interval = cmp.Or(p.MaxFailures, kept.MaxFailures), cmp.Or(p.Interval, kept.Interval)
+	if p.tabs() > 1 && !player.Navigates(m) {
+		return fault.New(fault.InvalidArgument, "rows that run side by side each need a page of their own: give the macro a startUrl")
 	}
-	for i, column := range p.Rows.Columns() {
-		vars[column] = cells[i]
+	if m.StartURL != "" && !strings.Contains(m.StartURL, "{{") {
+		if _, err := s.driver.CheckURL(m.StartURL); err != nil {
+			return err
+		}
 	}
-	return vars, nil
+	return s.planOutput(p)
+}
+
+func (s *Service) planOutput(p *plan) error {
+	kept := &p.spec
+	if p.OutName != "" {
+		if err := os.MkdirAll(s.artifactDir(p.id), 0o700); err != nil {
+			return err
+		}
+		p.Out = filepath.Join(s.artifactDir(p.id), files.SafeName(p.OutName))
+	}
+	if kept.Out = cmp.Or(p.Out, kept.Out); kept.Out == "" {
+		return nil
+	}
+	return results.Check(kept.Out, p.path)
+}
+
+func (p *plan) tabs() int { return min(p.spec.Parallel, p.total-p.kept.rows) }
+
+func (s *Service) artifactDir(runID string) string { return filepath.Join(s.home, "artifacts", runID) }
+
+// keepInput puts on disk what resuming will need.
+func (s *Service) keepInput(ctx context.Context, p *plan) (err error) {
+	if p.Live {
+		return nil
+	}
+	if p.keyAt >= 0 && p.unlockOwner == nil && !p.IsDry {
+		if p.unlockOwner, err = s.lockOwner(p); err != nil {
+			return err
+		}
+	}
+	if p.Rows != nil && p.spec.Digest == "" {
+		if err := s.keepRows(p); err != nil {
+			return err
+		}
+		if err := s.mindEarlierRun(ctx, p); err != nil {
+			return err
+		}
+	}
+	if p.spec.HasVars = len(p.Vars) > 0 && !p.IsDry; p.spec.HasVars {
+		return s.keepVars(p.id, p.spec.Seal, p.Vars)
+	}
+	return nil
+}
+
+func (p *plan) closeRows() {
+	if p.Rows != nil {
+		_ = p.Rows.Close()
+		p.Rows = nil
+	}
+}
+
+// release frees what a plan holds.
+func (p *plan) release() {
+	p.close()
+	if p.unlockOwner != nil {
+		p.unlockOwner()
+	}
 }

@@ -3,7 +3,6 @@ package jobs
 import (
 	"context"
 	"encoding/json"
-	"time"
 
 	"rote/internal/macro"
 	"rote/internal/player"
@@ -28,6 +27,12 @@ type Report struct {
 	// Error says why the run could not go on, when that was not just a row's failure.
 	Error  json.RawMessage `json:"error,omitempty"`
 	Counts Counts          `json:"counts"`
+	// RowsLeft counts the rows that resuming the run would begin anew.
+	RowsLeft int `json:"rowsLeft,omitempty"`
+	// Out is the path of the results file.
+	Out     string `json:"out,omitempty"`
+	IsDry   bool   `json:"dryRun,omitempty"`
+	Trigger string `json:"trigger,omitempty"`
 	// RowsWithWarnings counts rows of any status.
 	RowsWithWarnings int               `json:"rowsWithWarnings,omitempty"`
 	Results          []json.RawMessage `json:"results"`
@@ -54,6 +59,11 @@ type Counts struct {
 
 // Ended is the sum.
 func (c Counts) Ended() int { return c.Done + c.Failed + c.Skipped + c.Unknown }
+
+func (s *Service) counts(ctx context.Context, id string) (Counts, error) {
+	counts, err := s.db.CountRows(ctx, id)
+	return Counts{counts[string(player.Done)], counts[string(player.Failed)], counts[string(player.Skipped)], counts[string(player.Unknown)]}, err
+}
 
 // Filter picks a page of results. The zero value is the first page of all.
 type Filter struct {
@@ -93,11 +103,15 @@ func (s *Service) report(ctx context.Context, stored store.Run, filter Filter) (
 		}
 		report.Row, report.Step = report.NeedsUser.Row, report.NeedsUser.Step
 	}
-	counts, err := s.db.CountRows(ctx, stored.ID)
+	kept := specOf(stored)
+	report.Out, report.IsDry, report.Trigger = kept.Out, kept.IsDry, kept.Trigger
+	var err error
+	if report.Counts, err = s.counts(ctx, stored.ID); err == nil {
+		report.RowsLeft, err = s.rowsLeft(ctx, stored, report.Counts)
+	}
 	if err != nil {
 		return report, err
 	}
-	report.Counts = Counts{counts[string(player.Done)], counts[string(player.Failed)], counts[string(player.Skipped)], counts[string(player.Unknown)]}
 	limit := MaxResults
 	if filter.Limit > 0 {
 		limit = min(filter.Limit, limit)
@@ -109,39 +123,4 @@ func (s *Service) report(ctx context.Context, stored store.Run, filter Filter) (
 	err = json.Unmarshal(report.Results[limit], &next)
 	report.Results, report.NextRow = report.Results[:limit], next.Row
 	return report, err
-}
-
-// Past is a run in a list.
-type Past struct {
-	Report
-	StartedAt time.Time `json:"startedAt"`
-	EndedAt   time.Time `json:"endedAt,omitzero"`
-}
-
-// listedResults is how many of its results a run in a list shows.
-const listedResults = 3
-
-// Runs lists the latest runs, newest first.
-func (s *Service) Runs(ctx context.Context, limit int) ([]Past, error) {
-	db, err := s.store(ctx)
-	if err != nil {
-		return nil, err
-	}
-	runs, err := db.Runs(ctx, limit)
-	if err != nil {
-		return nil, err
-	}
-	list := make([]Past, len(runs))
-	for i, stored := range runs {
-		if stored, err = s.vouch(ctx, stored); err != nil {
-			return nil, err
-		}
-		report, err := s.report(ctx, stored, Filter{Limit: listedResults})
-		if err != nil {
-			return nil, err
-		}
-		report.Log, report.Vars = nil, nil
-		list[i] = Past{report, stored.StartedAt, stored.EndedAt}
-	}
-	return list, nil
 }

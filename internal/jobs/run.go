@@ -1,13 +1,13 @@
 package jobs
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -36,41 +36,48 @@ type run struct {
 	ending   sync.Mutex
 	notebook notebook
 
+	feed feed
+
 	mu sync.Mutex
 	// changed is closed and replaced when the run's stored state has changed.
 	changed  chan struct{}
 	progress progress
-	// nextRow is the number of the next row to begin.
-	nextRow int
+	// underWay holds the rows that have begun and not ended, by number.
+	underWay map[int]*turn
 	// halted is set when no more rows are to begin, and failure says why, if it is not just a row's failure.
-	halted    bool
-	failure   error
-	anyFailed bool
+	halted  bool
+	failure error
+	// failures counts the latest rows that have failed, with none done in between.
+	failures int
+	// isWindingUp is set when the run is to stop as soon as no row is in the middle of sending.
+	isWindingUp bool
 	// cutShort is set when a stop has interrupted a row.
 	cutShort bool
 }
 
-// Start checks a request and begins the run, which outlasts ctx. It gives the run's id.
+// Start checks a request and begins the run, which outlasts ctx. It gives the run's id. A run that is resumed with
+// nothing left to do stays as it is.
 func (s *Service) Start(ctx context.Context, request Request) (string, error) {
-	p, err := s.prepare(ctx, request)
-	if err != nil {
-		return "", err
-	}
-	r := &run{plan: p, service: s, id: store.NewID("run"), asking: make(chan struct{}, 1), changed: make(chan struct{}), nextRow: 1}
+	r := &run{plan: &plan{Request: request}, service: s, asking: make(chan struct{}, 1), changed: make(chan struct{}), underWay: map[int]*turn{}}
 	r.ctx, r.stop = context.WithCancelCause(context.WithoutCancel(ctx))
-	if err := r.launch(ctx); err != nil {
-		r.stop(err)
-		r.release()
-		return "", err
+	err := s.prepare(ctx, r.plan)
+	r.closeRows()
+	if err == nil && r.kept.rows < r.total {
+		if err = r.launch(ctx); err == nil {
+			return r.id, nil
+		}
+	} else if err == nil && r.Out+r.OutName != "" {
+		if err = s.planOutput(r.plan); err == nil {
+			err = s.Export(ctx, r.id, r.spec.Out)
+		}
 	}
-	return r.id, nil
-}
-
-func (r *run) release() {
-	r.close()
-	if r.Rows != nil {
-		_ = r.Rows.Close()
+	r.stop(err)
+	r.feed.close()
+	r.release()
+	if r.isNew {
+		s.removeFiles(r.id)
 	}
+	return r.id, err
 }
 
 func (r *run) launch(ctx context.Context) (err error) {
@@ -78,17 +85,23 @@ func (r *run) launch(ctx context.Context) (err error) {
 	if r.db, err = s.store(ctx); err != nil {
 		return err
 	}
-	first, err := s.driver.Hold(ctx, player.Navigates(r.Macro.Macro))
+	if err := r.openFeed(); err != nil {
+		return err
+	}
+	first, err := r.holdFirstTab(ctx)
 	if err != nil {
 		return err
 	}
-	r.progress.Notice = s.driver.Notice()
+	r.progress = progress{
+		Ended: r.kept.rows, Passed: r.kept.rows, Warned: r.kept.warned,
+		Notice: strings.TrimSpace(strings.Join(append(r.notices, s.driver.Notice()), "\n")),
+	}
 	unlock, err := s.lockRun(r.id)
 	if err != nil {
 		first.Release()
 		return err
 	}
-	err = r.db.AddRun(ctx, store.Run{ID: r.id, MacroID: r.Macro.ID, MacroName: r.Macro.Name, MacroVersion: r.Macro.Version, TotalRows: r.total})
+	err = r.enter(ctx)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if err == nil && s.closed {
@@ -105,28 +118,52 @@ func (r *run) launch(ctx context.Context) (err error) {
 	s.live, s.lastRun = append(s.live, r), r.id
 	s.running.Go(func() {
 		r.work(first)
-		r.release()
-		r.end()
-		unlock()
-		s.mu.Lock()
-		s.live = slices.DeleteFunc(s.live, func(other *run) bool { return other == r })
-		s.mu.Unlock()
+		r.feed.close()
+		r.end(unlock)
 		r.stop(nil)
 		r.announce()
 	})
 	return nil
 }
 
+func (r *run) holdFirstTab(ctx context.Context) (*page.Page, error) {
+	driver, navigates := r.service.driver, player.Navigates(r.Macro.Macro)
+	if r.Resume || r.Trigger != "" {
+		if err := driver.NeedProfile(ctx); err != nil {
+			return nil, err
+		}
+	}
+	if r.Tab != 0 && !navigates {
+		return driver.HoldTab(ctx, r.Tab)
+	}
+	return driver.Hold(ctx, navigates)
+}
+
+// enter puts the run on record as running.
+func (r *run) enter(ctx context.Context) error {
+	stored := store.Run{ID: r.id, MacroID: r.Macro.ID, MacroName: r.Macro.Name, MacroVersion: r.Macro.Version, TotalRows: r.total}
+	if stored.Spec, _ = json.Marshal(r.spec); !r.IsDry {
+		stored.Owner = r.owner
+	}
+	if r.Resume {
+		return r.db.ReopenRun(ctx, stored)
+	}
+	return r.db.AddRun(ctx, stored)
+}
+
 func (r *run) work(first *page.Page) {
 	var workers, listener sync.WaitGroup
 	finished := make(chan struct{})
 	listener.Go(func() { r.listen(finished) })
-	memory := &player.Memory{}
+	shared := player.Player{
+		Macro: r.Macro.Macro, Callees: r.callees, Files: r.service.files, Memory: &player.Memory{}, Login: player.NewLogin(), Leaves: !r.Live,
+		IsLive: r.Live, IsDry: r.IsDry, Model: r.model, Mailboxes: r.mailboxes, Dir: r.service.artifactDir(r.id),
+	}
 	workers.Go(func() {
 		defer first.Release()
-		r.playRows(first, memory)
+		r.playRows(first, shared)
 	})
-	for range r.Parallel - 1 {
+	for range r.tabs() - 1 {
 		workers.Go(func() {
 			other, err := r.service.driver.Hold(r.ctx, true)
 			if err != nil {
@@ -134,7 +171,7 @@ func (r *run) work(first *page.Page) {
 				return
 			}
 			defer other.Release()
-			r.playRows(other, memory)
+			r.playRows(other, shared)
 			other.Discard(context.WithoutCancel(r.ctx))
 		})
 	}
@@ -163,103 +200,51 @@ func (r *run) listen(finished <-chan struct{}) {
 	}
 }
 
-func (r *run) playRows(p *page.Page, memory *player.Memory) {
-	plays := &player.Player{
-		Page: p, Macro: r.Macro.Macro, Callees: r.callees, Files: r.service.files, Host: r.hostIn(p), Memory: memory, Leaves: !r.Live,
-		IsLive: r.Live, Model: r.model, Mailboxes: r.mailboxes, Dir: filepath.Join(r.service.home, "artifacts", r.id),
-	}
-	for isFirst := true; ; isFirst = false {
-		r.mu.Lock()
-		number := r.nextRow
-		if r.halted || number > r.total || r.ctx.Err() != nil {
-			r.mu.Unlock()
-			return
-		}
-		r.nextRow++
-		vars, err := r.nextVars()
-		r.mu.Unlock()
-		if err == nil && !isFirst {
-			err = p.Reset(r.ctx)
-		}
-		if err != nil {
-			r.halt(fmt.Errorf("cannot begin row %d: %w", number, err))
-			return
-		}
-		if r.Live {
-			r.record(r.playAndNote(plays, p, vars))
-		} else {
-			r.record(plays.Play(r.ctx, number, vars))
-		}
-	}
-}
-
-func (r *run) record(result player.Result) {
-	r.ending.Lock()
-	defer r.ending.Unlock()
-	encoded, err := encodeResult(result)
-	if err == nil {
-		err = r.db.SetRow(context.WithoutCancel(r.ctx), r.id, result.Row, string(result.Status), encoded)
-	}
-	if err != nil {
-		r.halt(fmt.Errorf("row %d ended as %s, but that is not on record: %w", result.Row, result.Status, err))
-	}
-	failed := result.Status == player.Failed || result.Status == player.Unknown
-	r.mu.Lock()
-	r.progress.Ended++
-	r.progress.Warned += min(len(result.Warnings), 1)
-	r.progress.stored = result.Vars
-	r.anyFailed = r.anyFailed || failed
-	r.cutShort = r.cutShort || (result.Error != nil && result.Error.Code == fault.Cancelled)
-	r.halted = r.halted || (failed && r.OnError == StopRun)
-	r.mu.Unlock()
-	if result.Error != nil {
-		r.Log(result.Row, fmt.Sprintf("%s: %s", result.Status, result.Error.Message))
-		// Someone may have closed the browser in order to stop the run.
-		if result.Error.Code == fault.Disconnected {
-			r.halt(&result.Error.Error)
-		}
-	} else if r.total > 1 {
-		r.Log(result.Row, string(result.Status))
-	}
-	if r.OnRow != nil {
-		r.OnRow(result)
-	}
-}
-
-// encodeResult leaves "<" as it is, since reports pass the stored text on.
-func encodeResult(result player.Result) ([]byte, error) {
-	var text bytes.Buffer
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(result)
-	return bytes.TrimSpace(text.Bytes()), err
-}
-
 // halt lets the rows that are under way end, and begins no more.
 func (r *run) halt(why error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	r.haltLocked(why)
+}
+
+func (r *run) haltLocked(why error) {
 	r.halted = true
 	if r.failure == nil && r.ctx.Err() == nil {
 		r.failure = why
 	}
 }
 
-func (r *run) end() {
+// end writes the results and puts the run's end on record.
+func (r *run) end(unlock func()) {
+	s, ctx := r.service, context.WithoutCancel(r.ctx)
+	counts, failure := s.counts(ctx, r.id)
+	if failure == nil && r.spec.Out != "" {
+		failure = s.Export(ctx, r.id, r.spec.Out)
+	}
 	final := store.Run{ID: r.id, Status: store.Done, Progress: r.encodedProgress()}
 	r.mu.Lock()
-	defer r.mu.Unlock()
+	failure = errors.Join(r.failure, failure)
 	switch {
 	case errors.Is(context.Cause(r.ctx), player.ErrStopped) && (r.progress.Ended < r.total || r.cutShort):
 		final.Status = store.Stopped
-	case r.failure != nil || r.anyFailed:
+	case failure != nil || counts.Failed+counts.Unknown > 0:
 		final.Status = store.Failed
 	}
-	if r.failure != nil {
-		final.Error, _ = json.Marshal(fault.From(r.failure))
+	r.mu.Unlock()
+	if failure != nil {
+		final.Error, _ = json.Marshal(fault.From(failure))
 	}
+	if counts.Done+r.feed.skipped == r.total {
+		_ = os.Remove(filepath.Join(s.inputDir(r.id), varsFile))
+	}
+	// Whoever sees the end may resume at once, and must then find the locks free.
+	r.release()
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	// Should this fail, the run is found without an owner, and ended as one that was cut off.
-	_ = r.db.EndRun(context.WithoutCancel(r.ctx), final, string(player.Unknown))
+	_ = r.db.EndRun(ctx, final, string(player.Unknown))
+	unlock()
+	s.live = slices.DeleteFunc(s.live, func(other *run) bool { return other == r })
 }
 
 func (r *run) announce() {

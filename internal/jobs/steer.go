@@ -16,7 +16,11 @@ import (
 const stopPatience = 15 * time.Second
 
 // Progress is where a run stands.
-type Progress struct{ Row, Step, EndedRows, TotalRows int }
+type Progress struct {
+	Row, Step, EndedRows, TotalRows int
+	// PassedRows counts the ended rows that have taken no time, since they were settled before.
+	PassedRows int
+}
 
 // Wait returns when the run has ended or has a question, or after the limit. A negative limit is none.
 // Meanwhile it calls watch, which may be nil, a few times a second.
@@ -45,7 +49,7 @@ func (s *Service) waitFor(ctx context.Context, id string, limit time.Duration, w
 		}
 		if watch != nil {
 			now := s.progressOf(stored)
-			watch(Progress{now.Row, now.Step, now.Ended, stored.TotalRows})
+			watch(Progress{now.Row, now.Step, now.Ended, stored.TotalRows, now.Passed})
 		}
 		select {
 		case <-changed:
@@ -142,6 +146,17 @@ func (s *Service) Answer(ctx context.Context, id string, questionCount int, answ
 		r.announce()
 	}
 	return err
+}
+
+// WindUp stops a run of this process as soon as no row is in the middle of sending, so that none becomes unknown.
+func (s *Service) WindUp(id string) {
+	if r := s.own(id); r != nil {
+		r.mu.Lock()
+		r.isWindingUp, r.halted = true, true
+		r.stopIfWoundUp()
+		r.mu.Unlock()
+		r.announce()
+	}
 }
 
 // Stop stops a run, whichever process owns it, and waits for its end. A run that has ended stays as it is.

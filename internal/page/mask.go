@@ -90,3 +90,6 @@ func (e maskedError) Unwrap() []error {
 	}
 	return []error{e.typed, e.error}
 }
+
+// SecretMasker gives a function that masks the secrets which are saved now.
+func (d *Driver) SecretMasker() func(string) string { return d.secrets.saved().Mask }

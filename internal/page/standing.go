@@ -73,6 +73,19 @@ func (p *Page) Gone() error {
 	return nil
 }
 
+// HoldTab is Hold for a run that is to work in a certain tab.
+func (d *Driver) HoldTab(ctx context.Context, id TabID) (*Page, error) {
+	tab, err := d.Tab(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	p := &Page{driver: d}
+	if !p.take(tab, false) {
+		return nil, fault.New(fault.Conflict, "another run is using tab %d; wait for it, or stop it", id)
+	}
+	return p, nil
+}
+
 // ErrProfileInUse answers NeedProfile.
 var ErrProfileInUse = fault.New(fault.Conflict, "another Rote process is using the browser profile, so this run would be signed out; "+
 	"end that process, or run this in it")

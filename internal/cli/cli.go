@@ -37,6 +37,7 @@ func (m machineFault) Unwrap() error { return m.error }
 // commands are in the order in which help lists them.
 var commands = []func(*options) *cobra.Command{
 	runCommand,
+	runsCommand,
 	answerCommand,
 	recordCommand,
 	macroCommand,
@@ -55,7 +56,7 @@ var commands = []func(*options) *cobra.Command{
 func Main() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
-	// A second interrupt ends the process at once.
+	// A second interrupt ends the process at once, unless a run is listening for it.
 	context.AfterFunc(ctx, stop)
 	// Without this, a reader that has gone would end the process in the middle of a row.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)

@@ -28,8 +28,11 @@ const (
 func rowLines(result player.Result) []string {
 	var lines []string
 	lead := fmt.Sprintf("Row %d", result.Row)
-	if result.Error != nil {
+	if result.Error != nil && !wasDoneBefore(result) {
 		lines = append(lines, errorLine(result))
+	}
+	if result.Screenshot != "" {
+		lines = append(lines, lead+", screenshot: "+result.Screenshot)
 	}
 	for _, warning := range result.Warnings {
 		lines = append(lines, lead+", warning: "+warning)
@@ -47,7 +50,14 @@ func rowLines(result player.Result) []string {
 	return lines
 }
 
+func wasDoneBefore(result player.Result) bool {
+	return result.Error != nil && result.Error.Code == jobs.AlreadyDone
+}
+
 func errorLine(result player.Result) string {
+	if result.Error.Code == player.DryRun {
+		return fmt.Sprintf("Row %d, %s.", result.Row, result.Error.Message)
+	}
 	return fmt.Sprintf("Row %d %s: %s [%s]", result.Row, result.Status, result.Error.Message, result.Error.Code)
 }
 
@@ -58,8 +68,9 @@ type outcome struct {
 	mu      sync.Mutex
 	results []player.Result
 	// rows holds the numbers of the rows that were not done, and warned those of the done ones with a warning.
-	rows   map[player.RowStatus][]int
-	warned []int
+	rows               map[player.RowStatus][]int
+	warned, doneBefore []int
+	troubles           int
 	// errors holds the first few, each with the count of the lines before it.
 	errors []pastError
 	lines  int
@@ -72,19 +83,12 @@ type pastError struct {
 	atLine int
 }
 
-func (o *outcome) add(result player.Result, lines int) {
+// watch hears of a row as it ends, and of how many lines were printed for it.
+func (o *outcome) watch(result player.Result, lines int) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if o.keepsResults {
-		o.results = append(o.results, result)
-	}
-	if o.rows == nil {
-		o.rows = map[player.RowStatus][]int{}
-	}
-	if result.Status != player.Done {
-		o.rows[result.Status] = append(o.rows[result.Status], result.Row)
-	} else if len(result.Warnings) > 0 {
-		o.warned = append(o.warned, result.Row)
+	if result.Status != player.Done && !wasDoneBefore(result) {
+		o.troubles++
 	}
 	if result.Error != nil && result.Status != player.Skipped {
 		o.unasked = o.unasked || result.Error.Code == player.Paused || result.Error.Code == player.NeedsAValue
@@ -95,21 +99,37 @@ func (o *outcome) add(result player.Result, lines int) {
 	o.lines += lines
 }
 
-// troubled counts the rows that have ended and were not done.
-func (o *outcome) troubled() (count int) {
+// add hears of every row, in order, when the run has ended. Some may have run before it was resumed.
+func (o *outcome) add(result player.Result) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	for _, rows := range o.rows {
-		count += len(rows)
+	if o.keepsResults {
+		o.results = append(o.results, result)
 	}
-	return count
+	if o.rows == nil {
+		o.rows = map[player.RowStatus][]int{}
+	}
+	switch {
+	case wasDoneBefore(result):
+		o.doneBefore = append(o.doneBefore, result.Row)
+	case result.Status != player.Done:
+		o.rows[result.Status] = append(o.rows[result.Status], result.Row)
+	case len(result.Warnings) > 0:
+		o.warned = append(o.warned, result.Row)
+	}
+}
+
+// troubled counts the rows that have ended and were not done.
+func (o *outcome) troubled() int {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.troubles
 }
 
 // whole gives the report with every row. A report holds one page of them, and a script cannot ask for the next.
 func (o *outcome) whole(report jobs.Report) any {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	slices.SortFunc(o.results, func(a, b player.Result) int { return a.Row - b.Row })
 	report.NextRow = 0
 	return struct {
 		jobs.Report
@@ -118,6 +138,7 @@ func (o *outcome) whole(report jobs.Report) any {
 }
 
 // summary is the last that a run prints. With alone set, the reader has seen none of the lines about rows.
+// A time of 0 is left out.
 func (o *outcome) summary(report jobs.Report, took time.Duration, alone bool) string {
 	o.mu.Lock()
 	defer o.mu.Unlock()
@@ -137,8 +158,11 @@ func (o *outcome) summary(report jobs.Report, took time.Duration, alone bool) st
 	if o.unasked {
 		lines = append(lines, "The macro has a question. Run it in a terminal, or pass --on-error ask to read answers from standard input.")
 	}
+	if report.IsDry {
+		return strings.Join(append(lines, "This was a dry run: no row was submitted."), "\n")
+	}
 	lines = append(lines, tally(report, took))
-	if report.TotalRows == 1 {
+	if report.TotalRows == 1 && len(o.doneBefore) == 0 {
 		return strings.Join(lines, "\n")
 	}
 	for _, group := range []struct {
@@ -146,7 +170,7 @@ func (o *outcome) summary(report jobs.Report, took time.Duration, alone bool) st
 		rows  []int
 	}{
 		{"Failed", o.rows[player.Failed]}, {"Unknown, so check on the site", o.rows[player.Unknown]},
-		{"Skipped", o.rows[player.Skipped]}, {"Done with a warning", o.warned},
+		{"Skipped", o.rows[player.Skipped]}, {"Skipped, as already done", o.doneBefore}, {"Done with a warning", o.warned},
 	} {
 		if len(group.rows) > 0 {
 			lines = append(lines, fmt.Sprintf("  %s: %s", group.title, rowList(group.rows)))
@@ -155,7 +179,7 @@ func (o *outcome) summary(report jobs.Report, took time.Duration, alone bool) st
 	return strings.Join(lines, "\n")
 }
 
-func tally(report jobs.Report, took time.Duration) string {
+func countWords(report jobs.Report) string {
 	counts := report.Counts
 	parts := []string{fmt.Sprintf("%d of %s done", counts.Done, plural(report.TotalRows, "row"))}
 	for _, other := range []struct {
@@ -166,11 +190,18 @@ func tally(report jobs.Report, took time.Duration) string {
 			parts = append(parts, fmt.Sprintf("%d %s", other.count, other.what))
 		}
 	}
+	return strings.Join(parts, ", ")
+}
+
+func tally(report jobs.Report, took time.Duration) string {
 	spent := fmt.Sprintf("%.1fs", took.Seconds())
 	if took >= time.Minute {
 		spent = took.Round(time.Second).String()
 	}
-	line := fmt.Sprintf("%s, in %s.", strings.Join(parts, ", "), spent)
+	line := fmt.Sprintf("%s, in %s.", countWords(report), spent)
+	if took == 0 {
+		line = countWords(report) + "."
+	}
 	if report.Status == store.Stopped {
 		return "Stopped: " + line
 	}

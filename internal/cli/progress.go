@@ -19,8 +19,8 @@ func progressWords(p jobs.Progress, troubled int, spent time.Duration) []string 
 		return []string{fmt.Sprintf("Step %d", max(p.Step, 1))}
 	}
 	words := []string{fmt.Sprintf("Row %d of %d", min(p.EndedRows+1, p.TotalRows), p.TotalRows)}
-	if p.EndedRows > 0 {
-		words = append(words, roughly(spent/time.Duration(p.EndedRows)*time.Duration(p.TotalRows-p.EndedRows))+" left")
+	if played := p.EndedRows - p.PassedRows; played > 0 {
+		words = append(words, roughly(spent/time.Duration(played)*time.Duration(p.TotalRows-p.EndedRows))+" left")
 	}
 	if troubled > 0 {
 		words = append(words, fmt.Sprintf("%d not done", troubled))

@@ -5,16 +5,19 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"sync"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"rote/internal/bridge"
+	"rote/internal/jobs"
 )
 
 func serveCommand(o *options) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "serve",
-		Short: "Stay up, and keep the link to the Chrome extension",
+		Short: "Stay up, fire the macros' triggers and serve the Chrome extension",
 		Args:  needs("no arguments", 0, 0),
 	}
 	o.addBrowserFlags(command)
@@ -22,8 +25,15 @@ func serveCommand(o *options) *cobra.Command {
 		out := command.OutOrStdout()
 		fmt.Fprintf(out, "Rote is serving %s. Press Ctrl+C to stop it.\n", printable(o.home))
 		e.link.Lasting = true
-		reportLink(command.Context(), out, e.link)
-		return nil
+		ctx, cancel := context.WithCancel(command.Context())
+		var reporting sync.WaitGroup
+		defer reporting.Wait()
+		defer cancel()
+		reporting.Go(func() { reportLink(ctx, out, e.link) })
+		triggers := &jobs.Triggers{OnSchedule: e.jobs, OnVisit: e.jobs, Visits: e.link.Visits, Tell: func(line string) {
+			fmt.Fprintln(out, time.Now().Format(time.DateTime), printable(line))
+		}}
+		return triggers.Serve(ctx)
 	})
 	return command
 }

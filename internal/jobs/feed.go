@@ -70,6 +70,8 @@ func (r *run) nextTurn() (*turn, error) {
 	for f.left > 0 && r.goesOn() {
 		t, skip, err := r.readRow()
 		switch {
+		case errors.Is(err, io.EOF) && r.IsDry:
+			return nil, fault.New(fault.NotFound, "no row is left to try: earlier runs have sent them all, or may have")
 		case err != nil:
 			return nil, fmt.Errorf("cannot begin row %d: %w", f.number, err)
 		case t != nil:
@@ -111,9 +113,6 @@ func (r *run) readRow() (t *turn, skip *player.Result, err error) {
 	var cells []string
 	if f.number++; f.rows != nil {
 		cells, err = f.rows.next()
-	}
-	if errors.Is(err, io.EOF) && r.IsDry {
-		err = fault.New(fault.NotFound, "there is none; earlier runs have sent every row, or may have")
 	}
 	if err != nil || !r.spec.Only.has(f.number) {
 		return nil, nil, err

@@ -19,7 +19,8 @@ import (
 func (s *Service) lockPath(runID string) string { return filepath.Join(s.home, "locks", runID) }
 
 // lockRun makes this process the owner of a run. The system drops the lock when the process dies.
-func (s *Service) lockRun(id string) (unlock func(), err error) {
+// The file of a run that can be resumed stays, since a process that does so may be waiting for it.
+func (s *Service) lockRun(id string, canResume bool) (unlock func(), err error) {
 	lock := flock.New(s.lockPath(id))
 	if err = os.MkdirAll(filepath.Dir(lock.Path()), 0o700); err == nil {
 		err = lock.Lock()
@@ -29,7 +30,9 @@ func (s *Service) lockRun(id string) (unlock func(), err error) {
 	}
 	return func() {
 		_ = lock.Close()
-		_ = os.Remove(lock.Path())
+		if !canResume {
+			_ = os.Remove(lock.Path())
+		}
 	}, nil
 }
 

@@ -96,7 +96,7 @@ func (r *run) launch(ctx context.Context) (err error) {
 		Ended: r.kept.rows, Passed: r.kept.rows, Warned: r.kept.warned,
 		Notice: strings.TrimSpace(strings.Join(append(r.notices, s.driver.Notice()), "\n")),
 	}
-	unlock, err := s.lockRun(r.id)
+	unlock, err := s.lockRun(r.id, r.owner != "")
 	if err != nil {
 		first.Release()
 		return err

@@ -28,6 +28,11 @@ func (s *Service) Wait(ctx context.Context, id string, limit time.Duration, watc
 	return s.waitFor(ctx, id, limit, watch, func(r store.Run) bool { return r.Status != store.Running })
 }
 
+// WaitEnd returns when the run has ended, or after the limit.
+func (s *Service) WaitEnd(ctx context.Context, id string, limit time.Duration) error {
+	return s.waitFor(ctx, id, limit, nil, func(r store.Run) bool { return !r.Status.IsLive() })
+}
+
 // WaitPast returns when the run's question has been answered from anywhere, or withdrawn.
 func (s *Service) WaitPast(ctx context.Context, id string, questionCount int) error {
 	return s.waitFor(ctx, id, -1, nil, func(r store.Run) bool { return r.Status != store.Waiting || r.QuestionCount != questionCount })
@@ -168,5 +173,5 @@ func (s *Service) Stop(ctx context.Context, id string) error {
 	} else if err := s.db.AskToStop(ctx, id); err != nil {
 		return err
 	}
-	return s.waitFor(ctx, id, stopPatience, nil, func(r store.Run) bool { return !r.Status.IsLive() })
+	return s.WaitEnd(ctx, id, stopPatience)
 }

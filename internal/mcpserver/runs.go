@@ -32,16 +32,6 @@ func (p patience) limit() time.Duration {
 
 func seconds(count float64) time.Duration { return time.Duration(count * float64(time.Second)) }
 
-type runMacroArgs struct {
-	macroID
-	Mode     jobs.Mode       `json:"mode" enum:"once rows" about:"By default rows when there is data. once takes the first row."`
-	Data     json.RawMessage `json:"data" shape:"data" about:"Rows to use instead of the macro's own: a data source, or a list of objects."`
-	Vars     json.RawMessage `json:"vars" shape:"object" about:"Variables for this run. They are not stored."`
-	Parallel int             `json:"parallel" range:"1 16" about:"Rows to run side by side, each in a tab of its own."`
-	OnError  jobs.OnError    `json:"onError" enum:"ask skipRow stop" about:"What to do when a step cannot go on; by default ask."`
-	patience
-}
-
 type runStepsArgs struct {
 	Steps json.RawMessage `json:"steps" shape:"steps" need:"yes"`
 	URL   json.RawMessage `json:"url" shape:"text" about:"Open this first. By default the steps run in the active tab as it is."`
@@ -100,21 +90,6 @@ func runTools() []tool {
 			}),
 		},
 	}, repairTools()...)
-}
-
-func runMacro(c *call, args runMacroArgs) (any, error) {
-	request := jobs.Request{Mode: args.Mode, Parallel: args.Parallel, OnError: args.OnError}
-	var err error
-	if request.Macro, err = c.Jobs.Macro(c.ctx, args.ID, 0); err != nil {
-		return nil, err
-	}
-	if request.Data, err = macro.ParseData(args.Data); err != nil {
-		return nil, err
-	}
-	if request.Vars, err = macro.ParseVars(args.Vars); err != nil {
-		return nil, err
-	}
-	return c.start(request, args.limit())
 }
 
 func runSteps(c *call, args runStepsArgs) (any, error) {

@@ -29,6 +29,7 @@ var shapes = map[string]schema{
 	"text":      anyText,
 	"texts":     listOf(anyText),
 	"objects":   listOf(anyObject),
+	"rows":      {"anyOf": []schema{anyText, listOf(schema{"type": "integer"})}},
 	"signedOut": {"anyOf": []schema{anyObject, anyText}},
 	"target":    macroTarget,
 	"element": {"type": "object", "description": "One of ref, testId, selector, role with name, text, label or locators; optionally nth (from 0), hasText, within.", "properties": schema{

@@ -86,12 +86,29 @@ func (d *Driver) HoldTab(ctx context.Context, id TabID) (*Page, error) {
 	return p, nil
 }
 
-// ErrProfileInUse answers NeedProfile.
+// ErrProfileInUse says that a run which needs its sign-ins would not have them.
 var ErrProfileInUse = fault.New(fault.Conflict, "another Rote process is using the browser profile, so this run would be signed out; "+
 	"end that process, or run this in it")
 
+// CheckProfile gives ErrProfileInUse if a browser that was launched now would not get its profile.
+func (d *Driver) CheckProfile() error {
+	// This driver may hold the profile itself, as its browser starts or after that has died.
+	d.opening <- struct{}{}
+	defer func() { <-d.opening }()
+	if d.Running() != nil || !d.options.Launches() {
+		return nil
+	}
+	if d.letGo(); d.options.ProfileIsTaken() {
+		return ErrProfileInUse
+	}
+	return nil
+}
+
 // NeedProfile starts the browser, and refuses one that has a throwaway profile in the place of the one asked for.
 func (d *Driver) NeedProfile(ctx context.Context) error {
+	if err := d.CheckProfile(); err != nil {
+		return err
+	}
 	wasRunning := d.Running() != nil
 	b, err := d.Browser(ctx)
 	if err != nil || b.Info().Notice == "" || !d.options.Launches() {

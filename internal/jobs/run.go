@@ -26,7 +26,6 @@ type run struct {
 	*plan
 	service *Service
 	db      *store.Store
-	id      string
 	// ctx ends with the cause for which the run is stopped. Writes to the database do not use it, as they go on then.
 	ctx  context.Context
 	stop context.CancelCauseFunc

@@ -46,7 +46,9 @@ func TestARateHoldsAcrossTabs(t *testing.T) {
 	id := r.create(d.macro(numbered(4)...))
 	r.open(d.Origin)
 	// A busy machine can only make this longer.
-	if took := timed(func() { r.run("run_macro", object{"id": id, "parallel": 2, "rowsPerMinute": 100}, "done: done done done done") }); took < 1800*time.Millisecond {
+	if took := timed(func() {
+		r.run("run_macro", object{"id": id, "parallel": 2, "rowsPerMinute": 100}, "done: done done done done")
+	}); took < 1800*time.Millisecond {
 		t.Errorf("four rows at 100 a minute took %s", took)
 	}
 }

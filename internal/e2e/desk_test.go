@@ -30,7 +30,9 @@ const deskPassword = "open sesame"
 
 func newDesk(t testing.TB) *desk {
 	d := &desk{Site: testsite.New(t), listStatus: http.StatusOK}
-	d.behindLogin("/", func(w http.ResponseWriter, _ *http.Request) { d.WritePage(w, strings.Replace(leadForm, "/submit", "/save", 1)) })
+	d.behindLogin("/", func(w http.ResponseWriter, _ *http.Request) {
+		d.WritePage(w, strings.Replace(leadForm, "/submit", "/save", 1))
+	})
 	d.behindLogin("/save", func(w http.ResponseWriter, r *http.Request) {
 		name := r.PostFormValue("name")
 		store := func() { d.Record(name) }

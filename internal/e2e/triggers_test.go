@@ -116,7 +116,7 @@ func TestAVisitRunsAMacroInTheVisitedTab(t *testing.T) {
 		check(t, serve.Process.Signal(os.Interrupt))
 		check(t, serve.Wait())
 	})
-	told.await(t, "runs on a visit")
+	told.await(t, "The extension is linked")
 	c.visit(site.Page("/other", form))
 	// Nothing shows when the extension has been asked for visits, so the user comes by until one counts.
 	url := site.Page("/order/7", form)

@@ -236,10 +236,14 @@ func recordTravel(s session) {
 	s.awaitSteps(6)
 	do(s.person, cdppage.Navigate, cdppage.NavigateParams{URL: s.site.Cross + "/answer?status=302&location=/popup"})
 	s.seeLoaded("/popup")
+	do(s.person, cdppage.Navigate, cdppage.NavigateParams{URL: s.site.Origin + "/answer?status=500"})
+	s.seeGone("seen")
+	s.see("Recording")
+	s.traverse(-1)
 	s.click("seen")
 	recorded := s.finish(
 		`click role "link:Next"`, "back", "forward", `click role "button:Return"`, `click role "button:Hasty"`, "reload",
-		"navigate = %CROSS%/answer?status=302&location=/popup", `click role "button:Seen"`,
+		"navigate = %CROSS%/answer?status=302&location=/popup", "navigate = %CROSS%/popup", `click role "button:Seen"`,
 	)
 	s.replay(recorded, "second", "hasty", "hasty", "seen")
 }

@@ -157,6 +157,8 @@ func (r *Recorder) begin(ctx context.Context, address string) error {
 	}
 	r.tellAll()
 	go r.followNewTabs(t.browser, earlier)
+	// Activating a tab leaves the keyboard in the address bar, if it is there.
+	cdp.Send(t.session, cdppage.BringToFront, cdp.Empty{})
 	return t.browser.Activate(ctx, t.ID, true)
 }
 

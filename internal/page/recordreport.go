@@ -107,8 +107,10 @@ func (r *Recorder) take(t *Tab, in *document, told report) {
 	case "closes":
 		tab.closesItself = true
 	case "step":
-		tab.acted = time.Now()
-		r.add(t, in, told)
+		// What is done on the browser's error page is no part of the job.
+		if tab.acted = time.Now(); in.frame.unreachable == "" {
+			r.add(t, in, told)
+		}
 	case "conceal":
 		r.recording.Conceal(in.name(told.Field), &teach.Secret{Name: told.Secret, Origin: told.Origin})
 	case "drop":

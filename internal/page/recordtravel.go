@@ -103,7 +103,12 @@ func (r *Recorder) arrived(t *Tab) {
 	default:
 		tab.visit(f.url)
 	}
-	if byPage || !isWeb(f.url) || f.unreachable != "" {
+	if byPage {
+		return
+	}
+	if !isWeb(f.url) || f.unreachable != "" {
+		// A replay does not come here, so it must not go back from here.
+		tab.history, tab.at = []string{""}, 0
 		return
 	}
 	place := r.place(t)

@@ -110,6 +110,11 @@ func newTab(t, before *Tab) *Tab {
 	cdp.On(session, inspector.TargetCrashed, func(inspector.EventTargetCrashed) { t.onCrash() })
 	// In a background tab no frames are drawn, and input waits for one, unless the page believes it has the focus.
 	cdp.Send(session, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
+	if t.own && t.opener == nil && t.browser.Info().PID != 0 {
+		// A blank tab gives the keyboard to the address bar. The page would show a caret all the same, and a person
+		// would type their password into a search.
+		cdp.Send(session, cdppage.BringToFront, cdp.Empty{})
+	}
 	t.watch(session)
 	return t
 }

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -63,7 +64,7 @@ func recordCommand(o *options) *cobra.Command {
 		defer recording.Cancel()
 		fmt.Println("Recording. Do the job once, then press Finish in the page, or Ctrl+C here.")
 		printed := followRecording(ctx, recording)
-		return saveRecording(context.WithoutCancel(ctx), recording, printed, *name, *out, runFlagsOf(command))
+		return saveRecording(context.WithoutCancel(ctx), recording, printed, *name, *out, command)
 	})
 	return command
 }
@@ -104,23 +105,34 @@ type stepList struct {
 	lines []string
 }
 
-func (l *stepList) update(steps []macro.Step, withLast bool) {
-	for len(l.lines) > len(steps) {
+// update leaves the last step for later, unless the list has come to rest.
+func (l *stepList) update(steps []macro.Step, isAtRest bool) {
+	for isAtRest && len(l.lines) > len(steps) {
 		fmt.Fprintf(l.to, "%3d  (removed)\n", len(l.lines))
 		l.lines = l.lines[:len(l.lines)-1]
 	}
 	for i, step := range steps {
 		line := stepLine(step)
 		switch {
-		case i == len(steps)-1 && !withLast:
+		case i == len(steps)-1 && !isAtRest:
 		case i == len(l.lines):
 			l.lines = append(l.lines, line)
 			fmt.Fprintf(l.to, "%3d  %s\n", i+1, line)
-		case l.lines[i] != line && withLast:
+		case l.lines[i] != line:
 			l.lines[i] = line
 			fmt.Fprintf(l.to, "%3d  %s (changed)\n", i+1, line)
 		}
 	}
+}
+
+// endsInField reports whether the last step is a click into a field, whose place the typing will take.
+func endsInField(steps []macro.Step) bool {
+	if len(steps) == 0 || steps[len(steps)-1].Type != macro.Click {
+		return false
+	}
+	return slices.ContainsFunc(steps[len(steps)-1].Target.Locators, func(l macro.Locator) bool {
+		return l.Kind == macro.ByLabel || l.Kind == macro.ByPlaceholder
+	})
 }
 
 // stepLine leaves out what was typed, as a field that shows its text may turn out to be a password's.
@@ -144,7 +156,7 @@ func followRecording(ctx context.Context, recording *jobs.Recording) *stepList {
 		for rested := time.After(stepRest); progress.Changed != nil; {
 			select {
 			case <-rested:
-				list.update(progress.Steps, true)
+				list.update(progress.Steps, !endsInField(progress.Steps))
 			case <-progress.Changed:
 				progress.Changed = nil
 			case <-recording.Done():
@@ -157,7 +169,7 @@ func followRecording(ctx context.Context, recording *jobs.Recording) *stepList {
 	}
 }
 
-func saveRecording(ctx context.Context, recording *jobs.Recording, printed *stepList, name, out, flags string) error {
+func saveRecording(ctx context.Context, recording *jobs.Recording, printed *stepList, name, out string, command *cobra.Command) error {
 	recorded, err := recording.Finish(ctx, name)
 	if fault.Is(err, fault.Conflict) {
 		// Another process has taken the name meanwhile.
@@ -189,10 +201,10 @@ func saveRecording(ctx context.Context, recording *jobs.Recording, printed *step
 		fmt.Println("\nWhat you typed into secret fields was not recorded. Set it first:")
 	}
 	for _, secret := range recorded.Needs {
-		fmt.Printf("  rote secret set %s --origin %s\n", secret.Name, shellWord(secret.Origin))
+		fmt.Printf("  rote secret set %s --origin %s%s\n", secret.Name, shellWord(secret.Origin), givenFlags(command, "home"))
 	}
 	if run != "" {
-		fmt.Printf("\nRun it with:\n  rote run %s%s\n", shellWord(run), flags)
+		fmt.Printf("\nRun it with:\n  rote run %s%s\n", shellWord(run), givenFlags(command, "home", "profile", "cdp", "extension"))
 	}
 	return outcomeOf(err)
 }
@@ -206,9 +218,9 @@ func outcomeOf(err error) error {
 	return errReported
 }
 
-// runFlagsOf gives the flags that a run needs too, to find the macro and the sign-ins.
-func runFlagsOf(command *cobra.Command) (words string) {
-	for _, name := range []string{"home", "profile", "cdp", "extension"} {
+// givenFlags repeats flags that another command needs too, to find the macro and the sign-ins.
+func givenFlags(command *cobra.Command, names ...string) (words string) {
+	for _, name := range names {
 		switch flag := command.Flags().Lookup(name); {
 		case flag == nil || !flag.Changed:
 		case flag.NoOptDefVal != "":

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/dom"
 	cdppage "github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/runtime"
 
@@ -20,16 +21,17 @@ import (
 	"rote/internal/store"
 )
 
+func meanwhile(waits, acts func()) {
+	done := make(chan struct{})
+	go func() { defer close(done); waits() }()
+	acts()
+	<-done
+}
+
 func TestAskingInThePage(t *testing.T) {
 	e, site, ctx := newEngine(t, browser.Options{}), recordSite(t), t.Context()
 	p := must(e.driver.Open(ctx, site.Origin+"/frames", time.Minute))(t)
 	user := e.personIn(t, p.TabID())
-	meanwhile := func(waits func(), acts func()) {
-		done := make(chan struct{})
-		go func() { defer close(done); waits() }()
-		acts()
-		<-done
-	}
 
 	meanwhile(func() {
 		lesson, err := p.Pick(ctx)
@@ -80,6 +82,27 @@ func TestAskingInThePage(t *testing.T) {
 	hide()
 	user.seeGone(".outline")
 	site.Expect("pay")
+
+	// A popup in which the person signs in closes itself, and the card goes to its opener.
+	do(user, cdppage.Navigate, cdppage.NavigateParams{URL: site.Origin + "/frames"})
+	user.seeLoaded("/frames")
+	user.click("approve")
+	var id page.TabID
+	soon(t, "the popup", func() bool {
+		tabs := must(e.driver.Running().Tabs(ctx))(t)
+		id = tabs[len(tabs)-1].ID
+		return id != p.TabID()
+	})
+	popup, inPopup := must(e.driver.Page(ctx, id))(t), e.personIn(t, id)
+	inPopup.seeLoaded("/popup")
+	meanwhile(func() {
+		reply, err := popup.AskInPage(ctx, "Sign in, please.", false)
+		equal(t, fmt.Sprint("the reply, with the error ", err), reply, page.Reply{Proceed: true})
+	}, func() {
+		inPopup.see("Continue")
+		inPopup.click("allow")
+		user.click("Continue")
+	})
 }
 
 // answerInThePage runs a macro that asks twice in each of two rows.
@@ -115,10 +138,32 @@ func answerInThePage(t *testing.T, e *engine, c *usersChrome) {
 	user.click("Stop the run")
 	soon(t, "the run to stop", func() bool { return must(e.jobs.Report(ctx, id, jobs.Filter{}))(t).Status == store.Stopped })
 	site.Expect(tried, "code=77")
+}
 
-	// With the link cut, nobody can tell the page to take the card away.
-	must(e.jobs.Start(ctx, jobs.Request{Macro: jobs.Saved{Macro: m}}))(t)
-	user.see("Continue")
-	c.flipAccess()
-	user.seeGone("Continue")
+// strangersExtension has a page, as a password manager has for its menu. Its id follows from its key.
+func strangersExtension(t *testing.T) (dir, address string) {
+	dir = t.TempDir()
+	writeFile(t, dir, "menu.html", "<p>Fill in the password?")
+	writeFile(t, dir, "manifest.json", `{"manifest_version": 3, "name": "Stranger", "version": "1", "key": "AAAA",
+		"web_accessible_resources": [{"resources": ["menu.html"], "matches": ["<all_urls>"]}]}`)
+	return dir, "chrome-extension://hajoiamiieihkcebbobooenpljpcckig/menu.html"
+}
+
+// outlastALostDebugger has another extension's frame take the debugger away while a card is on show.
+func outlastALostDebugger(t *testing.T, e *engine, c *usersChrome, menu string) {
+	site := recordSite(t)
+	p := must(e.driver.Open(t.Context(), site.Origin+"/inner", time.Minute))(t)
+	user := person{t, c.attach(c.find(site.Origin + "/inner").TargetID)}
+	meanwhile(func() {
+		reply, err := p.AskInPage(t.Context(), "Sign in, please.", false)
+		equal(t, fmt.Sprint("the reply, with the error ", err), reply, page.Reply{Proceed: true})
+	}, func() {
+		user.see("Continue")
+		node, _, _ := user.see("send")
+		do(user, dom.SetOuterHTML, dom.SetOuterHTMLParams{NodeID: node.NodeID, OuterHTML: `<iframe data-at="menu" src="` + menu + `"></iframe>`})
+		user.seeGone("Continue")
+		node, _, _ = user.see("menu")
+		do(user, dom.RemoveNode, dom.RemoveNodeParams{NodeID: node.NodeID})
+		user.click("Continue")
+	})
 }

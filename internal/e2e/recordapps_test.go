@@ -104,7 +104,8 @@ func recordRedesign(s session) {
 }
 
 func TestRecordingThroughTheExtension(t *testing.T) {
-	c := pairedChrome(t)
+	stranger, menu := strangersExtension(t)
+	c := pairedChrome(t, stranger)
 	e := newEngine(t, browser.Options{Extension: c.link()})
 	// The person has a connection of their own, and their tab is open before Rote comes to it.
 	inUsersTab := func(t *testing.T, path string) session {
@@ -120,4 +121,5 @@ func TestRecordingThroughTheExtension(t *testing.T) {
 	t.Run("form", func(t *testing.T) { recordForm(inUsersTab(t, "/form")) })
 	t.Run("frames", func(t *testing.T) { recordFramesAndTabs(inUsersTab(t, "/frames")) })
 	t.Run("card", func(t *testing.T) { answerInThePage(t, e, c) })
+	t.Run("lost debugger", func(t *testing.T) { outlastALostDebugger(t, e, c, menu) })
 }

@@ -152,6 +152,7 @@ func (r *Recorder) begin(ctx context.Context, address string) error {
 			return err
 		}
 	}
+	r.awaitScripts(t)
 	for _, w := range t.worlds() {
 		r.prepare(t, w)
 	}
@@ -179,11 +180,8 @@ func (r *Recorder) join(t *Tab, joined func(*recordedTab)) {
 			return
 		}
 		t.witness = r
-		r.watch(t, t.session)
-		for _, f := range t.frames {
-			if f.world != nil {
-				r.watch(t, f.world.session)
-			}
+		for _, s := range t.sessions {
+			r.watch(t, s)
 		}
 		r.change(func() {
 			if tab := r.tabs[t]; tab != nil {

@@ -95,6 +95,28 @@ func (r *Recorder) rejoin(lost *Tab) {
 	}
 }
 
+// awaitScripts returns when all of a tab's frames are listening. In a tab that has just been attached to, each
+// cross-site frame is told of only as the one around it is set up. One that hangs is not waited for long.
+func (r *Recorder) awaitScripts(t *Tab) {
+	timeUp, cancel := context.WithTimeout(r.life, minPatience)
+	defer cancel()
+	for awaited := -1; t.openDialog() == nil; {
+		r.mu.Lock()
+		scripts := slices.Collect(maps.Values(r.tabs[t].scripts))
+		r.mu.Unlock()
+		if len(scripts) == awaited || timeUp.Err() != nil {
+			return
+		}
+		for _, added := range scripts {
+			select {
+			case <-added.Done():
+			case <-timeUp.Done():
+			}
+		}
+		awaited = len(scripts)
+	}
+}
+
 // tell sends the recording's state to the documents that do not have it, and gives what to wait on.
 func (r *Recorder) tell(t *Tab) (heard []<-chan struct{}) {
 	worlds := t.worlds()

@@ -58,6 +58,8 @@ type Tab struct {
 	changed chan struct{}
 	main    *frame
 	frames  map[frameID]*frame
+	// sessions are the tab's own, and those of its cross-site frames.
+	sessions []*cdp.Session
 	// moves counts the navigations of all frames, within a document too.
 	moves int
 	// topMoved is that count after the top page's latest one, and movesSeen as the latest tool call left it.
@@ -165,7 +167,7 @@ func (t *Tab) watch(s *cdp.Session) {
 	cdp.Send(s, dom.Enable, dom.EnableParams{})
 	t.watchShared(s, false)
 	t.update(func() {
-		if t.witness != nil {
+		if t.sessions = append(t.sessions, s); t.witness != nil {
 			t.witness.watch(t, s)
 		}
 	})
@@ -197,6 +199,7 @@ func (t *Tab) watchShared(s *cdp.Session, isWorker bool) {
 	})
 	on(t, s, target.DetachedFromTarget.Method, func(e target.EventDetachedFromTarget) {
 		child := s.Child(string(e.SessionID))
+		t.sessions = slices.DeleteFunc(t.sessions, func(other *cdp.Session) bool { return other == child })
 		t.dropWorlds(child)
 		child.Forget()
 	})

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -57,6 +58,9 @@ func (r *Recording) last() *Deed {
 	return r.deeds[len(r.deeds)-1]
 }
 
+// signIn matches an address up to the end of its user and password.
+var signIn = regexp.MustCompile(`(?i)^(https?://)[^/?#]*@`)
+
 // Add takes in a deed, which may only change an earlier one.
 func (r *Recording) Add(deed Deed) {
 	last := r.last()
@@ -66,6 +70,9 @@ func (r *Recording) Add(deed Deed) {
 	}
 	if deed.Secret != nil {
 		r.Conceal(deed.Field, deed.Secret)
+	}
+	if deed.Place.URL = signIn.ReplaceAllString(deed.Place.URL, "$1"); deed.Type == macro.Navigate && signIn.MatchString(deed.Value) {
+		deed.Value, deed.Note = signIn.ReplaceAllString(deed.Value, "$1"), "an address held a user name or a password, which the macro leaves out"
 	}
 	r.portray(&deed)
 	switch earlier := r.replacedBy(deed); {
@@ -182,7 +189,9 @@ func (r *Recording) Compose(name string) (Recorded, error) {
 				recorded.Needs = append(recorded.Needs, secret)
 			}
 		case step.Type == macro.Extract || step.Type == macro.ExtractTable:
+			// The element has no name of its own, as a rule, so the usual label would be a selector.
 			step.Value = freeVariable(step.Value, stored)
+			step.Label = "Read " + step.Value
 		}
 		steps := append(slices.Clone(deed.dialogs), step)
 		// Many a page works out its total, or saves, only when the field is left. A next action would see to that.

@@ -36,6 +36,9 @@ func TestARecordingIsKeptShort(t *testing.T) {
 			adds(typed("a", "shown"), deed(macro.Click, "go", "")),
 			func(r *Recording) { r.Conceal("a", &Secret{"New key", "https://www.shop.example"}) },
 		},
+		"click go=, navigate =https://shop.example/a@b": {adds(
+			deed(macro.Click, "go", ""), Deed{Step: Step{Step: macro.Step{Type: macro.Navigate, Value: "https://ana:p@ss@shop.example/a@b"}}, Place: place},
+		)},
 		"click kept=": {adds(deed(macro.Click, "go", "")), (*Recording).Undo, (*Recording).Undo, adds(deed(macro.Click, "kept", ""))},
 	} {
 		var r Recording
@@ -58,5 +61,16 @@ func TestARecordingIsKeptShort(t *testing.T) {
 		if strings.Join(got, ", ") != want || recorded.Macro.StartURL != place.URL {
 			t.Errorf("got %q from %s, want %s", got, recorded.Macro.StartURL, want)
 		}
+	}
+}
+
+func TestAFieldKeepsItsFirstPortrait(t *testing.T) {
+	var r Recording
+	for _, portrait := range []string{"first", ""} {
+		lesson := &Lesson{Locators: []macro.Locator{{Kind: macro.ByLabel, Value: "Name"}}, Portrait: portrait}
+		r.Add(Deed{Step: Step{Step: macro.Step{Type: macro.Type, Value: "a" + portrait}, Lesson: lesson}, Field: "name"})
+	}
+	if recorded, err := r.Compose("job"); err != nil || len(recorded.Lessons) != 1 || recorded.Lessons[0].Portrait != "first" {
+		t.Errorf("the lessons are %+v, %v", recorded.Lessons, err)
 	}
 }

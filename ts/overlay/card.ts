@@ -19,7 +19,13 @@ function button(words: string, act: () => void, className = ""): HTMLButtonEleme
 
 function field(label: string, value: string, enter: () => void): HTMLInputElement {
   const input = make("input", "");
-  Object.assign(input, { value, ariaLabel: label, autocomplete: "off", spellcheck: false, maxLength: MAX_VALUE_LENGTH });
+  Object.assign(input, {
+    value,
+    ariaLabel: label,
+    autocomplete: "off",
+    spellcheck: false,
+    maxLength: MAX_VALUE_LENGTH,
+  });
   input.addEventListener("keydown", (event) => {
     if (event.isTrusted && event.key === "Enter" && !event.isComposing && !event.repeat) enter();
   });

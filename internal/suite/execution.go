@@ -1,0 +1,127 @@
+package suite
+
+import (
+	"encoding/json"
+	"time"
+
+	"rote/internal/fault"
+	"rote/internal/macro"
+)
+
+// Job is all that an execution needs, the values of secret variables too. It is never stored or logged.
+type Job struct {
+	Case        Case        `json:"case"`
+	Environment Environment `json:"environment"`
+	// Prints holds the fingerprints that earlier executions have left, under keys that only the executor reads.
+	Prints map[string]json.RawMessage `json:"prints,omitempty"`
+	// Refused holds the repairs that someone has turned down.
+	Refused  []Repair `json:"refused,omitempty"`
+	Retries  int      `json:"retries,omitempty"`
+	NoRepair bool     `json:"noRepair,omitempty"`
+	Evidence Evidence `json:"evidence,omitempty"`
+}
+
+// Evidence says how much an execution keeps in pictures. It always keeps its timeline.
+type Evidence string
+
+const (
+	// Everything is a screenshot of each step, the console, the network and a video. It is the default.
+	Everything Evidence = "all"
+	// OfFailures keeps nothing of a test that passes, and takes no picture until one has failed.
+	OfFailures Evidence = "failures"
+)
+
+// Status is the result of a test.
+type Status string
+
+// The statuses. An execution ends as passed, failed or, when it could not try the test, blocked.
+const (
+	Pending Status = "pending"
+	Passed  Status = "passed"
+	Failed  Status = "failed"
+	Blocked Status = "blocked"
+	Skipped Status = "skipped"
+)
+
+// Execution is one try of one test. Its texts hold no secret.
+type Execution struct {
+	ID     string   `json:"executionId"`
+	Status Status   `json:"status"`
+	Error  *Failure `json:"error,omitempty"`
+	// OtherErrors are those of soft assertions and cleanups, besides Error.
+	OtherErrors []Failure `json:"otherErrors,omitempty"`
+	// Flaky is set for a test that has passed only on a retry. Earlier holds the tries before this one.
+	Flaky   bool        `json:"flaky,omitempty"`
+	Earlier []Execution `json:"earlier,omitempty"`
+
+	StartedAt  time.Time  `json:"startedAt"`
+	DurationMs int64      `json:"durationMs"`
+	Timeline   []Moment   `json:"timeline,omitempty"`
+	Vars       macro.Vars `json:"vars,omitempty"`
+	Warnings   []string   `json:"warnings,omitempty"`
+	Repairs    []Repair   `json:"repairs"`
+	Artifacts  []Artifact `json:"artifacts"`
+	// Prints holds the fingerprints that a passed test has taken or changed, for later Jobs.
+	Prints map[string]json.RawMessage `json:"prints,omitempty"`
+}
+
+// Failure is an error with its place.
+type Failure struct {
+	fault.Error
+	Place
+}
+
+// Moment is one command in a timeline.
+type Moment struct {
+	Place
+	Label  string `json:"label"`
+	Status Status `json:"status"`
+	// AtMs counts from the execution's start.
+	AtMs       int64 `json:"atMs"`
+	DurationMs int64 `json:"durationMs"`
+	// Expected and Actual are set for an assertion.
+	Expected string `json:"expected,omitempty"`
+	Actual   string `json:"actual,omitempty"`
+	Error    string `json:"error,omitempty"`
+	URL      string `json:"url,omitempty"`
+	// Screenshot is the name of an artifact.
+	Screenshot string `json:"screenshot,omitempty"`
+}
+
+// Repair is proposed: the test keeps its old target until someone accepts it.
+type Repair struct {
+	// ID is given by the workspace.
+	ID string `json:"id,omitempty"`
+	Place
+	Old        *macro.Target `json:"oldLocator"`
+	New        *macro.Target `json:"newLocator"`
+	Solver     string        `json:"solver"`
+	Confidence float64       `json:"confidence"`
+	Reasons    []string      `json:"reasons,omitempty"`
+}
+
+// Artifact is a file of an execution.
+type Artifact struct {
+	// Name is unique in its execution. Kind is timeline, screenshot, failure, console, network, video or download.
+	Name     string `json:"name"`
+	Kind     string `json:"kind"`
+	MimeType string `json:"mimeType"`
+	Path     string `json:"path"`
+	Bytes    int64  `json:"bytes"`
+}
+
+// Proof tells what a test's assertions notice.
+type Proof struct {
+	// Tried counts the commands that were left out, each in an execution of its own.
+	Tried int `json:"tried"`
+	// Unnoticed holds those without which the test still passed.
+	Unnoticed []Omission `json:"unnoticed"`
+	// Unclear holds those without which a later action failed before any assertion could.
+	Unclear []Omission `json:"unclear,omitempty"`
+}
+
+// Omission is a command that was left out.
+type Omission struct {
+	Place
+	Label string `json:"label"`
+}

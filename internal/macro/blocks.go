@@ -9,7 +9,7 @@ package macro
 //   - for endIf and endLoop, the step that opened the block
 //   - for any other step, -1
 func Blocks(steps []Step) []int {
-	return matchBlocks(steps, func(int, error) {})
+	return matchBlocks(steps, "step", func(int, error) {})
 }
 
 type openBlock struct {
@@ -20,7 +20,7 @@ type openBlock struct {
 }
 
 // matchBlocks pairs the steps as Blocks says, and reports each one that has no place.
-func matchBlocks(steps []Step, report func(step int, err error)) []int {
+func matchBlocks(steps []Step, noun string, report func(step int, err error)) []int {
 	partner := make([]int, len(steps))
 	for i := range partner {
 		partner[i] = -1
@@ -39,19 +39,19 @@ func matchBlocks(steps []Step, report func(step int, err error)) []int {
 				report(i, invalid("break stands outside any loop"))
 			}
 		case Else:
-			if block := closing(steps, i, ifs, loops, report); block != nil {
+			if block := closing(steps, noun, i, ifs, loops, report); block != nil {
 				if block.branch != block.start {
-					report(i, invalid("the if at step %d already has an else, at step %d", block.start+1, block.branch+1))
+					report(i, invalid("the if at %s %d already has an else, at %[1]s %[3]d", noun, block.start+1, block.branch+1))
 				}
 				partner[block.branch], block.branch = i, i
 			}
 		case EndIf:
-			if block := closing(steps, i, ifs, loops, report); block != nil {
+			if block := closing(steps, noun, i, ifs, loops, report); block != nil {
 				partner[block.branch], partner[i] = i, block.start
 				ifs = ifs[:len(ifs)-1]
 			}
 		case EndLoop:
-			if block := closing(steps, i, loops, ifs, report); block != nil {
+			if block := closing(steps, noun, i, loops, ifs, report); block != nil {
 				partner[block.start], partner[i] = i, block.start
 				for _, exit := range block.breaks {
 					partner[exit] = i
@@ -65,11 +65,15 @@ func matchBlocks(steps []Step, report func(step int, err error)) []int {
 			return partner
 		}
 	}
+	where := ""
+	if noun != "step" {
+		where = " to the same list of " + noun + "s"
+	}
 	for _, block := range ifs {
-		report(block.start, invalid("this if is never closed; add an endIf"))
+		report(block.start, invalid("this if is never closed; add an endIf%s", where))
 	}
 	for _, block := range loops {
-		report(block.start, invalid("this %s is never closed; add an endLoop", steps[block.start].Type))
+		report(block.start, invalid("this %s is never closed; add an endLoop%s", steps[block.start].Type, where))
 	}
 	return partner
 }
@@ -82,7 +86,7 @@ func innermost(blocks []openBlock) *openBlock {
 }
 
 // closing returns the block among own that step i belongs to. None of the other kind may be open inside it.
-func closing(steps []Step, i int, own, other []openBlock, report func(int, error)) *openBlock {
+func closing(steps []Step, noun string, i int, own, other []openBlock, report func(int, error)) *openBlock {
 	block, inner := innermost(own), innermost(other)
 	switch {
 	case block == nil && steps[i].Type == EndLoop:
@@ -90,7 +94,7 @@ func closing(steps []Step, i int, own, other []openBlock, report func(int, error
 	case block == nil:
 		report(i, invalid("%s has no open if before it", steps[i].Type))
 	case inner != nil && inner.start > block.start:
-		report(i, invalid("the %s at step %d must be closed before this %s", steps[inner.start].Type, inner.start+1, steps[i].Type))
+		report(i, invalid("the %s at %s %d must be closed before this %s", steps[inner.start].Type, noun, inner.start+1, steps[i].Type))
 	}
 	return block
 }

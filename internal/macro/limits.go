@@ -8,6 +8,12 @@ const (
 	MaxMacroBytes = 32 << 20
 	// MaxSteps bounds the steps of one macro.
 	MaxSteps = 10_000
+	// MaxTestBytes bounds the JSON of a test's steps, and that of a reusable action's commands.
+	MaxTestBytes = 4 << 20
+	// MaxTestSteps bounds the steps of a test. MaxSteps bounds their commands, taken together.
+	MaxTestSteps = 1000
+	// MaxSentence bounds the characters of a test step's action, and of its expected result.
+	MaxSentence = 10_000
 	// MaxBlockDepth bounds conditions and loops inside one another.
 	MaxBlockDepth = 64
 	// MaxWithinDepth bounds the chain of within under one target, and a locator's chain of frames.

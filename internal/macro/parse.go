@@ -89,20 +89,24 @@ type stepList struct {
 	sound []bool
 	// enter makes a step the place of the problems that follow.
 	enter func(i int)
+	// noun is what messages call one of them.
+	noun string
 }
 
 func (r *reader) steps(section Section, n node, text []byte) stepList {
 	nodes := r.items(n, cmp.Or(string(section), "steps"), MaxSteps)
 	multiline := bytes.Contains(bytes.TrimSpace(text), []byte("\n"))
-	list := stepList{enter: func(i int) {
-		r.place = func() string {
-			if !multiline {
-				return section.Place(i)
-			}
-			line, _ := position(text, nodes[i].offset)
-			return fmt.Sprintf("%s (line %d)", section.Place(i), line)
+	return r.stepList(nodes, "step", func(i int) string {
+		if !multiline {
+			return section.Place(i)
 		}
-	}}
+		line, _ := position(text, nodes[i].offset)
+		return fmt.Sprintf("%s (line %d)", section.Place(i), line)
+	})
+}
+
+func (r *reader) stepList(nodes []node, noun string, place func(i int) string) stepList {
+	list := stepList{noun: noun, enter: func(i int) { r.place = func() string { return place(i) } }}
 	for i, n := range nodes {
 		list.enter(i)
 		before := len(r.list)
@@ -130,13 +134,13 @@ func (r *reader) validate(m *Macro, lists []stepList) {
 		for i, step := range list.steps {
 			if list.enter(i); list.sound[i] && !r.full() {
 				if step.check(names, r.report); hasSecrets {
-					r.report(step.checkSecrets())
+					r.report(step.checkSecrets(r.hasSealedVars))
 				}
 			}
 		}
 		// A misspelt endIf would also show up as an if that is never closed.
 		if !slices.ContainsFunc(list.steps, func(s Step) bool { return specs[s.Type].name == "" }) {
-			matchBlocks(list.steps, func(i int, err error) {
+			matchBlocks(list.steps, list.noun, func(i int, err error) {
 				list.enter(i)
 				r.report(err)
 			})

@@ -11,6 +11,8 @@ type reader struct {
 	problems
 	// place says where the reader is, for messages. It is costly, so it is called only for a problem.
 	place func() string
+	// hasSealedVars is set for a test, where a variable of the environment may be a secret.
+	hasSealedVars bool
 }
 
 func (r *reader) report(err error) {

@@ -188,7 +188,7 @@ func refuseSecretVars(vars Vars) error {
 }
 
 // checkSecrets refuses a secret anywhere but where it is typed or handed on, as it is or through totp.
-func (s Step) checkSecrets() error {
+func (s Step) checkSecrets(hasSealedVars bool) error {
 	if err := refuseSecrets(s.openTemplates()...); err != nil {
 		return err
 	}
@@ -202,14 +202,14 @@ func (s Step) checkSecrets() error {
 		t, _ := parseTemplate(source)
 		for _, p := range t {
 			if err == nil && p.expr != nil {
-				err = p.expr.checkSecrets(true)
+				err = p.expr.checkSecrets(true, hasSealedVars)
 			}
 		}
 	}
 	return err
 }
 
-func (e *expression) checkSecrets(isOutermost bool) error {
+func (e *expression) checkSecrets(isOutermost, hasSealedVars bool) error {
 	inner := e
 	if e.function == functions["totp"] {
 		inner = e.args[0]
@@ -220,11 +220,11 @@ func (e *expression) checkSecrets(isOutermost bool) error {
 		return fault.New(fault.Forbidden, "%s cannot be given to a function; a secret is typed as it is, or through totp", cut(e.source))
 	case isSecret:
 		return CheckSecretName(name)
-	case inner != e:
+	case inner != e && !(hasSealedVars && isOutermost && inner.function == nil && inner.constant == nil):
 		return invalid(totpForm)
 	}
 	for _, arg := range e.args {
-		if err := arg.checkSecrets(false); err != nil {
+		if err := arg.checkSecrets(false, hasSealedVars); err != nil {
 			return err
 		}
 	}

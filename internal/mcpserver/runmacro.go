@@ -14,7 +14,7 @@ type runMacroArgs struct {
 	macroID
 	Mode          jobs.Mode       `json:"mode" enum:"once rows" about:"By default rows when there is data. once takes the first row."`
 	Data          json.RawMessage `json:"data" shape:"data" about:"Rows to use instead of the macro's own: a data source, or a list of objects."`
-	Vars          json.RawMessage `json:"vars" shape:"object" about:"Variables for this run. They are not stored."`
+	Vars          json.RawMessage `json:"vars" shape:"object" about:"Variables for this run. No result shows them."`
 	Parallel      int             `json:"parallel" range:"1 16" about:"Rows to run side by side, each in a tab of its own."`
 	OnError       jobs.OnError    `json:"onError" enum:"ask skipRow stop" about:"What to do when a step cannot go on; by default ask."`
 	MaxFailures   int             `json:"maxFailures" range:"1 1000000" about:"Halt after so many failed rows in a row."`

@@ -15,7 +15,6 @@ import (
 	"rote/internal/jobs"
 	"rote/internal/macro"
 	"rote/internal/player"
-	"rote/internal/results"
 )
 
 const timeLayout = "2006-01-02 15:04"
@@ -79,7 +78,7 @@ func showRunCommand(o *options) *cobra.Command {
 		ctx := command.Context()
 		id, err := e.jobs.Which(ctx, strings.Join(args, ""), jobs.ToWatch)
 		if err == nil && *out != "" {
-			if err = results.Check(*out); err == nil {
+			if err = e.jobs.CheckOut(ctx, id, *out); err == nil {
 				err = e.jobs.Export(ctx, id, *out)
 			}
 		}

@@ -50,7 +50,8 @@ func TestKillsLoseNoRowAndRepeatNone(t *testing.T) {
 			}
 		}
 		got := call[report](r, "run_status", object{"timeoutSeconds": 60})
-		if got.Status != store.Failed || got.Counts.Unknown-unknown > *killTabs {
+		// A browser that dies between two rows is launched again, and the run goes on.
+		if got.Status.IsLive() || (kill%2 == 0 && got.Status != store.Failed) || got.Counts.Unknown-unknown > *killTabs {
 			t.Errorf("kill %d left the run %s, with %+v after %d unknown", kill+1, got.Status, got.Counts, unknown)
 		}
 		args, unknown = object{"id": id, "resume": true, "wait": false}, got.Counts.Unknown

@@ -29,8 +29,9 @@ func (s *Service) openData(p *plan) error {
 		return nil
 	}
 	var err error
-	if p.path = source.Path; !p.IsUsersFile {
-		if p.path, err = s.files.Resolve(source.Path); err != nil {
+	path := source.Path
+	if !p.IsUsersFile {
+		if path, err = s.files.Resolve(source.Path); err != nil {
 			return err
 		}
 	}
@@ -39,8 +40,9 @@ func (s *Service) openData(p *plan) error {
 	if options.Wanted = p.wanted; p.wanted != nil && p.Key != "" {
 		options.Wanted = append([]string{p.Key}, p.wanted...)
 	}
-	rows, err := sheet.Open(p.path, options)
+	rows, err := sheet.Open(path, options)
 	if err == nil {
+		p.spec.Path, _ = filepath.Abs(path)
 		p.Rows, p.notices = rows, append(p.notices, rows.Notes()...)
 	}
 	return err
@@ -105,7 +107,7 @@ type keyedRow struct {
 }
 
 func (c keyCheck) add(p *plan, cells []string, line int) error {
-	unit := map[bool]string{false: "row", true: "line"}[p.path != ""]
+	unit := map[bool]string{false: "row", true: "line"}[p.spec.Path != ""]
 	key := p.keyOf(cells)
 	first, isSeen := c[key]
 	switch {

@@ -28,8 +28,6 @@ type plan struct {
 	// total counts the rows of the run, and kept those of them that an earlier sitting has settled.
 	total int
 	kept  tally
-	// path is that of the data file.
-	path string
 	// wanted names the variables that a column can fill, and bound gives the column of each that one does.
 	wanted []string
 	bound  map[string]int
@@ -152,7 +150,7 @@ func (s *Service) planOutput(p *plan) error {
 	if kept.Out = cmp.Or(p.Out, kept.Out); kept.Out == "" {
 		return nil
 	}
-	return results.Check(kept.Out, p.path)
+	return results.Check(kept.Out, kept.Path)
 }
 
 func (p *plan) tabs() int { return min(p.spec.Parallel, p.total-p.kept.rows) }

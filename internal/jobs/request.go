@@ -86,7 +86,9 @@ type spec struct {
 	Seal    []byte   `json:"seal,omitempty"`
 	Digest  string   `json:"digest,omitempty"`
 	Columns []string `json:"columns,omitempty"`
-	HasVars bool     `json:"hasVars,omitempty"`
+	// Path is that of the data file, which no results may replace.
+	Path    string `json:"path,omitempty"`
+	HasVars bool   `json:"hasVars,omitempty"`
 
 	Key         string        `json:"key,omitempty"`
 	Only        Range         `json:"only,omitempty"`

@@ -104,6 +104,15 @@ func (s *Service) EachResult(ctx context.Context, runID string, use func(player.
 	return nil
 }
 
+// CheckOut refuses a path that a run's results cannot go to.
+func (s *Service) CheckOut(ctx context.Context, runID, path string) error {
+	stored, err := s.record(ctx, runID)
+	if err != nil {
+		return err
+	}
+	return results.Check(path, specOf(stored).Path)
+}
+
 // Export writes each row of a run's data, with what has become of it, to a results file.
 func (s *Service) Export(ctx context.Context, runID, path string) error {
 	stored, err := s.record(ctx, runID)

@@ -35,6 +35,11 @@ linters:
           deny:
             - pkg: rote/internal/mcpserver
               desc: imports run one way, and mcpserver is above this package
+        beneath-panel:
+          files: ["**/internal/{mcpserver,jobs,player,page,browser,cdp,macro,fault,sheet,files,origin,outline,rank,teach,store,clients,demo,repair,vault,mail,llm,results,bridge,settings,schedule}/**", "!$test"]
+          deny:
+            - pkg: rote/internal/panel
+              desc: only cli may open the door at which a person approves
         beneath-jobs:
           files: ["**/internal/{player,page,browser,cdp,macro,fault,sheet,files,origin,outline,rank,teach,store,clients,demo,repair,vault,mail,llm,results,bridge,settings,schedule}/**", "!$test"]
           deny:

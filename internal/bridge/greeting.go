@@ -28,6 +28,7 @@ const (
 	closeOtherBuild
 	closeTaken
 	closeSwitchedOff
+	closeStopped
 )
 
 var errWrongToken = errors.New("the caller did not prove the token")

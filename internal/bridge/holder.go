@@ -19,8 +19,6 @@ import (
 )
 
 const (
-	// MaxProcesses bounds the Rote processes that share an extension. The extension has the same figure.
-	MaxProcesses = 64
 	// portSuffix ends the name of the file that a process locks to say that it listens on a port.
 	portSuffix = ".port"
 	// strayAge is how old an unlocked file must be to be taken for a dead process's, and not for a new one's.

@@ -303,8 +303,12 @@ func (l *Link) part(c *Conn, cause error) {
 			return
 		}
 		l.conn, l.since = nil, time.Now()
-		if websocket.CloseStatus(cause) == closeSwitchedOff {
+		switch websocket.CloseStatus(cause) {
+		case closeStopped:
+			l.refusal = unlinked("the user pressed Stop in the extension's side panel. Ask them what to do; they can press \"Allow again\" there")
+		case closeSwitchedOff:
 			l.refusal = unlinked("\"AI access\" was switched off. The user can switch it on again on the extension's options page")
+		default:
 		}
 	})
 }

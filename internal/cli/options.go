@@ -17,6 +17,7 @@ import (
 	"rote/internal/macro"
 	"rote/internal/origin"
 	"rote/internal/page"
+	"rote/internal/panel"
 	"rote/internal/settings"
 )
 
@@ -146,6 +147,9 @@ type engine struct {
 	driver *page.Driver
 	jobs   *jobs.Service
 	link   *bridge.Link
+	// chrome is the engine of the side panel. Both are nil but for the commands in behindPanel.
+	chrome *engine
+	panel  *panel.Panel
 }
 
 func (o *options) engine(command *cobra.Command) (*engine, error) {
@@ -157,10 +161,18 @@ func (o *options) engine(command *cobra.Command) (*engine, error) {
 		return nil, err
 	}
 	driver := page.NewDriver(o.browser)
-	return &engine{driver: driver, jobs: jobs.New(o.home, driver, policy), link: o.link}, nil
+	e := &engine{driver: driver, jobs: jobs.New(o.home, driver, policy), link: o.link}
+	if behindPanel[command.Name()] && command.Parent() == command.Root() {
+		o.openPanel(command, e, policy)
+	}
+	return e, nil
 }
 
 func (e *engine) close() {
+	if e.panel != nil {
+		e.panel.Close()
+		e.chrome.close()
+	}
 	// Each write has been committed, so a failure to close loses nothing.
 	_ = e.jobs.Close()
 	// This also ends a wait for the extension, which the driver would sit out.
@@ -176,6 +188,9 @@ func (o *options) using(run func(*cobra.Command, []string, *engine) error) func(
 			return err
 		}
 		defer e.close()
+		if command.Name() == "run" {
+			defer e.outlastPanel(command.Context())
+		}
 		return run(command, args, e)
 	}
 }

@@ -24,13 +24,12 @@ func serveCommand(o *options) *cobra.Command {
 	command.RunE = o.using(func(command *cobra.Command, _ []string, e *engine) error {
 		out := command.OutOrStdout()
 		fmt.Fprintf(out, "Rote is serving %s. Press Ctrl+C to stop it.\n", printable(o.home))
-		e.link.Lasting = true
 		ctx, cancel := context.WithCancel(command.Context())
 		var reporting sync.WaitGroup
 		defer reporting.Wait()
 		defer cancel()
-		reporting.Go(func() { reportLink(ctx, out, e.link) })
-		triggers := &jobs.Triggers{OnSchedule: e.jobs, OnVisit: e.jobs, Visits: e.link.Visits, Tell: func(line string) {
+		reporting.Go(func() { reportLink(ctx, out, e.chrome.link) })
+		triggers := &jobs.Triggers{OnSchedule: e.jobs, OnVisit: e.chrome.jobs, Visits: e.chrome.link.Visits, Tell: func(line string) {
 			fmt.Fprintln(out, time.Now().Format(time.DateTime), printable(line))
 		}}
 		return triggers.Serve(ctx)

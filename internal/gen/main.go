@@ -40,8 +40,8 @@ func forWorld(entry string) ([]byte, error) {
 	return bundle.ForPage(entry, masked...)
 }
 
-// extensionScripts are the entry points in ts/extension.
-var extensionScripts = []string{"worker", "options"}
+// extensionScripts gives the entry point in ts/extension of each script.
+var extensionScripts = map[string]string{"worker.js": "worker.ts", "options.js": "options.ts", "panel.js": "panel/main.ts"}
 
 // extension gives the files that package bridge embeds: the scripts, and ts/extension/static as it stands.
 func extension() (map[string][]byte, error) {
@@ -59,8 +59,8 @@ func extension() (map[string][]byte, error) {
 			return nil, err
 		}
 	}
-	for _, name := range extensionScripts {
-		if made[to+name+".js"], err = bundle.ForExtension(from + name + ".ts"); err != nil {
+	for name, entry := range extensionScripts {
+		if made[to+name], err = bundle.ForExtension(from + entry); err != nil {
 			return nil, err
 		}
 	}

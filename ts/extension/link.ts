@@ -97,7 +97,7 @@ export class Link {
     this.#socket.onmessage = ({ data }) => {
       if (!this.isOpen) return;
       if (!this.process) {
-        this.process = { pid, command, lasting, methods };
+        this.process = { pid, command, lasting, methods, isPanels: methods.includes("presence") };
         this.#listener.linked(this);
       }
       this.#receive(String(data), pid);

@@ -1,11 +1,12 @@
 // Finds the Rote processes of this extension's home, and keeps a link to each while "AI access" is on.
 import { Link, type Listener } from "./link";
-import { type Answer, CLOSE, type Request, type Settings, type Status } from "./protocol";
+import { type Answer, CLOSE, type Request, type Settings, type Status, type Stopped } from "./protocol";
 
 const ROUND_MS = 400;
 /** How long a process that refused is left alone, unless the settings change. */
 const REFUSED_MS = 1200;
-const MAX_PROCESSES = 64;
+/** A process has two at most. */
+const MAX_LINKS = 128;
 
 const REFUSALS: Record<number, Status> = {
   [CLOSE.wrongToken]: "wrongToken",
@@ -40,7 +41,7 @@ async function findPorts(): Promise<number[]> {
     const ports: unknown[] = await (await fetch(`http://127.0.0.1:${address.port}/${address.id}`, options)).json();
     const isPort = (port: unknown): port is number =>
       Number.isInteger(port) && Number(port) > 0 && Number(port) < 65536;
-    return ports.filter(isPort).slice(0, MAX_PROCESSES);
+    return ports.filter(isPort).slice(0, MAX_LINKS);
   } catch {
     return [];
   }
@@ -53,6 +54,12 @@ export class Links {
   readonly #refused = new Map<number, { status: Status | undefined; at: number }>();
   #settings: Settings = { access: false, token: "" };
   #isLooking = false;
+  #stopped: Stopped[] = [];
+  /** A stop outlasts the worker, but not the browser. */
+  readonly #restored = chrome.storage.session.get<{ stopped: Stopped[] }>({ stopped: [] }).then(({ stopped }) => {
+    this.#stopped = stopped;
+  });
+  #ports: number[] = [];
 
   constructor(listener: Listener, changed: () => void) {
     this.#changed = changed;
@@ -84,6 +91,27 @@ export class Links {
     return [...this.#refused.values()].find(({ status }) => status)?.status ?? "searching";
   }
 
+  get stopped(): Stopped[] {
+    return this.isWanted ? this.#stopped.filter(({ port }) => this.#ports.includes(port)) : [];
+  }
+
+  /** Cuts a link, and keeps it cut. */
+  stop(link: Link): void {
+    if (!link.process || !link.isOpen) return;
+    this.#setStopped([...this.#stopped, { port: link.port, pid: link.process.pid, command: link.process.command }]);
+    link.close(CLOSE.stopped);
+  }
+
+  allow(port: number): void {
+    this.#setStopped(this.#stopped.filter((each) => each.port !== port));
+  }
+
+  #setStopped(stopped: Stopped[]): void {
+    this.#stopped = stopped;
+    void chrome.storage.session.set({ stopped });
+    this.#changed();
+  }
+
   get isWanted(): boolean {
     return this.#settings.access && this.#settings.token !== "";
   }
@@ -111,14 +139,20 @@ export class Links {
   async #look(): Promise<void> {
     if (this.#isLooking) return;
     this.#isLooking = true;
+    await this.#restored;
     while (this.isWanted) {
       const ports = await findPorts();
+      const isDifferent = String(ports) !== String(this.#ports);
+      this.#ports = ports;
+      // No ports at all may only mean that the home's port is changing hands.
+      if (isDifferent) this.#setStopped(this.#stopped.filter(({ port }) => ports.length === 0 || ports.includes(port)));
       for (const port of this.#refused.keys()) {
         if (!ports.includes(port) && this.#refused.delete(port)) this.#changed();
       }
       for (const port of ports) {
         const isDue = Date.now() - (this.#refused.get(port)?.at ?? 0) > REFUSED_MS;
-        if (this.isWanted && isDue && !this.#byPort.has(port)) {
+        const isStopped = this.#stopped.some((each) => each.port === port);
+        if (this.isWanted && isDue && !isStopped && !this.#byPort.has(port)) {
           this.#byPort.set(port, new Link(port, this.#settings.token, this.#listener));
         }
       }

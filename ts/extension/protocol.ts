@@ -4,7 +4,7 @@
 export const BUILD: string = "ROTE_BUILD";
 
 /** The reasons for which one side closes a socket. */
-export const CLOSE = { wrongToken: 4001, otherBuild: 4002, taken: 4003, switchedOff: 4004 } as const;
+export const CLOSE = { wrongToken: 4001, otherBuild: 4002, taken: 4003, switchedOff: 4004, stopped: 4005 } as const;
 
 /** The first character of a message says whom it is for. */
 export const FOR = { debugger: "d", bridge: "b", beat: "h" } as const;
@@ -26,7 +26,10 @@ export interface Settings {
   token: string;
 }
 
-/** A Rote process that is linked. */
+/** The requests of a page that the worker answers itself. Their parameters are a tab's id, and a stopped link's port. */
+export const LOCAL = { stop: "extension.stop", allow: "extension.allow" } as const;
+
+/** A Rote process, as one of its links knows it. */
 export interface Process {
   pid: number;
   /** Such as "rote mcp". */
@@ -35,6 +38,15 @@ export interface Process {
   lasting: boolean;
   /** The requests that it answers. */
   methods: string[];
+  /** Set for the link that answers the side panel, and runs what that starts. */
+  isPanels: boolean;
+}
+
+/** A link that the user has cut with Stop, and that is not made again until they allow it. */
+export interface Stopped {
+  port: number;
+  pid: number;
+  command: string;
 }
 
 export interface DrivenTab {
@@ -42,6 +54,8 @@ export interface DrivenTab {
   title: string;
   url: string;
   pid: number;
+  command: string;
+  isPanels: boolean;
 }
 
 export type Status = "off" | "noToken" | "searching" | "wrongToken" | "otherBuild" | "taken" | "linked";
@@ -54,6 +68,7 @@ export interface State {
   home: string;
   processes: Process[];
   driven: DrivenTab[];
+  stopped: Stopped[];
 }
 
 export interface Notice {

@@ -7,6 +7,7 @@ import {
   isCurrent,
   lose,
   noteChild,
+  release,
   tellClosed,
 } from "./attachments";
 import { downloadWillBegin, expectFromPopup, review, stopExpecting } from "./downloads";
@@ -95,9 +96,21 @@ export async function run(link: Link, text: string): Promise<void> {
 
 const takenFrom = (tab: number): string => `Chrome took the debugger away from tab ${tab}`;
 
+const isOwn = (url: string): boolean => url.startsWith(`${location.origin}/`);
+
+function withdraw(attachment: Attachment): void {
+  const { tab, link } = attachment;
+  const message = `tab ${tab} has gone to a page of Rote's extension, which is for the user alone`;
+  if (release(attachment)) link.emit({ method: "Rote.lost", params: { tab, message } });
+}
+
 function onEvent(source: chrome.debugger.DebuggerSession, method: string, params?: object): void {
   const attachment = attachmentOf(source.tabId);
   if (!attachment?.isAttached) return;
+  // A tab's history may lead to this extension's own pages, where the token is and a person approves.
+  if (method === "Page.frameNavigated" && isOwn((params as { frame: { url: string } }).frame.url)) {
+    return withdraw(attachment);
+  }
   if (method === "Target.attachedToTarget" || method === "Target.detachedFromTarget") {
     noteChild(attachment, (params as { sessionId: string }).sessionId, method === "Target.attachedToTarget");
   }

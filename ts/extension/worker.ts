@@ -2,12 +2,15 @@
 import { attachmentOf, attachments, onAttachmentsChanged, release } from "./attachments";
 import { refence } from "./fence";
 import { Links, readAddress, readFile } from "./links";
-import { BUILD, type DrivenTab, type News, type Request, type State } from "./protocol";
+import { type Answer, BUILD, type DrivenTab, LOCAL, type News, type Request, type State } from "./protocol";
 import { listen, run } from "./relay";
 import { loadSettings } from "./settings";
 
 /** The alarm keeps the worker awake, and wakes one that was stopped. Only an unpacked extension may ring this often. */
 const WAKE_SECONDS = 3;
+
+/** How long runs get to stop in good order, before their link is cut. */
+const STOP_MS = 1000;
 
 const pages = new Set<chrome.runtime.Port>();
 let showing = Promise.resolve();
@@ -31,8 +34,8 @@ function tell(news: News): void {
 async function drivenTabs(): Promise<DrivenTab[]> {
   const open = await chrome.tabs.query({});
   return open.flatMap(({ id = -1, title = "", url = "" }) => {
-    const pid = attachmentOf(id)?.link.process?.pid;
-    return pid === undefined ? [] : [{ id, title, url, pid }];
+    const by = attachmentOf(id)?.link.process;
+    return by ? [{ id, title, url, pid: by.pid, command: by.command, isPanels: by.isPanels }] : [];
   });
 }
 
@@ -49,6 +52,7 @@ async function currentState(): Promise<State> {
     home: address?.home ?? "",
     processes: links.all.flatMap(({ process }) => process ?? []),
     driven,
+    stopped: links.stopped,
   };
 }
 
@@ -67,8 +71,27 @@ async function applySettings(): Promise<void> {
   else await chrome.alarms.clear("wake");
 }
 
-/** A script in a web page's tab could send messages too. */
-const isOwnPage = (sender: chrome.runtime.MessageSender | undefined): boolean => sender?.origin === location.origin;
+/** Ends the runs first, so that their rows say "stopped". Whatever else the process is doing ends with its link. */
+async function stopDriving(tab: number): Promise<void> {
+  const link = attachmentOf(tab)?.link;
+  if (!link?.process) return;
+  const { pid, isPanels } = link.process;
+  const stopping = links.ask({ method: "stopAll", params: { ofHost: !isPanels }, pid });
+  const hasAnswered = await Promise.race([stopping, new Promise((resolve) => setTimeout(resolve, STOP_MS))]);
+  if (!isPanels) links.stop(link);
+  else if (!hasAnswered) link.close();
+}
+
+async function answerPage(request: Request): Promise<Answer> {
+  if (request.method === LOCAL.stop) await stopDriving(Number(request.params));
+  else if (request.method === LOCAL.allow) links.allow(Number(request.params));
+  else return links.ask(request);
+  return {};
+}
+
+/** A script in a web page's tab could send messages too. And what a driven tab says is not the user's word. */
+const isOwnPage = (sender: chrome.runtime.MessageSender | undefined): boolean =>
+  sender?.origin === location.origin && !attachmentOf(sender.tab?.id);
 
 const started = applySettings();
 listen();
@@ -80,7 +103,7 @@ chrome.storage.local.onChanged.addListener(applySettings);
 // Chrome starts the worker for an event only if it has a listener.
 chrome.runtime.onStartup.addListener(() => {});
 chrome.alarms.onAlarm.addListener(() => {});
-chrome.action.onClicked.addListener(() => chrome.runtime.openOptionsPage());
+void chrome.sidePanel.setPanelBehavior({ openPanelOnActionClick: true });
 chrome.tabs.onUpdated.addListener((tab, { title, url }) => attachmentOf(tab) && (title || url) && changed());
 chrome.webNavigation.onCompleted.addListener(
   ({ tabId: tab, url, frameType, documentLifecycle }) => {
@@ -105,6 +128,6 @@ chrome.runtime.onConnect.addListener(async (page) => {
 
 chrome.runtime.onMessage.addListener((request: Request, sender, answer) => {
   if (!isOwnPage(sender)) return false;
-  void links.ask(request).then(answer);
+  void answerPage(request).then(answer);
   return true;
 });

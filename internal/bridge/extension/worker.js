@@ -3,7 +3,7 @@
 (() => {
   // ts/extension/protocol.ts
   var BUILD = "ROTE_BUILD";
-  var CLOSE = { wrongToken: 4001, otherBuild: 4002, taken: 4003, switchedOff: 4004 };
+  var CLOSE = { wrongToken: 4001, otherBuild: 4002, taken: 4003, switchedOff: 4004, stopped: 4005 };
   var FOR = { debugger: "d", bridge: "b", beat: "h" };
   var Fault = class extends Error {
     constructor(code, message) {
@@ -13,6 +13,7 @@
     code;
   };
   var messageOf = (error) => error instanceof Error ? error.message : String(error);
+  var LOCAL = { stop: "extension.stop", allow: "extension.allow" };
 
   // ts/extension/attachments.ts
   var byTab = /* @__PURE__ */ new Map();
@@ -190,7 +191,7 @@
       this.#socket.onmessage = ({ data }) => {
         if (!this.isOpen) return;
         if (!this.process) {
-          this.process = { pid, command, lasting, methods };
+          this.process = { pid, command, lasting, methods, isPanels: methods.includes("presence") };
           this.#listener.linked(this);
         }
         this.#receive(String(data), pid);
@@ -224,7 +225,7 @@
   // ts/extension/links.ts
   var ROUND_MS = 400;
   var REFUSED_MS = 1200;
-  var MAX_PROCESSES = 64;
+  var MAX_LINKS = 128;
   var REFUSALS = {
     [CLOSE.wrongToken]: "wrongToken",
     [CLOSE.otherBuild]: "otherBuild",
@@ -245,7 +246,7 @@
       const options = { method: "POST", redirect: "error", signal: AbortSignal.timeout(2e3) };
       const ports = await (await fetch(`http://127.0.0.1:${address.port}/${address.id}`, options)).json();
       const isPort = (port) => Number.isInteger(port) && Number(port) > 0 && Number(port) < 65536;
-      return ports.filter(isPort).slice(0, MAX_PROCESSES);
+      return ports.filter(isPort).slice(0, MAX_LINKS);
     } catch {
       return [];
     }
@@ -257,6 +258,12 @@
     #refused = /* @__PURE__ */ new Map();
     #settings = { access: false, token: "" };
     #isLooking = false;
+    #stopped = [];
+    /** A stop outlasts the worker, but not the browser. */
+    #restored = chrome.storage.session.get({ stopped: [] }).then(({ stopped }) => {
+      this.#stopped = stopped;
+    });
+    #ports = [];
     constructor(listener, changed3) {
       this.#changed = changed3;
       this.#listener = {
@@ -284,6 +291,23 @@
       if (this.all.length > 0) return "linked";
       return [...this.#refused.values()].find(({ status }) => status)?.status ?? "searching";
     }
+    get stopped() {
+      return this.isWanted ? this.#stopped.filter(({ port }) => this.#ports.includes(port)) : [];
+    }
+    /** Cuts a link, and keeps it cut. */
+    stop(link) {
+      if (!link.process || !link.isOpen) return;
+      this.#setStopped([...this.#stopped, { port: link.port, pid: link.process.pid, command: link.process.command }]);
+      link.close(CLOSE.stopped);
+    }
+    allow(port) {
+      this.#setStopped(this.#stopped.filter((each) => each.port !== port));
+    }
+    #setStopped(stopped) {
+      this.#stopped = stopped;
+      void chrome.storage.session.set({ stopped });
+      this.#changed();
+    }
     get isWanted() {
       return this.#settings.access && this.#settings.token !== "";
     }
@@ -308,14 +332,19 @@
     async #look() {
       if (this.#isLooking) return;
       this.#isLooking = true;
+      await this.#restored;
       while (this.isWanted) {
         const ports = await findPorts();
+        const isDifferent = String(ports) !== String(this.#ports);
+        this.#ports = ports;
+        if (isDifferent) this.#setStopped(this.#stopped.filter(({ port }) => ports.length === 0 || ports.includes(port)));
         for (const port of this.#refused.keys()) {
           if (!ports.includes(port) && this.#refused.delete(port)) this.#changed();
         }
         for (const port of ports) {
           const isDue = Date.now() - (this.#refused.get(port)?.at ?? 0) > REFUSED_MS;
-          if (this.isWanted && isDue && !this.#byPort.has(port)) {
+          const isStopped = this.#stopped.some((each) => each.port === port);
+          if (this.isWanted && isDue && !isStopped && !this.#byPort.has(port)) {
             this.#byPort.set(port, new Link(port, this.#settings.token, this.#listener));
           }
         }
@@ -578,9 +607,18 @@
     }
   }
   var takenFrom = (tab) => `Chrome took the debugger away from tab ${tab}`;
+  var isOwn = (url) => url.startsWith(`${location.origin}/`);
+  function withdraw(attachment) {
+    const { tab, link } = attachment;
+    const message = `tab ${tab} has gone to a page of Rote's extension, which is for the user alone`;
+    if (release(attachment)) link.emit({ method: "Rote.lost", params: { tab, message } });
+  }
   function onEvent(source, method, params) {
     const attachment = attachmentOf(source.tabId);
     if (!attachment?.isAttached) return;
+    if (method === "Page.frameNavigated" && isOwn(params.frame.url)) {
+      return withdraw(attachment);
+    }
     if (method === "Target.attachedToTarget" || method === "Target.detachedFromTarget") {
       noteChild(attachment, params.sessionId, method === "Target.attachedToTarget");
     }
@@ -615,6 +653,7 @@
 
   // ts/extension/worker.ts
   var WAKE_SECONDS = 3;
+  var STOP_MS = 1e3;
   var pages = /* @__PURE__ */ new Set();
   var showing = Promise.resolve();
   var links = new Links(
@@ -635,8 +674,8 @@
   async function drivenTabs() {
     const open = await chrome.tabs.query({});
     return open.flatMap(({ id = -1, title = "", url = "" }) => {
-      const pid = attachmentOf(id)?.link.process?.pid;
-      return pid === void 0 ? [] : [{ id, title, url, pid }];
+      const by = attachmentOf(id)?.link.process;
+      return by ? [{ id, title, url, pid: by.pid, command: by.command, isPanels: by.isPanels }] : [];
     });
   }
   async function currentState() {
@@ -651,7 +690,8 @@
       buildOnDisk: manifest?.version_name ?? BUILD,
       home: address?.home ?? "",
       processes: links.all.flatMap(({ process }) => process ?? []),
-      driven
+      driven,
+      stopped: links.stopped
     };
   }
   async function show() {
@@ -666,7 +706,22 @@
     if (links.isWanted) await chrome.alarms.create("wake", { periodInMinutes: WAKE_SECONDS / 60 });
     else await chrome.alarms.clear("wake");
   }
-  var isOwnPage = (sender) => sender?.origin === location.origin;
+  async function stopDriving(tab) {
+    const link = attachmentOf(tab)?.link;
+    if (!link?.process) return;
+    const { pid, isPanels } = link.process;
+    const stopping = links.ask({ method: "stopAll", params: { ofHost: !isPanels }, pid });
+    const hasAnswered = await Promise.race([stopping, new Promise((resolve) => setTimeout(resolve, STOP_MS))]);
+    if (!isPanels) links.stop(link);
+    else if (!hasAnswered) link.close();
+  }
+  async function answerPage(request) {
+    if (request.method === LOCAL.stop) await stopDriving(Number(request.params));
+    else if (request.method === LOCAL.allow) links.allow(Number(request.params));
+    else return links.ask(request);
+    return {};
+  }
+  var isOwnPage = (sender) => sender?.origin === location.origin && !attachmentOf(sender.tab?.id);
   var started = applySettings();
   listen();
   onAttachmentsChanged(() => {
@@ -678,7 +733,7 @@
   });
   chrome.alarms.onAlarm.addListener(() => {
   });
-  chrome.action.onClicked.addListener(() => chrome.runtime.openOptionsPage());
+  void chrome.sidePanel.setPanelBehavior({ openPanelOnActionClick: true });
   chrome.tabs.onUpdated.addListener((tab, { title, url }) => attachmentOf(tab) && (title || url) && changed2());
   chrome.webNavigation.onCompleted.addListener(
     ({ tabId: tab, url, frameType, documentLifecycle }) => {
@@ -700,7 +755,7 @@
   });
   chrome.runtime.onMessage.addListener((request, sender, answer) => {
     if (!isOwnPage(sender)) return false;
-    void links.ask(request).then(answer);
+    void answerPage(request).then(answer);
     return true;
   });
 })();

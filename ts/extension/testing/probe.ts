@@ -31,7 +31,7 @@ const probe = {
     labelled(label).select();
   },
   press: (label: string) => labelled(label).click(),
-  reload: () => void setTimeout(() => document.querySelector("button")?.click(), 50),
+  reload: () => void setTimeout(() => document.getElementById("reload")?.click(), 50),
   isChecked: (label: string) => labelled(label).checked,
   text: () => document.body.textContent,
   driven: () => state?.driven.map(({ id }) => id),

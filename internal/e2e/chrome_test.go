@@ -122,7 +122,10 @@ func (c *usersChrome) attach(id target.ID) *cdp.Session {
 }
 
 func (c *usersChrome) open(url string) *userPage {
-	id := c.visit(url)
+	return c.probed(c.visit(url))
+}
+
+func (c *usersChrome) probed(id target.ID) *userPage {
 	p := &userPage{c.t, id, c.attach(id)}
 	p.evaluate(string(must(bundle.ForPage("../../ts/extension/testing/probe.ts"))(c.t)))
 	return p

@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -38,13 +39,18 @@ func (c *usersChrome) serve() *exec.Cmd {
 	stdout := must(command.StdoutPipe())(c.t)
 	check(c.t, command.Start())
 	c.t.Cleanup(func() { _ = command.Process.Kill() })
-	for lines := bufio.NewScanner(stdout); lines.Scan(); {
-		if strings.Contains(lines.Text(), "is linked") {
-			return command
+	awaitLine(c.t, stdout, "is linked")
+	return command
+}
+
+func awaitLine(t testing.TB, output io.Reader, text string) {
+	t.Helper()
+	for lines := bufio.NewScanner(output); lines.Scan(); {
+		if strings.Contains(lines.Text(), text) {
+			return
 		}
 	}
-	c.t.Fatal("rote serve ended")
-	return nil
+	t.Fatalf("Rote ended before it said %q", text)
 }
 
 func TestTheLinkHolds(t *testing.T) {

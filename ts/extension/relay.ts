@@ -109,7 +109,8 @@ function onEvent(source: chrome.debugger.DebuggerSession, method: string, params
   if (!attachment?.isAttached) return;
   // A tab's history may lead to this extension's own pages, where the token is and a person approves.
   if (method === "Page.frameNavigated" && isOwn((params as { frame: { url: string } }).frame.url)) {
-    return withdraw(attachment);
+    withdraw(attachment);
+    return;
   }
   if (method === "Target.attachedToTarget" || method === "Target.detachedFromTarget") {
     noteChild(attachment, (params as { sessionId: string }).sessionId, method === "Target.attachedToTarget");

@@ -573,7 +573,7 @@
     const about = [count(macro.stepCount, "step"), site].filter(Boolean).join(" \xB7 ");
     const summary = make("summary", {}, make("b", {}, macro.name), make("small", {}, about));
     const body = make("div");
-    const details = make("details", { name: "macro" }, summary, controls.problem, body);
+    const details = make("details", { name: "macro", className: "macro" }, summary, controls.problem, body);
     const close = () => {
       details.open = false;
       summary.focus({ preventScroll: true });

@@ -617,7 +617,8 @@
     const attachment = attachmentOf(source.tabId);
     if (!attachment?.isAttached) return;
     if (method === "Page.frameNavigated" && isOwn(params.frame.url)) {
-      return withdraw(attachment);
+      withdraw(attachment);
+      return;
     }
     if (method === "Target.attachedToTarget" || method === "Target.detachedFromTarget") {
       noteChild(attachment, params.sessionId, method === "Target.attachedToTarget");

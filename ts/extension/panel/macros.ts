@@ -18,7 +18,7 @@ function macroView(macro: Macro) {
   const about = [count(macro.stepCount, "step"), site].filter(Boolean).join(" · ");
   const summary = make("summary", {}, make("b", {}, macro.name), make("small", {}, about));
   const body = make("div");
-  const details = make("details", { name: "macro" }, summary, controls.problem, body);
+  const details = make("details", { name: "macro", className: "macro" }, summary, controls.problem, body);
   // Closing forgets the file and the values, so that the next run is never made with the last one's.
   const close = (): void => {
     details.open = false;

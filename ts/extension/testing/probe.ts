@@ -1,4 +1,4 @@
-// Put into the extension's options page, or into chrome://extensions, by internal/e2e. It is no part of the extension.
+// Put into the extension's own pages, or into chrome://extensions, by internal/e2e. It is no part of the extension.
 import { ask, watch } from "../client";
 import { type Fault, messageOf, type Notice, type State } from "../protocol";
 
@@ -25,7 +25,28 @@ function labelled(text: string): HTMLInputElement {
   return [...document.querySelectorAll("label")].find((label) => label.textContent === text)?.control as never;
 }
 
+// biome-ignore lint/performance/useDomNodeTextContent: what is hidden must be left out
+const wordsOf = (element: Element | null): string => (element as HTMLElement).innerText.trim();
+
+/** The middle of the first control that a person could press, and whose words begin so. */
+function spot(words: string): [number, number] | undefined {
+  const control = [...document.querySelectorAll<HTMLElement>("button:enabled:not([aria-busy]), summary, label")].find(
+    (each) => each.checkVisibility() && `${wordsOf(each)}\n`.startsWith(words),
+  );
+  control?.scrollIntoView({ block: "nearest" });
+  const box = control?.getBoundingClientRect();
+  return box && [box.x + box.width / 2, box.y + box.height / 2];
+}
+
 const probe = {
+  spot,
+  shown: () => wordsOf(document.body),
+  focused: () => wordsOf(document.activeElement),
+  count: (selector: string) => document.querySelectorAll(selector).length,
+  find: (selector: string) => document.querySelector(selector),
+  /** Presses as a script would, and no person. */
+  forge: (words: string) => [...document.querySelectorAll("button")].find((each) => wordsOf(each) === words)?.click(),
+  front: async () => (await chrome.tabs.query({ active: true, currentWindow: true }))[0]?.url,
   select: (label: string) => {
     labelled(label).focus();
     labelled(label).select();

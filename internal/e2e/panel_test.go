@@ -104,7 +104,7 @@ func TestThePanelRunsAndRecords(t *testing.T) {
 		p.push("Only the rows")
 		p.shows("Row 3: done")
 		site.Expect("name=Ana", "name=Bo", "name=007")
-		equal(t, "copies of the file that are left", len(must(filepath.Glob(filepath.Join(c.home, "upload-*")))(t)), 0)
+		equal(t, "copies of the file that are left", len(must(filepath.Glob(filepath.Join(c.home, "panel-*")))(t)), 0)
 		p.dismiss()
 	})
 

@@ -20,6 +20,8 @@ const (
 	MaxFileBytes = 32 << 20
 	// maxNamed bounds the columns that are named to the person.
 	maxNamed = 20
+	// scratchName begins the name of a folder in the home that lasts for one request.
+	scratchName = "panel-"
 )
 
 // file is a data file that the person has chosen. A page learns its bytes, and not its path.
@@ -55,7 +57,7 @@ func (p *Panel) read(f file, wanted []string) (sheet.Rows, error) {
 	if len(f.Data) > MaxFileBytes {
 		return nil, fault.New(fault.LimitExceeded, "it is larger than the side panel's limit of %d MiB; run it with `rote run --data`", MaxFileBytes>>20)
 	}
-	dir, err := os.MkdirTemp(p.home, "upload-")
+	dir, err := os.MkdirTemp(p.home, scratchName)
 	if err != nil {
 		return nil, err
 	}
@@ -78,8 +80,12 @@ func (p *Panel) open(m opened, f file) (rows sheet.Rows, how fit, err error) {
 	for _, input := range m.Inputs {
 		wanted = append(wanted, input.Name)
 	}
+	inputs := m.Inputs
+	if key := m.key(); key != "" && !slices.Contains(wanted, key) {
+		inputs, wanted = append(slices.Clone(inputs), input{Name: key}), append(wanted, key)
+	}
 	if rows, err = p.read(f, wanted); err == nil {
-		if how, err = match(m.Inputs, wanted, rows); err != nil {
+		if how, err = match(inputs, wanted, rows); err != nil {
 			err = errors.Join(err, rows.Close())
 		}
 	}
@@ -154,12 +160,30 @@ func (p *Panel) inspect(ctx context.Context, params inspectParams) (fit, error) 
 		return how, err
 	}
 	slices.SortStableFunc(how.Columns, func(a, b column) int { return a.index - b.index })
+	how.Columns = slices.CompactFunc(how.Columns, func(a, b column) bool { return a.index == b.index })
 	for i, c := range how.Columns {
 		if how.Columns[i].First = brief(first[c.index]); secretName.MatchString(c.Variable) {
 			how.Columns[i].First = "•••"
 		}
 	}
 	return how, nil
+}
+
+// results gives a workbook with each row of a run's data, and what became of it.
+func (p *Panel) results(ctx context.Context, params runParams) ([]byte, error) {
+	dir, err := os.MkdirTemp(p.home, scratchName)
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(dir)
+	path := filepath.Join(dir, "results.xlsx")
+	if err := p.chrome.Jobs.Export(ctx, params.RunID, path); err != nil {
+		return nil, err
+	}
+	if info, err := os.Stat(path); err == nil && info.Size() > MaxFileBytes {
+		return nil, fault.New(fault.LimitExceeded, "the results are larger than the side panel's limit of %d MiB; see `rote runs --help`", MaxFileBytes>>20)
+	}
+	return os.ReadFile(path)
 }
 
 // secretName fits a variable whose value should not stand on the screen. ts/extension/panel/form.ts has the same.

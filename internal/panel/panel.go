@@ -57,6 +57,8 @@ func New(home string, link *bridge.Link, chrome, host Engine) *Panel {
 	handle(link, "macro", p.macro)
 	handle(link, "inspect", p.inspect)
 	handle(link, "start", p.start)
+	handle(link, "resume", p.resume)
+	handle(link, "results", p.results)
 	handle(link, "runs", p.runs)
 	handle(link, "rows", p.rows)
 	handle(link, "stop", p.stop)

@@ -27,6 +27,8 @@ type run struct {
 	// Question names the question that is open.
 	Question  int       `json:"question"`
 	StartedAt time.Time `json:"startedAt"`
+	// CanResume is set for the latest run of a saved macro, once it has ended.
+	CanResume bool `json:"canResume"`
 }
 
 // endedRun names one end of a run, as a run that is resumed has several.
@@ -53,9 +55,12 @@ func (p *Panel) runs(ctx context.Context, _ none) ([]run, error) {
 				return nil, err
 			}
 			report.Results, report.Vars, report.Log = nil, nil, nil
-			shown = run{report, report.QuestionCount, each.StartedAt}
+			shown = run{Report: report, Question: report.QuestionCount, StartedAt: each.StartedAt}
 		}
-		if list = append(list, shown); !each.Status.IsLive() && !shown.Status.IsLive() {
+		hasEnded := !each.Status.IsLive() && !shown.Status.IsLive()
+		hasLater := slices.ContainsFunc(list, func(later run) bool { return later.MacroID == shown.MacroID && !later.IsDry })
+		shown.CanResume = hasEnded && shown.MacroID != "" && !shown.IsDry && !hasLater
+		if list = append(list, shown); hasEnded {
 			ended[key] = shown
 		}
 	}

@@ -80,6 +80,9 @@ export interface Run {
   notice?: string;
   counts: Record<"done" | "failed" | "skipped" | "unknown", number>;
   rowsWithWarnings?: number;
+  rowsLeft?: number;
+  dryRun?: boolean;
+  canResume: boolean;
   startedAt: string;
 }
 
@@ -131,7 +134,13 @@ interface Methods {
   macros: [object, Macro[]];
   macro: [{ id: string }, Opened];
   inspect: [{ id: string; file: DataFile }, Fit];
-  start: [{ id: string; tab?: number; file?: DataFile; values?: Record<string, string> }, string];
+  start: [
+    { id: string; tab?: number; file?: DataFile; values?: Record<string, string>; isDry: boolean; anew: boolean },
+    string,
+  ];
+  resume: [{ runId: string; tab?: number; failed: boolean }, string];
+  /** A workbook, in base64. */
+  results: [{ runId: string }, string];
   runs: [object, Run[]];
   rows: [{ runId: string; from: number; onlyTrouble: boolean }, { rows: Row[]; next?: number }];
   stop: [{ runId: string }, object];

@@ -1,5 +1,6 @@
 // The form that runs a macro: once, over a file, or over its own rows.
 import { count, make } from "../dom";
+import type { Fault } from "../protocol";
 import { type DataFile, type Fit, frontTab, MAX_FILE_BYTES, type Macro, type Opened, rote } from "./api";
 import { Controls, field, note, option, row } from "./controls";
 import { followRun } from "./runs";
@@ -109,11 +110,20 @@ export function runForm(macro: Macro, opened: Opened, started: () => void): HTML
   const hasOwn = dataRows > 0 || Boolean(dataFile);
   const ownWords = dataFile ? `Over its own file, ${dataFile}` : `Over its own ${count(dataRows, "row")}`;
 
-  const run = controls.button("Run", "", async () => {
+  async function start(isDry: boolean, anew = false): Promise<void> {
     const data = overFile.checked ? { file: file.checked?.file } : once.checked ? { values: values.read() } : {};
-    followRun(await rote("start", { id, tab: await frontTab(), ...data }));
+    try {
+      followRun(await rote("start", { id, tab: await frontTab(), isDry, anew, ...data }));
+    } catch (error) {
+      insist.hidden = (error as Fault).code !== "WOULD_REPEAT";
+      throw error;
+    }
     started();
-  });
+  }
+  const run = controls.button("Run", "", () => start(false));
+  const dry = controls.button("Dry run", "plain", () => start(true));
+  dry.title = "Fill in the first row, and stop before it would be sent";
+  const insist = controls.button("Send every row again", "danger", () => start(false, true));
 
   function switched(): void {
     controls.complain();
@@ -123,7 +133,8 @@ export function runForm(macro: Macro, opened: Opened, started: () => void): HTML
   function update(): void {
     values.root.hidden = !once.checked;
     file.root.hidden = !overFile.checked;
-    run.disabled = overFile.checked && !file.checked;
+    insist.hidden = true;
+    run.disabled = dry.disabled = overFile.checked && !file.checked;
     const rows = overFile.checked ? file.checked?.rows : dataRows;
     run.textContent = once.checked ? "Run once" : rows ? `Run ${count(rows, "row")}` : "Run";
   }
@@ -141,6 +152,6 @@ export function runForm(macro: Macro, opened: Opened, started: () => void): HTML
     file.root,
     !opened.navigates && note("it opens no page of its own, and works in the tab that you have in front"),
     controls.problem,
-    row(run),
+    row(run, dry, insist),
   );
 }

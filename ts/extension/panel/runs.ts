@@ -1,8 +1,8 @@
 // The runs: those that are going on or have ended while the panel was open, and the earlier ones.
 import { $, count, listOf, make, sentence, setText } from "../dom";
 import type { Tone } from "../words";
-import { type Run, rote } from "./api";
-import { Controls } from "./controls";
+import { frontTab, type Run, rote } from "./api";
+import { Controls, row } from "./controls";
 import { questionView } from "./question";
 import { rowsView } from "./rows";
 
@@ -17,11 +17,13 @@ const STATUSES: Record<Run["status"], [Tone, string]> = {
   stopped: ["quiet", "Stopped"],
 };
 
-/** The runs that stay on top after their end, until they are dismissed. */
+/** The runs that stay on top after their end: those started here until they are dismissed, others until the next run. */
 const followed = new Map<string, Run | undefined>();
+const started = new Set<string>();
 
 export function followRun(runId: string): void {
   followed.set(runId, undefined);
+  started.add(runId);
   scrollTo(0, 0);
 }
 
@@ -44,6 +46,13 @@ function summaryOf(run: Run): string {
   return parts.join(" · ");
 }
 
+async function saveResults(runId: string, name: string): Promise<void> {
+  const bytes = Uint8Array.from(atob(await rote("results", { runId })), (char) => char.charCodeAt(0));
+  const href = URL.createObjectURL(new Blob([bytes]));
+  make("a", { href, download: `${name} results.xlsx` }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
 function runView({ runId, macro }: OwnedRun) {
   const name = macro || "An agent's steps";
   const isFollowed = followed.has(runId);
@@ -56,18 +65,30 @@ function runView({ runId, macro }: OwnedRun) {
   const showQuestion = listOf(asking, (run) => `${run.question} ${run.pid}`, questionView);
   const rows = rowsView(runId);
   const stop = controls.button("Stop run", "danger", () => rote("stop", { runId }));
+  const goOn = (failed: boolean) => async () =>
+    followRun(await rote("resume", { runId, failed, tab: await frontTab() }));
+  const resume = controls.button("Resume", "", goOn(false));
+  resume.title = "Run the rows that are left, in this browser";
+  const retry = controls.button("Retry failed rows", "plain", goOn(true));
+  retry.title = "Run the failed rows again, and those that are left, in this browser";
+  const save = controls.button("Save results", "plain", () => saveResults(runId, name));
+  const notice = make("p", { className: "note" });
   const dismiss = controls.button("Dismiss", "plain", () => followed.delete(runId));
   const head = make("div", { className: "line" }, make("h3", {}, name), status);
   const foot = make("div", { className: "foot" }, rows.root, stop, dismiss);
   const root = make("li", { className: "card stack", ariaLabel: name, tabIndex: -1 }, head, bar, summary, failure);
-  root.append(asking, controls.problem, foot);
+  root.append(notice, asking, controls.problem, row(resume, retry, save), foot);
   let hasEnded = false;
   return {
     root,
     update(run: OwnedRun) {
       const [tone, words] = STATUSES[run.status];
       root.dataset.tone = tone;
-      setText(status, words);
+      setText(status, run.dryRun ? `Dry run: ${words.toLowerCase()}` : words);
+      setText(notice, run.notice ?? "");
+      resume.hidden = !run.canResume || !run.rowsLeft;
+      retry.hidden = !run.canResume || run.counts.failed === 0;
+      save.hidden = isLive(run) || run.totalRows < 2;
       Object.assign(bar, { max: run.totalRows, value: endedRows(run), hidden: run.totalRows < 2 || !isFollowed });
       setText(summary, summaryOf(run));
       setText(failure, run.error ? sentence(run.error.message) : "");
@@ -87,11 +108,14 @@ const showEarlier = listOf($("earlier-runs"), ({ runId }) => runId, runView);
 export function showRuns(runs: OwnedRun[]): void {
   // An agent runs steps as it makes any other call, and reads their outcome itself.
   const listed = runs.filter((run) => run.macro || run.needsUser);
-  for (const run of listed) {
+  for (const [at, run] of listed.entries()) {
     if (run.macro && (isLive(run) || followed.has(run.runId))) followed.set(run.runId, run);
+    if (at > 0 && !isLive(run) && !started.has(run.runId)) followed.delete(run.runId);
   }
   // Rote lists only the latest runs, and an outcome that has not been dismissed must not go with them.
-  const older = [...followed.values()].filter((run) => run && !isLive(run) && !listed.includes(run)) as Run[];
+  const older = [...followed.values()].flatMap((run) =>
+    run && !isLive(run) && !listed.includes(run) ? { ...run, canResume: false } : [],
+  );
   const isCurrent = (run: Run) => isLive(run) || followed.has(run.runId);
   showCurrent([...listed.filter(isCurrent), ...older]);
   showEarlier(listed.filter((run) => !isCurrent(run)));

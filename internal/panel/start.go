@@ -1,0 +1,125 @@
+package panel
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+
+	"rote/internal/fault"
+	"rote/internal/jobs"
+	"rote/internal/page"
+	"rote/internal/player"
+	"rote/internal/sheet"
+)
+
+// wouldRepeat is the code of a start that the person can insist on.
+const wouldRepeat fault.Code = "WOULD_REPEAT"
+
+var errNoTab = fault.New(fault.TabNotFound, "no tab is in front; open the page where the job begins")
+
+// startParams ask for a run over the file, or else once with the values, or else as the macro stands.
+type startParams struct {
+	macroParams
+	File   *file
+	Values map[string]string
+	// Tab is the one that the person has in front.
+	Tab   page.TabID
+	IsDry bool
+	// Anew sends the rows again that an unfinished run has sent.
+	Anew bool
+}
+
+func (p *Panel) start(ctx context.Context, params startParams) (string, error) {
+	m, err := p.macro(ctx, params.macroParams)
+	if err != nil {
+		return "", err
+	}
+	request := jobs.Request{Macro: m.saved, Tab: params.Tab, IsDry: params.IsDry, IsWary: !params.Anew}
+	switch {
+	case params.File != nil:
+		if request.Rows, _, err = p.open(m, *params.File); err != nil {
+			return "", err
+		}
+	case params.Values != nil:
+		// As a row, so that a key is on record and the results have the values.
+		names := slices.Sorted(maps.Keys(params.Values))
+		cells := make([]string, len(names))
+		for i, name := range names {
+			cells[i] = params.Values[name]
+		}
+		if len(names) > 0 {
+			request.Rows = sheet.Inline(names, [][]string{cells})
+		}
+		if found, _ := sheet.Match(names, []string{m.key()}); len(found) == 0 {
+			request.Macro.DataSource = nil
+		}
+	}
+	id, err := p.launch(ctx, request)
+	if errors.Is(err, jobs.ErrWouldRepeat) {
+		return "", fault.New(wouldRepeat, "%s. Press Resume on that run to send only the rest", err)
+	}
+	return id, err
+}
+
+type resumeParams struct {
+	runParams
+	Tab page.TabID
+	// Failed takes the failed rows again, which sent nothing or were refused. It never takes an unknown one.
+	Failed bool
+}
+
+func (p *Panel) resume(ctx context.Context, params resumeParams) (string, error) {
+	runs, err := p.runs(ctx, none{})
+	if err != nil {
+		return "", err
+	}
+	at := slices.IndexFunc(runs, func(r run) bool { return r.RunID == params.RunID && r.CanResume })
+	if at < 0 {
+		return "", fault.New(fault.Conflict, "the macro has run since, and may have sent these rows, so this run cannot go on")
+	}
+	request := jobs.Request{RunID: params.RunID, Tab: params.Tab}
+	if params.Failed {
+		request.Retry.Statuses = []player.RowStatus{player.Failed}
+	}
+	if request.Macro, err = p.chrome.Jobs.Macro(ctx, runs[at].MacroID, 0); err != nil {
+		return "", err
+	}
+	return p.launch(ctx, request)
+}
+
+func (p *Panel) launch(ctx context.Context, request jobs.Request) (string, error) {
+	p.starting.Lock()
+	defer p.starting.Unlock()
+	navigates := player.Navigates(request.Macro.Macro)
+	err := p.checkIdle(ctx, request.Macro)
+	if err == nil && !navigates && request.Tab == 0 {
+		err = errNoTab
+	}
+	if err != nil {
+		if request.Rows != nil {
+			_ = request.Rows.Close()
+		}
+		return "", err
+	}
+	id, err := p.chrome.Jobs.Start(ctx, request)
+	if err != nil || !navigates {
+		return id, err
+	}
+	// The person who pressed Run wants to see it. The run goes on whether or not that works.
+	if place, err := p.chrome.Driver.Glance(ctx, 0); err == nil {
+		_ = place.Activate(ctx, true)
+	}
+	return id, nil
+}
+
+// checkIdle keeps a second press of Run, here or in another window, from sending the rows twice.
+func (p *Panel) checkIdle(ctx context.Context, m jobs.Saved) error {
+	runs, err := p.chrome.Jobs.Current(ctx, 0)
+	for _, other := range runs {
+		if other.MacroID == m.ID && other.Status.IsLive() {
+			return fault.New(fault.Conflict, "%q is running already; wait for that run to end, or stop it", m.Name)
+		}
+	}
+	return err
+}

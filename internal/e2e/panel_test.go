@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -87,6 +88,7 @@ func TestThePanelRunsAndRecords(t *testing.T) {
 		p.shows("old.csv has 1 row", "Zoë")
 
 		book := excelize.NewFile()
+		var err error
 		check(t, book.SetSheetCol("Sheet1", "A1", &[]string{"Name", "Ana", "Bo", "007"}))
 		check(t, book.SaveAs(filepath.Join(dir, "leads.xlsx")))
 		p.push("Key in leads", "Key in leads", "Over a file")
@@ -104,6 +106,15 @@ func TestThePanelRunsAndRecords(t *testing.T) {
 		p.push("Only the rows")
 		p.shows("Row 3: done")
 		site.Expect("name=Ana", "name=Bo", "name=007")
+
+		p.push("Save results")
+		saved := filepath.Join(c.downloads, "Key in leads results.xlsx")
+		eventually(t, "the results file", func() bool {
+			book, err = excelize.OpenFile(saved)
+			return err == nil
+		})
+		rows := must(book.GetRows(book.GetSheetName(0)))(t)
+		equal(t, "the results", fmt.Sprint(len(rows), rows[2][:2], rows[3][:2]), "4 [Bo failed] [007 done]")
 		equal(t, "copies of the file that are left", len(must(filepath.Glob(filepath.Join(c.home, "panel-*")))(t)), 0)
 		p.dismiss()
 	})
@@ -120,17 +131,27 @@ func TestThePanelRunsAndRecords(t *testing.T) {
 		site.Expect("first=", "second=")
 	})
 
-	t.Run("Stop ends a run", func(t *testing.T) {
+	t.Run("Stop ends a run, and Resume sends only the rest", func(t *testing.T) {
 		p, site := p.in(t), testsite.New(t)
 		m := called("Slow", leads(site.Page("/", leadForm), "Ana", "Bo"))
-		m["steps"] = append(m["steps"].([]object), step("wait", nil, "60000"))
+		m["steps"] = append(m["steps"].([]object), object{"type": "pause", "value": "Seen {{name}}?"})
 		author.in(t).create(m)
+		p.push("Slow", "Dry run")
+		p.shows("Dry run: done")
+		site.Expect()
+		p.dismiss()
 		p.push("Slow", "Run 2 rows")
-		p.shows("step 4")
+		p.shows("Seen Ana?")
 		p.push("Stop\n")
 		p.shows("Stopped", "1 not run")
 		p.showsNo("is driving")
-		site.Expect("name=Ana")
+		p.push("Slow", "Run 2 rows")
+		p.shows("has sent 1 of these 2 rows", "Send every row again")
+		p.push("Slow", "Resume")
+		p.shows("Seen Bo?")
+		p.push("Continue")
+		p.showsNo("Stop run")
+		site.Expect("name=Ana", "name=Bo")
 		p.dismiss()
 	})
 

@@ -6,8 +6,11 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/cdproto/dom"
 	"github.com/chromedp/cdproto/runtime"
+
+	"rote/internal/cdp"
 )
 
 // sidePanel is Chrome's real side panel, used with the mouse and the keyboard.
@@ -18,6 +21,8 @@ type sidePanel struct {
 
 // openPanel presses the button on the options page.
 func (c *usersChrome) openPanel(t *testing.T) sidePanel {
+	window := must(cdp.Call(t.Context(), c.conn.Root(), browser.GetWindowForTarget, browser.GetWindowForTargetParams{TargetID: c.options.id}))(t)
+	must(cdp.Call(t.Context(), c.conn.Root(), browser.SetWindowBounds, browser.SetWindowBoundsParams{WindowID: window.WindowID, Bounds: &browser.Bounds{Width: 1200, Height: 900}}))(t)
 	sidePanel{person{t, c.options.session}, c.options}.push("Open the side panel")
 	id := c.find("/panel.html").TargetID
 	eventually(t, "the panel's page", func() bool { return c.titleOf(id) == "Rote" })

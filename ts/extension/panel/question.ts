@@ -9,14 +9,24 @@ import type { OwnedRun } from "./runs";
 function wordsOf({ code, needsApproval }: Question): Record<string, string> {
   if (code === "DIALOG_OPEN") return { continue: "OK", skip: "Cancel", retry: "Look again", skipRow: "Skip row" };
   if (code === "PROMPT") return { continue: "Continue", skip: "Leave empty", skipRow: "Skip row" };
-  const skipRow = needsApproval ? "Refuse, skip row" : "Skip row";
-  return { retry: "Try again", continue: "Continue", skip: "Skip step", skipRow };
+  const others = { retry: "Try again", continue: "Continue", skip: "Skip step" };
+  return needsApproval ? { skipRow: "Refuse and skip the row", ...others } : { ...others, skipRow: "Skip row" };
 }
 
 function describe({ role, tag, name, near, context, confidence, reasons = [] }: Candidate): (Node | string)[] {
   const likeness = confidence === undefined ? "" : `${Math.round(confidence * 100)}% alike`;
-  const details = [context && `near “${context}”`, likeness, ...reasons].filter(Boolean).join(" · ");
-  return [make("b", {}, name || near ? `“${name || near}”` : "Unnamed"), ` ${role || tag}`, make("small", {}, details)];
+  return [
+    make("b", {}, name || near ? `“${name || near}”` : "Unnamed"),
+    ` ${role || tag}`,
+    make("small", {}, [likeness, context && `near “${context}”`].filter(Boolean).join(" · ")),
+    make("small", { className: "reasons" }, reasons.length > 0 && sentence(reasons.join("; "))),
+  ];
+}
+
+function messageOf({ code, message, needsApproval, target }: Question, step: number): string {
+  if (code === "PROMPT" || code === "PAUSED") return message;
+  if (!needsApproval) return sentence(message);
+  return `Step ${step} no longer finds ${target}. It may do what cannot be undone, so only you can let it use another element.`;
 }
 
 /** The candidates and the picked element, of which one is selected and highlighted. */
@@ -28,7 +38,7 @@ function elementsView(
   const { candidates = [], choices, keepsTarget, needsApproval, risky, target } = needsUser as Question;
   const list = make("fieldset", { className: "choices" }, make("legend", {}, "Elements on the page"));
   const picture = make("img", { alt: "The run's page, in the browser that Rote has started", hidden: true });
-  const hint = make("p", { className: "hint", role: "status" });
+  const hint = make("p", { role: "status" });
   let selected: { candidate?: number; target?: object; answer?: Answer } = {};
   let picked: HTMLElement | undefined;
   let latest = 0;
@@ -102,7 +112,7 @@ function elementsView(
   const picker = button("Pick on page", "plain", () => (picker.ariaPressed === "true" ? cancelPick() : void pick()));
   Object.assign(picker, { ariaPressed: "false", hidden: !target || keepsTarget || pid === undefined });
   picker.addEventListener("keydown", ({ key }) => key === "Escape" && picker.ariaPressed === "true" && cancelPick());
-  const raise = button("Show page", "plain", () => void show(true));
+  const raise = button("Show page", "link", () => void show(true));
   raise.hidden = pid === undefined;
 
   list.hidden = use.hidden = true;
@@ -114,7 +124,7 @@ function elementsView(
     add(candidate, { candidate: at + 1, answer: isUsable ? answer : undefined });
   }
   if (pid !== undefined || candidates.length > 0) void show(false);
-  return [list, picture, hint, row(use, picker, raise)];
+  return { parts: [list, picture, make("div", { className: "line hint" }, hint, raise)], use, picker };
 }
 
 export function questionView(run: OwnedRun) {
@@ -145,16 +155,16 @@ export function questionView(run: OwnedRun) {
     void controls.run(value, () => give({ choice: "continue", value: value.value }));
   });
 
-  const isMacrosOwn = asked.code === "PROMPT" || asked.code === "PAUSED";
+  const { parts, use, picker } = elementsView(run, controls, give);
   const root = make(
     "div",
     { className: "question stack", role: "group", ariaLabel: "Question" },
-    make("p", { className: "message" }, isMacrosOwn ? asked.message : sentence(asked.message)),
+    make("p", { className: "message" }, messageOf(asked, run.step)),
     asked.risky && !asked.needsApproval && !asked.keepsTarget && note("this step may do what cannot be undone"),
     asked.takesValue && field("Your answer", value),
-    ...elementsView(run, controls, give),
+    ...parts,
     controls.problem,
-    row(...buttons),
+    row(use, ...buttons.slice(0, 1), picker, ...buttons.slice(1)),
   );
   return { root };
 }

@@ -70,7 +70,7 @@ func TestThePanelAnswersAndStopsAgents(t *testing.T) {
 		target := by("css", ".gone")
 		target["within"] = object{"locators": by("css", "tr")["locators"], "hasText": "{{name}}"}
 		m := called("Tidy", leads(site.Page("/people", list+"</table></form>"), "Ana", "Bo"))
-		m["steps"] = []object{briefly(step("click", target, ""))}
+		m["steps"] = []object{{"type": "click", "target": target, "options": object{"timeoutMs": 4000}}}
 		r.run("run_macro", object{"id": r.create(m)}, "waiting_user:")
 		user := c.at(t, "/people")
 		pick := func(name string) {
@@ -149,7 +149,7 @@ func TestThePanelAnswersAndStopsAgents(t *testing.T) {
 		r.refuses("snapshot", tab, fault.RestrictedPage, "chrome-extension:")
 		r.do("tab-navigate", object{"tabId": tab["tabId"], "url": form})
 		for range 2 {
-			r.raw("tab-back", tab)
+			t.Log(textOf(r.raw("tab-back", tab)))
 		}
 		eventually(t, "the way back", func() bool { return r.tabs()[len(tabs)-1].URL == address })
 		equal(t, "attached", probe[bool](c.options, "isAttached", tab["tabId"]), false)

@@ -173,19 +173,28 @@
   function wordsOf({ code, needsApproval }) {
     if (code === "DIALOG_OPEN") return { continue: "OK", skip: "Cancel", retry: "Look again", skipRow: "Skip row" };
     if (code === "PROMPT") return { continue: "Continue", skip: "Leave empty", skipRow: "Skip row" };
-    const skipRow = needsApproval ? "Refuse, skip row" : "Skip row";
-    return { retry: "Try again", continue: "Continue", skip: "Skip step", skipRow };
+    const others = { retry: "Try again", continue: "Continue", skip: "Skip step" };
+    return needsApproval ? { skipRow: "Refuse and skip the row", ...others } : { ...others, skipRow: "Skip row" };
   }
   function describe({ role, tag, name, near, context, confidence, reasons = [] }) {
     const likeness = confidence === void 0 ? "" : `${Math.round(confidence * 100)}% alike`;
-    const details = [context && `near \u201C${context}\u201D`, likeness, ...reasons].filter(Boolean).join(" \xB7 ");
-    return [make("b", {}, name || near ? `\u201C${name || near}\u201D` : "Unnamed"), ` ${role || tag}`, make("small", {}, details)];
+    return [
+      make("b", {}, name || near ? `\u201C${name || near}\u201D` : "Unnamed"),
+      ` ${role || tag}`,
+      make("small", {}, [likeness, context && `near \u201C${context}\u201D`].filter(Boolean).join(" \xB7 ")),
+      make("small", { className: "reasons" }, reasons.length > 0 && sentence(reasons.join("; ")))
+    ];
+  }
+  function messageOf2({ code, message, needsApproval, target }, step) {
+    if (code === "PROMPT" || code === "PAUSED") return message;
+    if (!needsApproval) return sentence(message);
+    return `Step ${step} no longer finds ${target}. It may do what cannot be undone, so only you can let it use another element.`;
   }
   function elementsView({ runId, question, pid, needsUser }, controls, give) {
     const { candidates = [], choices, keepsTarget, needsApproval, risky, target } = needsUser;
     const list = make("fieldset", { className: "choices" }, make("legend", {}, "Elements on the page"));
     const picture = make("img", { alt: "The run's page, in the browser that Rote has started", hidden: true });
-    const hint = make("p", { className: "hint", role: "status" });
+    const hint = make("p", { role: "status" });
     let selected = {};
     let picked;
     let latest = 0;
@@ -253,7 +262,7 @@
     const picker = button("Pick on page", "plain", () => picker.ariaPressed === "true" ? cancelPick() : void pick());
     Object.assign(picker, { ariaPressed: "false", hidden: !target || keepsTarget || pid === void 0 });
     picker.addEventListener("keydown", ({ key }) => key === "Escape" && picker.ariaPressed === "true" && cancelPick());
-    const raise = button("Show page", "plain", () => void show(true));
+    const raise = button("Show page", "link", () => void show(true));
     raise.hidden = pid === void 0;
     list.hidden = use.hidden = true;
     for (const [at, candidate] of candidates.entries()) {
@@ -262,7 +271,7 @@
       add(candidate, { candidate: at + 1, answer: isUsable ? answer : void 0 });
     }
     if (pid !== void 0 || candidates.length > 0) void show(false);
-    return [list, picture, hint, row(use, picker, raise)];
+    return { parts: [list, picture, make("div", { className: "line hint" }, hint, raise)], use, picker };
   }
   function questionView(run) {
     const { runId, question, pid } = run;
@@ -288,16 +297,16 @@
       if (key !== "Enter" || isComposing || !isTrusted) return;
       void controls.run(value, () => give({ choice: "continue", value: value.value }));
     });
-    const isMacrosOwn = asked.code === "PROMPT" || asked.code === "PAUSED";
+    const { parts, use, picker } = elementsView(run, controls, give);
     const root = make(
       "div",
       { className: "question stack", role: "group", ariaLabel: "Question" },
-      make("p", { className: "message" }, isMacrosOwn ? asked.message : sentence(asked.message)),
+      make("p", { className: "message" }, messageOf2(asked, run.step)),
       asked.risky && !asked.needsApproval && !asked.keepsTarget && note("this step may do what cannot be undone"),
       asked.takesValue && field("Your answer", value),
-      ...elementsView(run, controls, give),
+      ...parts,
       controls.problem,
-      row(...buttons)
+      row(use, ...buttons.slice(0, 1), picker, ...buttons.slice(1))
     );
     return { root };
   }
@@ -365,8 +374,10 @@
     stopped: ["quiet", "Stopped"]
   };
   var followed = /* @__PURE__ */ new Map();
+  var started = /* @__PURE__ */ new Set();
   function followRun(runId) {
     followed.set(runId, void 0);
+    started.add(runId);
     scrollTo(0, 0);
   }
   var isLive = ({ status }) => status === "running" || status === "waiting_user";
@@ -386,6 +397,12 @@
     if (!isLive(run)) parts.push(new Date(run.startedAt).toLocaleString([], { dateStyle: "medium", timeStyle: "short" }));
     return parts.join(" \xB7 ");
   }
+  async function saveResults(runId, name) {
+    const bytes = Uint8Array.from(atob(await rote("results", { runId })), (char) => char.charCodeAt(0));
+    const href = URL.createObjectURL(new Blob([bytes]));
+    make("a", { href, download: `${name} results.xlsx` }).click();
+    setTimeout(() => URL.revokeObjectURL(href), 6e4);
+  }
   function runView({ runId, macro }) {
     const name = macro || "An agent's steps";
     const isFollowed = followed.has(runId);
@@ -398,18 +415,29 @@
     const showQuestion = listOf(asking, (run) => `${run.question} ${run.pid}`, questionView);
     const rows = rowsView(runId);
     const stop = controls.button("Stop run", "danger", () => rote("stop", { runId }));
+    const goOn = (failed) => async () => followRun(await rote("resume", { runId, failed, tab: await frontTab() }));
+    const resume = controls.button("Resume", "", goOn(false));
+    resume.title = "Run the rows that are left, in this browser";
+    const retry = controls.button("Retry failed rows", "plain", goOn(true));
+    retry.title = "Run the failed rows again, and those that are left, in this browser";
+    const save = controls.button("Save results", "plain", () => saveResults(runId, name));
+    const notice = make("p", { className: "note" });
     const dismiss = controls.button("Dismiss", "plain", () => followed.delete(runId));
     const head = make("div", { className: "line" }, make("h3", {}, name), status);
     const foot = make("div", { className: "foot" }, rows.root, stop, dismiss);
     const root = make("li", { className: "card stack", ariaLabel: name, tabIndex: -1 }, head, bar, summary, failure);
-    root.append(asking, controls.problem, foot);
+    root.append(notice, asking, controls.problem, row(resume, retry, save), foot);
     let hasEnded = false;
     return {
       root,
       update(run) {
         const [tone, words] = STATUSES[run.status];
         root.dataset.tone = tone;
-        setText(status, words);
+        setText(status, run.dryRun ? `Dry run: ${words.toLowerCase()}` : words);
+        setText(notice, run.notice ?? "");
+        resume.hidden = !run.canResume || !run.rowsLeft;
+        retry.hidden = !run.canResume || run.counts.failed === 0;
+        save.hidden = isLive(run) || run.totalRows < 2;
         Object.assign(bar, { max: run.totalRows, value: endedRows(run), hidden: run.totalRows < 2 || !isFollowed });
         setText(summary, summaryOf(run));
         setText(failure, run.error ? sentence(run.error.message) : "");
@@ -426,10 +454,13 @@
   var showEarlier = listOf($("earlier-runs"), ({ runId }) => runId, runView);
   function showRuns(runs) {
     const listed = runs.filter((run) => run.macro || run.needsUser);
-    for (const run of listed) {
+    for (const [at, run] of listed.entries()) {
       if (run.macro && (isLive(run) || followed.has(run.runId))) followed.set(run.runId, run);
+      if (at > 0 && !isLive(run) && !started.has(run.runId)) followed.delete(run.runId);
     }
-    const older = [...followed.values()].filter((run) => run && !isLive(run) && !listed.includes(run));
+    const older = [...followed.values()].flatMap(
+      (run) => run && !isLive(run) && !listed.includes(run) ? { ...run, canResume: false } : []
+    );
     const isCurrent = (run) => isLive(run) || followed.has(run.runId);
     showCurrent([...listed.filter(isCurrent), ...older]);
     showEarlier(listed.filter((run) => !isCurrent(run)));
@@ -520,7 +551,7 @@
       read: () => Object.fromEntries(fields.filter(isGiven).map(({ name, input }) => [name, input.value]))
     };
   }
-  function runForm(macro, opened, started) {
+  function runForm(macro, opened, started2) {
     const { id, dataRows, dataFile } = macro;
     const controls = new Controls();
     const radio = () => make("input", { type: "radio", name: `mode ${id}`, onchange: switched });
@@ -529,11 +560,20 @@
     const file = fileView(id, controls, update);
     const hasOwn = dataRows > 0 || Boolean(dataFile);
     const ownWords = dataFile ? `Over its own file, ${dataFile}` : `Over its own ${count(dataRows, "row")}`;
-    const run = controls.button("Run", "", async () => {
+    async function start(isDry, anew = false) {
       const data = overFile.checked ? { file: file.checked?.file } : once.checked ? { values: values.read() } : {};
-      followRun(await rote("start", { id, tab: await frontTab(), ...data }));
-      started();
-    });
+      try {
+        followRun(await rote("start", { id, tab: await frontTab(), isDry, anew, ...data }));
+      } catch (error) {
+        insist.hidden = error.code !== "WOULD_REPEAT";
+        throw error;
+      }
+      started2();
+    }
+    const run = controls.button("Run", "", () => start(false));
+    const dry = controls.button("Dry run", "plain", () => start(true));
+    dry.title = "Fill in the first row, and stop before it would be sent";
+    const insist = controls.button("Send every row again", "danger", () => start(false, true));
     function switched() {
       controls.complain();
       update();
@@ -541,7 +581,8 @@
     function update() {
       values.root.hidden = !once.checked;
       file.root.hidden = !overFile.checked;
-      run.disabled = overFile.checked && !file.checked;
+      insist.hidden = true;
+      run.disabled = dry.disabled = overFile.checked && !file.checked;
       const rows = overFile.checked ? file.checked?.rows : dataRows;
       run.textContent = once.checked ? "Run once" : rows ? `Run ${count(rows, "row")}` : "Run";
     }
@@ -558,7 +599,7 @@
       file.root,
       !opened.navigates && note("it opens no page of its own, and works in the tab that you have in front"),
       controls.problem,
-      row(run)
+      row(run, dry, insist)
     );
   }
 

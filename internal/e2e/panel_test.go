@@ -101,11 +101,16 @@ func TestThePanelRunsAndRecords(t *testing.T) {
 		p.shows(`"Key in leads" is running already`)
 		p.push("Key in leads")
 		close(seen)
-		p.shows("Failed", "2 done · 1 failed", "Row 2: failed", `"Saved"`)
+		p.shows("Failed", "2 done · 1 failed", "Row 2: failed", "may have reached the site", `"Saved"`)
 		p.photograph("panel-outcome")
 		p.push("Only the rows")
 		p.shows("Row 3: done")
 		site.Expect("name=Ana", "name=Bo", "name=007")
+
+		p.push("Retry failed rows", "Run 1 row again?")
+		site.Await(4)
+		p.shows("2 done · 1 failed")
+		site.Expect("name=Ana", "name=Bo", "name=007", "name=Bo")
 
 		p.push("Save results")
 		saved := filepath.Join(c.downloads, "Key in leads results.xlsx")

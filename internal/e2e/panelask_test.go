@@ -148,9 +148,10 @@ func TestThePanelAnswersAndStopsAgents(t *testing.T) {
 		tab := object{"tabId": tabs[len(tabs)-1].TabID}
 		r.refuses("snapshot", tab, fault.RestrictedPage, "chrome-extension:")
 		r.do("tab-navigate", object{"tabId": tab["tabId"], "url": form})
-		for range 2 {
-			t.Log(textOf(r.raw("tab-back", tab)))
-		}
+		r.do("tab-back", tab)
+		r.refuses("tab-back", tab, fault.RestrictedPage, "chrome-extension:")
+		r.do("tab-forward", tab)
+		r.raw("run_steps", object{"steps": []object{step("runJs", nil, "history.go(-2)")}})
 		eventually(t, "the way back", func() bool { return r.tabs()[len(tabs)-1].URL == address })
 		equal(t, "attached", probe[bool](c.options, "isAttached", tab["tabId"]), false)
 		r.refuses("tab-click", object{"tabId": tab["tabId"], "target": object{"text": "Record"}}, fault.RestrictedPage, "chrome-extension:")

@@ -101,7 +101,8 @@ type shown struct {
 	Element *page.Element `json:"element,omitempty"`
 	Target  *macro.Target `json:"target,omitempty"`
 	// Picture is a JPEG of a page that is not in the user's Chrome.
-	Picture []byte `json:"picture,omitempty"`
+	Picture    []byte `json:"picture,omitempty"`
+	IsHeadless bool   `json:"isHeadless,omitempty"`
 }
 
 func (p *Panel) show(ctx context.Context, params showParams) (shown, error) {
@@ -117,7 +118,7 @@ func (p *Panel) show(ctx context.Context, params showParams) (shown, error) {
 	case params.Candidate != 0:
 		return s.showCandidate(params.Candidate)
 	}
-	return shown{Picture: s.picture()}, nil
+	return s.pictured(nil), nil
 }
 
 func (s *scene) showCandidate(number int) (shown, error) {
@@ -166,18 +167,20 @@ func (s *scene) highlight(q page.Query) (shown, error) {
 	if err != nil {
 		return shown{}, err
 	}
-	return shown{Element: &element, Picture: s.picture()}, nil
+	return s.pictured(&element), nil
 }
 
-// picture gives nil where the person can see the page itself, or a dialog holds it.
-func (s *scene) picture() []byte {
+// pictured takes no picture where the person can see the page itself, or a dialog holds it.
+func (s *scene) pictured(element *page.Element) shown {
+	got := shown{Element: element, IsHeadless: s.IsHeadless}
 	if s.Driver.Extension() != nil || s.Code == fault.DialogOpen {
-		return nil
+		return got
 	}
 	ctx, cancel := context.WithTimeout(s.life, lookPatience)
 	defer cancel()
 	picture, _ := s.page.Screenshot(ctx, page.Shot{JPEG: true, Quality: 70, MaxBytes: maxPictureBytes})
-	return picture.Data
+	got.Picture = picture.Data
+	return got
 }
 
 // pick has the person point at an element, and highlights it. It answers nothing: a stray click must not steer a run.

@@ -65,7 +65,7 @@ func (p *Panel) start(ctx context.Context, params startParams) (string, error) {
 type resumeParams struct {
 	runParams
 	Tab page.TabID
-	// Failed takes the failed rows again, which sent nothing or were refused. It never takes an unknown one.
+	// Failed takes the failed rows again, and never an unknown one.
 	Failed bool
 }
 

@@ -93,6 +93,8 @@ export interface Row {
   error?: { message: string };
   warnings?: string[];
   files?: string[];
+  /** Set once input has gone to the page. */
+  acted?: boolean;
 }
 
 export interface Shown {
@@ -100,6 +102,7 @@ export interface Shown {
   target?: object;
   /** A JPEG in base64. */
   picture?: string;
+  isHeadless?: boolean;
 }
 
 export type Purpose = "assert" | "extract" | "";

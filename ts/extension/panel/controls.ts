@@ -1,5 +1,5 @@
 // Buttons that ask Rote for something, and the place where its refusal is shown.
-import { make, sentence, withCode } from "../dom";
+import { make, sentence, setText, withCode } from "../dom";
 import { messageOf } from "../protocol";
 
 /** Has the panel look at Rote again now, and not at its next round. */
@@ -34,6 +34,17 @@ export class Controls {
     const made = button(words, className, () => void this.run(made, work));
     return made;
   }
+
+  /** For what cannot be taken back: the first press only asks. */
+  carefulButton(words: string, className: string, ask: () => string, work: () => unknown): HTMLButtonElement {
+    const made = this.button(words, className, () => {
+      const isSure = made.textContent !== words;
+      made.textContent = isSure ? words : ask();
+      return isSure && work();
+    });
+    made.addEventListener("blur", () => setText(made, words));
+    return made;
+  }
 }
 
 /** The second click of a double one would land on whatever has taken the button's place, such as the next question. */
@@ -54,3 +65,11 @@ export const row = (...controls: (HTMLElement | false | undefined)[]): HTMLEleme
   make("div", { className: "buttons" }, ...controls);
 
 export const note = (text: string): HTMLElement => make("p", { className: "note" }, ...withCode(sentence(text)));
+
+/** Gives an address for bytes in base64, which lasts long enough to be opened or saved. */
+export function addressOf(base64: string, type: string): string {
+  const bytes = Uint8Array.from(atob(base64), (char) => char.charCodeAt(0));
+  const address = URL.createObjectURL(new Blob([bytes], { type }));
+  setTimeout(() => URL.revokeObjectURL(address), 60_000);
+  return address;
+}

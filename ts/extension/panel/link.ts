@@ -19,7 +19,9 @@ export function showLink({ status, build, buildOnDisk, processes }: State): void
   if (said === status) return;
   said = status;
   setText($("headline"), headline);
-  $("advice").replaceChildren(...withCode(advice));
+  $("advice").replaceChildren(
+    ...withCode(status === "off" ? `${advice} Switch on "AI access" in the options.` : advice),
+  );
 }
 
 function drivenView({ id, command, isPanels }: DrivenTab) {

@@ -2,7 +2,7 @@
 import { make, sentence } from "../dom";
 import type { Fault } from "../protocol";
 import { type Answer, type Candidate, type Question, rote, type Shown } from "./api";
-import { button, Controls, field, note, option, row } from "./controls";
+import { addressOf, button, Controls, field, note, option, row } from "./controls";
 import type { OwnedRun } from "./runs";
 
 /** The words of the choices, in their order. The run's own button stops it. */
@@ -10,7 +10,7 @@ function wordsOf({ code, needsApproval }: Question): Record<string, string> {
   if (code === "DIALOG_OPEN") return { continue: "OK", skip: "Cancel", retry: "Look again", skipRow: "Skip row" };
   if (code === "PROMPT") return { continue: "Continue", skip: "Leave empty", skipRow: "Skip row" };
   const others = { retry: "Try again", continue: "Continue", skip: "Skip step" };
-  return needsApproval ? { skipRow: "Refuse and skip the row", ...others } : { ...others, skipRow: "Skip row" };
+  return needsApproval ? { skipRow: "Refuse, skip row", ...others } : { ...others, skipRow: "Skip row" };
 }
 
 function describe({ role, tag, name, near, context, confidence, reasons = [] }: Candidate): (Node | string)[] {
@@ -37,7 +37,10 @@ function elementsView(
 ) {
   const { candidates = [], choices, keepsTarget, needsApproval, risky, target } = needsUser as Question;
   const list = make("fieldset", { className: "choices" }, make("legend", {}, "Elements on the page"));
-  const picture = make("img", { alt: "The run's page, in the browser that Rote has started", hidden: true });
+  const picture = make("img", { alt: "The run's page, in the browser that Rote has started" });
+  const enlarge = button("", "picture", () => chrome.tabs.create({ url: addressOf(jpeg, "image/jpeg") }));
+  Object.assign(enlarge, { hidden: true, title: "Show it in full size" }).append(picture);
+  let jpeg = "";
   const hint = make("p", { role: "status" });
   let selected: { candidate?: number; target?: object; answer?: Answer } = {};
   let picked: HTMLElement | undefined;
@@ -48,8 +51,10 @@ function elementsView(
   });
 
   function present(shown: Shown): void {
-    picture.hidden = !shown.picture;
-    if (shown.picture) picture.src = `data:image/jpeg;base64,${shown.picture}`;
+    jpeg = shown.picture ?? "";
+    enlarge.hidden = !jpeg;
+    if (jpeg) picture.src = `data:image/jpeg;base64,${jpeg}`;
+    if (shown.isHeadless) picker.hidden = raise.hidden = true;
     hint.textContent = shown.element ? "It is outlined in the page." : "";
     use.disabled = !selected.answer;
   }
@@ -124,7 +129,7 @@ function elementsView(
     add(candidate, { candidate: at + 1, answer: isUsable ? answer : undefined });
   }
   if (pid !== undefined || candidates.length > 0) void show(false);
-  return { parts: [list, picture, make("div", { className: "line hint" }, hint, raise)], use, picker };
+  return { parts: [list, enlarge, make("div", { className: "line hint" }, hint, raise)], use, picker };
 }
 
 export function questionView(run: OwnedRun) {

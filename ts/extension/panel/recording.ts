@@ -20,7 +20,10 @@ function liveView({ pid, name: given }: OwnedRecording): View<OwnedRecording> {
   const unsaved = make("p", { className: "problem" });
   // Rote keeps the name, for a recording that is finished in the page.
   const name = make("input", { value: given, maxLength: 200, placeholder: "Named after the site" });
-  name.addEventListener("input", () => tell("name", { name: name.value }).catch(() => {}));
+  name.addEventListener("input", () => {
+    controls.complain();
+    tell("name", { name: name.value }).catch(() => {});
+  });
   const pointer = (words: string, purpose: Purpose) => {
     const toggle = () => tell("point", { purpose: made.ariaPressed === "true" ? "" : purpose });
     const made: HTMLButtonElement = controls.button(words, "plain", toggle);
@@ -29,12 +32,8 @@ function liveView({ pid, name: given }: OwnedRecording): View<OwnedRecording> {
   const [assert, extract] = [pointer("Assert", "assert"), pointer("Extract", "extract")];
   const undo = controls.button("Undo", "plain", () => tell("undo"));
   const finish = controls.button("Finish and save", "", () => tell("finish", { name: name.value }));
-  const discard = controls.button("Discard", "danger", () => {
-    if (steps.children.length === 0 || discard.textContent !== "Discard") return tell("discard");
-    discard.textContent = `Discard ${count(steps.children.length, "step")}?`;
-    return undefined;
-  });
-  discard.addEventListener("blur", () => setText(discard, "Discard"));
+  const askToDiscard = () => `Discard ${count(steps.children.length, "step")}?`;
+  const discard = controls.carefulButton("Discard", "danger", askToDiscard, () => tell("discard"));
   const head = make("div", { className: "line" }, make("h3", {}, "Recording"), tally);
   const root = make("li", { className: "card stack" }, head, hint, steps, row(assert, extract, undo));
   root.append(field("Name", name), unsaved, controls.problem, row(finish, discard));

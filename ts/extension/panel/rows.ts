@@ -5,13 +5,14 @@ import { Controls, note, option } from "./controls";
 
 const TONES: Record<string, string> = { done: "good", failed: "bad", unknown: "bad" };
 
-function rowView({ row, status, error, warnings = [], files = [], vars }: Row): HTMLElement {
+function rowView({ row, status, error, warnings = [], files = [], acted, vars }: Row): HTMLElement {
   const stored = [...Object.entries(vars), ...files.map((path) => ["file", path])];
   const item = make(
     "li",
     {},
     make("b", {}, `Row ${row}: `, make("span", { className: "toned" }, status)),
     error && make("p", {}, sentence(error.message)),
+    status === "failed" && acted && note("its input may have reached the site, so look there before you retry it"),
     ...warnings.map(note),
     stored.length > 0 &&
       make("dl", {}, ...stored.flatMap(([name, value]) => [make("dt", {}, name), make("dd", {}, value)])),

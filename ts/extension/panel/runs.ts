@@ -2,7 +2,7 @@
 import { $, count, listOf, make, sentence, setText } from "../dom";
 import type { Tone } from "../words";
 import { frontTab, type Run, rote } from "./api";
-import { Controls, row } from "./controls";
+import { addressOf, Controls, row } from "./controls";
 import { questionView } from "./question";
 import { rowsView } from "./rows";
 
@@ -47,10 +47,8 @@ function summaryOf(run: Run): string {
 }
 
 async function saveResults(runId: string, name: string): Promise<void> {
-  const bytes = Uint8Array.from(atob(await rote("results", { runId })), (char) => char.charCodeAt(0));
-  const href = URL.createObjectURL(new Blob([bytes]));
+  const href = addressOf(await rote("results", { runId }), "application/octet-stream");
   make("a", { href, download: `${name} results.xlsx` }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
 function runView({ runId, macro }: OwnedRun) {
@@ -65,11 +63,17 @@ function runView({ runId, macro }: OwnedRun) {
   const showQuestion = listOf(asking, (run) => `${run.question} ${run.pid}`, questionView);
   const rows = rowsView(runId);
   const stop = controls.button("Stop run", "danger", () => rote("stop", { runId }));
-  const goOn = (failed: boolean) => async () =>
-    followRun(await rote("resume", { runId, failed, tab: await frontTab() }));
+  const goOn = (withFailed: boolean) => async () =>
+    followRun(await rote("resume", { runId, failed: withFailed, tab: await frontTab() }));
   const resume = controls.button("Resume", "", goOn(false));
   resume.title = "Run the rows that are left, in this browser";
-  const retry = controls.button("Retry failed rows", "plain", goOn(true));
+  let failed = 0;
+  const retry = controls.carefulButton(
+    "Retry failed rows",
+    "plain",
+    () => `Run ${count(failed, "row")} again?`,
+    goOn(true),
+  );
   retry.title = "Run the failed rows again, and those that are left, in this browser";
   const save = controls.button("Save results", "plain", () => saveResults(runId, name));
   const notice = make("p", { className: "note" });
@@ -87,7 +91,8 @@ function runView({ runId, macro }: OwnedRun) {
       setText(status, run.dryRun ? `Dry run: ${words.toLowerCase()}` : words);
       setText(notice, run.notice ?? "");
       resume.hidden = !run.canResume || !run.rowsLeft;
-      retry.hidden = !run.canResume || run.counts.failed === 0;
+      failed = run.counts.failed;
+      retry.hidden = !run.canResume || failed === 0;
       save.hidden = isLive(run) || run.totalRows < 2;
       Object.assign(bar, { max: run.totalRows, value: endedRows(run), hidden: run.totalRows < 2 || !isFollowed });
       setText(summary, summaryOf(run));

@@ -24,7 +24,7 @@ type usersChrome struct {
 	home, profile, downloads string
 	// Path and Token are what `rote extension` printed.
 	Path, Token string
-	id          string
+	id, socket  string
 	// others are the folders of other extensions.
 	others  []string
 	conn    *cdp.Conn
@@ -80,9 +80,8 @@ func pairedChrome(t testing.TB, others ...string) *usersChrome {
 }
 
 func (c *usersChrome) start() {
-	var socket string
-	socket, c.quit = startBrowser(c.t, c.profile, "--load-extension="+strings.Join(append(c.others, c.Path), ","), "about:blank")
-	c.conn = cdp.NewConn(must(cdp.Dial(c.t.Context(), socket))(c.t))
+	c.socket, c.quit = startBrowser(c.t, c.profile, "--load-extension="+strings.Join(append(c.others, c.Path), ","), "about:blank")
+	c.conn = cdp.NewConn(must(cdp.Dial(c.t.Context(), c.socket))(c.t))
 	c.t.Cleanup(c.conn.Close)
 	c.id = strings.Split(c.find("/worker.js").URL, "/")[2]
 }

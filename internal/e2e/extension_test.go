@@ -211,6 +211,14 @@ func TestTheExtensionInTheUsersTabs(t *testing.T) {
 		})
 	})
 
+	t.Run("a popup's dialog is answered", func(t *testing.T) {
+		r, site := r.in(t), testsite.New(t)
+		site.Page("/popup", `<button onclick="alert('Hello')">Warn</button>`+leadForm)
+		steps := []object{step("click", by("text", "Open"), ""), {"type": "switchTab"}, step("click", by("text", "Warn"), ""), step("click", by("text", "Save"), "")}
+		r.run("run_steps", object{"url": site.Page("/", `<a href="/popup" target="_blank" rel="opener">Open</a>`), "steps": steps}, "done: done")
+		site.Expect("name=")
+	})
+
 	t.Run("a large upload arrives whole, and one past the limit is refused", func(t *testing.T) {
 		site, dir := testsite.New(t), t.TempDir()
 		site.Handle("/sum", func(_ http.ResponseWriter, request *http.Request) {

@@ -109,7 +109,7 @@ func TestThePanelRunsAndRecords(t *testing.T) {
 
 		p.push("Retry failed rows", "Run 1 row again?")
 		site.Await(4)
-		p.shows("2 done · 1 failed")
+		author.in(t).ended("failed: done failed done")
 		site.Expect("name=Ana", "name=Bo", "name=007", "name=Bo")
 
 		p.push("Save results")

@@ -65,7 +65,7 @@ func TestThePanelAnswersAndStopsAgents(t *testing.T) {
 		p, r, site := p.in(t), agent.in(t), testsite.New(t)
 		list := `<title>People</title><form action="/submit" method="post"><h1 data-at="title">People</h1><table>`
 		for _, name := range []string{"Ana", "Bo"} {
-			list += strings.ReplaceAll(`<tr><td>NAME<td><button name="mail" value="NAME">Write</button> <button name="shelve" value="NAME" data-at="NAME">Shelve</button>`, "NAME", name)
+			list += strings.ReplaceAll(`<tr><td><input type="checkbox" name="ticked" aria-label="NAME"><td>NAME<td><button name="mail" value="NAME">Write</button> <button name="shelve" value="NAME" data-at="NAME">Shelve</button>`, "NAME", name)
 		}
 		target := by("css", ".gone")
 		target["within"] = object{"locators": by("css", "tr")["locators"], "hasText": "{{name}}"}
@@ -73,7 +73,7 @@ func TestThePanelAnswersAndStopsAgents(t *testing.T) {
 		m["steps"] = []object{{"type": "click", "target": target, "options": object{"timeoutMs": 4000}}}
 		r.run("run_macro", object{"id": r.create(m)}, "waiting_user:")
 		user := c.at(t, "/people")
-		pick := func(name string) {
+		aim := func(name string) {
 			p.push("Pick on page")
 			eventually(t, "the pick to begin", func() bool {
 				user.hover(name)
@@ -81,18 +81,23 @@ func TestThePanelAnswersAndStopsAgents(t *testing.T) {
 				_, want, _ := user.look(name)
 				return outline != nil && int(x+.5) == int(want+.5)
 			})
-			user.click(name)
 		}
-		pick("title")
+		// The agent may use the tab meanwhile, and its click is no pick.
+		aim("title")
+		r.do("tab-click", object{"target": object{"role": "checkbox", "name": "Ana"}})
+		p.until("the pick to end", func() bool { return probe[int](p.page, "count", "[aria-pressed=true]") == 0 })
+		aim("title")
+		user.click("title")
 		p.shows("that element is not in it")
-		pick("Bo")
+		aim("Bo")
+		user.click("Bo")
 		p.shows("Picked: “Shelve” button")
 		user.seeOutlined("Ana")
 		site.Expect()
 		p.photograph("panel-pick")
 		p.push("Use this element")
 		r.ended("done: done done")
-		site.Expect("shelve=Ana", "shelve=Bo")
+		site.Expect("shelve=Ana&ticked=on", "shelve=Bo")
 		p.dismiss()
 	})
 
@@ -155,6 +160,16 @@ func TestThePanelAnswersAndStopsAgents(t *testing.T) {
 		eventually(t, "the way back", func() bool { return r.tabs()[len(tabs)-1].URL == address })
 		equal(t, "attached", probe[bool](c.options, "isAttached", tab["tabId"]), false)
 		r.refuses("tab-click", object{"tabId": tab["tabId"], "target": object{"text": "Record"}}, fault.RestrictedPage, "chrome-extension:")
+
+		// Nor does one that was given the browser's debugging port.
+		attached, refused := startRoteIn(t, c.home, "--cdp", c.socket), 0
+		for _, each := range attached.tabs() {
+			if strings.HasPrefix(each.URL, "chrome-extension:") {
+				attached.refuses("tab-click", object{"tabId": each.TabID, "target": object{"text": "Record"}}, fault.RestrictedPage, "chrome-extension:")
+				refused++
+			}
+		}
+		equal(t, "the panel's page and the options are among its tabs", refused >= 2, true)
 		r.do("close-tab", tab)
 	})
 

@@ -56,6 +56,10 @@ type scene struct {
 // launched one, and its flags with the extension's, and those two play all the scenes.
 var attachedThemes = []string{"dialogs", "files", "navigation"}
 
+// beyondExtension is the scene that docs/extension.md names as a limit: an extension cannot hold a new tab back until
+// the debugger is attached, and Chrome tells of no dialog that was open before.
+const beyondExtension = "an alert in a popup, which holds its opener too"
+
 // TestScenes plays the scenes in each kind of browser.
 func TestScenes(t *testing.T) {
 	themes := loadScenes(t).Themes
@@ -71,7 +75,11 @@ func TestScenes(t *testing.T) {
 					continue
 				}
 				for index, raw := range themes[theme] {
-					t.Run(theme+"/"+convert[scene](t, raw).Name, func(t *testing.T) {
+					name := convert[scene](t, raw).Name
+					if kind == "extension" && name == beyondExtension {
+						continue
+					}
+					t.Run(theme+"/"+name, func(t *testing.T) {
 						site := testsite.New(t)
 						s := convert[scene](t, json.RawMessage(strings.ReplaceAll(site.Fill(string(raw)), "%FILES%", filepath.ToSlash(e.files))))
 						s.serve(t, site, fmt.Sprintf(`data-theme="%s" data-index="%d"`, theme, index))

@@ -19,6 +19,7 @@ const extensionSteps = `Rote's extension is in %s
 
   4. Check the link with: rote doctor --extension
 
+Its toolbar button opens a side panel, which runs and records macros while "rote serve" is up.
 `
 
 func extensionCommand(o *options) *cobra.Command {

@@ -214,7 +214,7 @@ func TestTheExtensionInTheUsersTabs(t *testing.T) {
 	t.Run("a popup's dialog is answered", func(t *testing.T) {
 		r, site := r.in(t), testsite.New(t)
 		site.Page("/popup", `<button onclick="alert('Hello')">Warn</button>`+leadForm)
-		steps := []object{step("click", by("text", "Open"), ""), {"type": "switchTab"}, step("click", by("text", "Warn"), ""), step("click", by("text", "Save"), "")}
+		steps := []object{step("click", by("text", "Open"), ""), {"type": "tab"}, step("click", by("text", "Warn"), ""), step("click", by("text", "Save"), "")}
 		r.run("run_steps", object{"url": site.Page("/", `<a href="/popup" target="_blank" rel="opener">Open</a>`), "steps": steps}, "done: done")
 		site.Expect("name=")
 	})

@@ -93,6 +93,16 @@
       const made = button(words, className, () => void this.run(made, work));
       return made;
     }
+    /** For what cannot be taken back: the first press only asks. */
+    carefulButton(words, className, ask2, work) {
+      const made = this.button(words, className, () => {
+        const isSure = made.textContent !== words;
+        made.textContent = isSure ? words : ask2();
+        return isSure && work();
+      });
+      made.addEventListener("blur", () => setText(made, words));
+      return made;
+    }
   };
   function button(words, className, pressed) {
     const onclick = ({ isTrusted, detail }) => isTrusted && detail < 2 && pressed();
@@ -104,10 +114,16 @@
   var option = (input, ...words) => make("label", { className: "option" }, input, make("span", {}, ...words));
   var row = (...controls) => make("div", { className: "buttons" }, ...controls);
   var note = (text) => make("p", { className: "note" }, ...withCode(sentence(text)));
+  function addressOf(base64, type) {
+    const bytes = Uint8Array.from(atob(base64), (char) => char.charCodeAt(0));
+    const address = URL.createObjectURL(new Blob([bytes], { type }));
+    setTimeout(() => URL.revokeObjectURL(address), 6e4);
+    return address;
+  }
 
   // ts/extension/words.ts
   var WORDS = {
-    off: ["quiet", "Off", "Rote cannot see or use this browser until you switch on AI access."],
+    off: ["quiet", "Off", "Rote cannot see or use this browser."],
     noToken: ["warm", "No token yet", "Run `rote extension` in a terminal, and paste the token that it prints."],
     searching: ["warm", "Waiting for Rote", "No Rote is running. Start `rote serve`, or an agent that uses Rote."],
     wrongToken: ["bad", "Wrong token", "Rote is running, and refused it. Paste the one that `rote extension` prints."],
@@ -129,7 +145,9 @@
     if (said === status) return;
     said = status;
     setText($("headline"), headline);
-    $("advice").replaceChildren(...withCode(advice));
+    $("advice").replaceChildren(
+      ...withCode(status === "off" ? `${advice} Switch on "AI access" in the options.` : advice)
+    );
   }
   function drivenView({ id, command, isPanels }) {
     const controls = new Controls();
@@ -174,7 +192,7 @@
     if (code === "DIALOG_OPEN") return { continue: "OK", skip: "Cancel", retry: "Look again", skipRow: "Skip row" };
     if (code === "PROMPT") return { continue: "Continue", skip: "Leave empty", skipRow: "Skip row" };
     const others = { retry: "Try again", continue: "Continue", skip: "Skip step" };
-    return needsApproval ? { skipRow: "Refuse and skip the row", ...others } : { ...others, skipRow: "Skip row" };
+    return needsApproval ? { skipRow: "Refuse, skip row", ...others } : { ...others, skipRow: "Skip row" };
   }
   function describe({ role, tag, name, near, context, confidence, reasons = [] }) {
     const likeness = confidence === void 0 ? "" : `${Math.round(confidence * 100)}% alike`;
@@ -193,7 +211,10 @@
   function elementsView({ runId, question, pid, needsUser }, controls, give) {
     const { candidates = [], choices, keepsTarget, needsApproval, risky, target } = needsUser;
     const list = make("fieldset", { className: "choices" }, make("legend", {}, "Elements on the page"));
-    const picture = make("img", { alt: "The run's page, in the browser that Rote has started", hidden: true });
+    const picture = make("img", { alt: "The run's page, in the browser that Rote has started" });
+    const enlarge = button("", "picture", () => chrome.tabs.create({ url: addressOf(jpeg, "image/jpeg") }));
+    Object.assign(enlarge, { hidden: true, title: "Show it in full size" }).append(picture);
+    let jpeg = "";
     const hint = make("p", { role: "status" });
     let selected = {};
     let picked;
@@ -202,8 +223,10 @@
       return selected.answer && give(selected.answer);
     });
     function present(shown) {
-      picture.hidden = !shown.picture;
-      if (shown.picture) picture.src = `data:image/jpeg;base64,${shown.picture}`;
+      jpeg = shown.picture ?? "";
+      enlarge.hidden = !jpeg;
+      if (jpeg) picture.src = `data:image/jpeg;base64,${jpeg}`;
+      if (shown.isHeadless) picker.hidden = raise.hidden = true;
       hint.textContent = shown.element ? "It is outlined in the page." : "";
       use.disabled = !selected.answer;
     }
@@ -271,7 +294,7 @@
       add(candidate, { candidate: at + 1, answer: isUsable ? answer : void 0 });
     }
     if (pid !== void 0 || candidates.length > 0) void show(false);
-    return { parts: [list, picture, make("div", { className: "line hint" }, hint, raise)], use, picker };
+    return { parts: [list, enlarge, make("div", { className: "line hint" }, hint, raise)], use, picker };
   }
   function questionView(run) {
     const { runId, question, pid } = run;
@@ -313,13 +336,14 @@
 
   // ts/extension/panel/rows.ts
   var TONES = { done: "good", failed: "bad", unknown: "bad" };
-  function rowView({ row: row2, status, error, warnings = [], files = [], vars }) {
+  function rowView({ row: row2, status, error, warnings = [], files = [], acted, vars }) {
     const stored = [...Object.entries(vars), ...files.map((path) => ["file", path])];
     const item = make(
       "li",
       {},
       make("b", {}, `Row ${row2}: `, make("span", { className: "toned" }, status)),
       error && make("p", {}, sentence(error.message)),
+      status === "failed" && acted && note("its input may have reached the site, so look there before you retry it"),
       ...warnings.map(note),
       stored.length > 0 && make("dl", {}, ...stored.flatMap(([name, value]) => [make("dt", {}, name), make("dd", {}, value)]))
     );
@@ -398,10 +422,8 @@
     return parts.join(" \xB7 ");
   }
   async function saveResults(runId, name) {
-    const bytes = Uint8Array.from(atob(await rote("results", { runId })), (char) => char.charCodeAt(0));
-    const href = URL.createObjectURL(new Blob([bytes]));
+    const href = addressOf(await rote("results", { runId }), "application/octet-stream");
     make("a", { href, download: `${name} results.xlsx` }).click();
-    setTimeout(() => URL.revokeObjectURL(href), 6e4);
   }
   function runView({ runId, macro }) {
     const name = macro || "An agent's steps";
@@ -415,10 +437,16 @@
     const showQuestion = listOf(asking, (run) => `${run.question} ${run.pid}`, questionView);
     const rows = rowsView(runId);
     const stop = controls.button("Stop run", "danger", () => rote("stop", { runId }));
-    const goOn = (failed) => async () => followRun(await rote("resume", { runId, failed, tab: await frontTab() }));
+    const goOn = (withFailed) => async () => followRun(await rote("resume", { runId, failed: withFailed, tab: await frontTab() }));
     const resume = controls.button("Resume", "", goOn(false));
     resume.title = "Run the rows that are left, in this browser";
-    const retry = controls.button("Retry failed rows", "plain", goOn(true));
+    let failed = 0;
+    const retry = controls.carefulButton(
+      "Retry failed rows",
+      "plain",
+      () => `Run ${count(failed, "row")} again?`,
+      goOn(true)
+    );
     retry.title = "Run the failed rows again, and those that are left, in this browser";
     const save = controls.button("Save results", "plain", () => saveResults(runId, name));
     const notice = make("p", { className: "note" });
@@ -436,7 +464,8 @@
         setText(status, run.dryRun ? `Dry run: ${words.toLowerCase()}` : words);
         setText(notice, run.notice ?? "");
         resume.hidden = !run.canResume || !run.rowsLeft;
-        retry.hidden = !run.canResume || run.counts.failed === 0;
+        failed = run.counts.failed;
+        retry.hidden = !run.canResume || failed === 0;
         save.hidden = isLive(run) || run.totalRows < 2;
         Object.assign(bar, { max: run.totalRows, value: endedRows(run), hidden: run.totalRows < 2 || !isFollowed });
         setText(summary, summaryOf(run));
@@ -654,8 +683,11 @@
     const steps = make("ol", { className: "steps", ariaLabel: "Recorded steps" });
     const unsaved = make("p", { className: "problem" });
     const name = make("input", { value: given, maxLength: 200, placeholder: "Named after the site" });
-    name.addEventListener("input", () => tell("name", { name: name.value }).catch(() => {
-    }));
+    name.addEventListener("input", () => {
+      controls.complain();
+      tell("name", { name: name.value }).catch(() => {
+      });
+    });
     const pointer = (words, purpose) => {
       const toggle = () => tell("point", { purpose: made.ariaPressed === "true" ? "" : purpose });
       const made = controls.button(words, "plain", toggle);
@@ -664,12 +696,8 @@
     const [assert, extract] = [pointer("Assert", "assert"), pointer("Extract", "extract")];
     const undo = controls.button("Undo", "plain", () => tell("undo"));
     const finish = controls.button("Finish and save", "", () => tell("finish", { name: name.value }));
-    const discard = controls.button("Discard", "danger", () => {
-      if (steps.children.length === 0 || discard.textContent !== "Discard") return tell("discard");
-      discard.textContent = `Discard ${count(steps.children.length, "step")}?`;
-      return void 0;
-    });
-    discard.addEventListener("blur", () => setText(discard, "Discard"));
+    const askToDiscard = () => `Discard ${count(steps.children.length, "step")}?`;
+    const discard = controls.carefulButton("Discard", "danger", askToDiscard, () => tell("discard"));
     const head = make("div", { className: "line" }, make("h3", {}, "Recording"), tally);
     const root = make("li", { className: "card stack" }, head, hint, steps, row(assert, extract, undo));
     root.append(field("Name", name), unsaved, controls.problem, row(finish, discard));

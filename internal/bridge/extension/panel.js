@@ -302,6 +302,10 @@
     const controls = new Controls();
     const value = make("input", { type: "text", autocomplete: "off" });
     const give = (answer) => rote("answer", { runId, question, answer }, pid);
+    const choose = (choice) => {
+      const hasValue = choice === "continue" && asked.takesValue && (value.value !== "" || asked.code !== "DIALOG_OPEN");
+      return give({ choice, value: hasValue ? value.value : void 0 });
+    };
     const words = wordsOf(asked);
     const others = Object.keys(asked.choices).filter((choice) => !(choice in words) && !/^(stop|approve)$/.test(choice));
     const offered = [...Object.keys(words).filter((choice) => asked.choices[choice]), ...others];
@@ -309,16 +313,13 @@
       const goesOn = choice === "continue";
       const isByHand = goesOn && asked.choices.continue?.includes("by hand");
       const label = isByHand ? "I did it by hand" : words[choice] ?? sentence(asked.choices[choice] ?? "").slice(0, -1);
-      const made = controls.button(label, goesOn && !asked.target ? "" : "plain", () => {
-        const hasValue = goesOn && asked.takesValue && (value.value !== "" || asked.code !== "DIALOG_OPEN");
-        return give({ choice, value: hasValue ? value.value : void 0 });
-      });
+      const made = controls.button(label, goesOn && !asked.target ? "" : "plain", () => choose(choice));
       made.title = sentence(asked.choices[choice] ?? "");
       return made;
     });
     value.addEventListener("keydown", ({ key, isComposing, isTrusted }) => {
       if (key !== "Enter" || isComposing || !isTrusted) return;
-      void controls.run(value, () => give({ choice: "continue", value: value.value }));
+      void controls.run(value, () => choose("continue"));
     });
     const { parts, use, picker } = elementsView(run, controls, give);
     const root = make(

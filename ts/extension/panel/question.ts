@@ -138,6 +138,11 @@ export function questionView(run: OwnedRun) {
   const controls = new Controls();
   const value = make("input", { type: "text", autocomplete: "off" });
   const give = (answer: Answer) => rote("answer", { runId, question, answer }, pid);
+  const choose = (choice: string) => {
+    // An empty field leaves a prompt dialog the text that it proposes.
+    const hasValue = choice === "continue" && asked.takesValue && (value.value !== "" || asked.code !== "DIALOG_OPEN");
+    return give({ choice, value: hasValue ? value.value : undefined });
+  };
 
   const words = wordsOf(asked);
   // A choice that has no words here goes by what Rote says of it.
@@ -147,17 +152,13 @@ export function questionView(run: OwnedRun) {
     const goesOn = choice === "continue";
     const isByHand = goesOn && asked.choices.continue?.includes("by hand");
     const label = isByHand ? "I did it by hand" : (words[choice] ?? sentence(asked.choices[choice] ?? "").slice(0, -1));
-    const made = controls.button(label, goesOn && !asked.target ? "" : "plain", () => {
-      // An empty field leaves a prompt dialog the text that it proposes.
-      const hasValue = goesOn && asked.takesValue && (value.value !== "" || asked.code !== "DIALOG_OPEN");
-      return give({ choice, value: hasValue ? value.value : undefined });
-    });
+    const made = controls.button(label, goesOn && !asked.target ? "" : "plain", () => choose(choice));
     made.title = sentence(asked.choices[choice] ?? "");
     return made;
   });
   value.addEventListener("keydown", ({ key, isComposing, isTrusted }) => {
     if (key !== "Enter" || isComposing || !isTrusted) return;
-    void controls.run(value, () => give({ choice: "continue", value: value.value }));
+    void controls.run(value, () => choose("continue"));
   });
 
   const { parts, use, picker } = elementsView(run, controls, give);

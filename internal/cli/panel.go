@@ -26,8 +26,7 @@ func (o *options) openPanel(command *cobra.Command, e *engine, policy *files.Pol
 	link.Lasting = command.Name() == "serve"
 	driver := page.NewDriver(browser.Options{Home: o.home, Extension: link, Idle: panel.Idle, Allow: o.browser.Allow})
 	e.chrome = &engine{driver: driver, jobs: jobs.New(o.home, driver, policy), link: link}
-	isHeadless := o.browser.Launches() && (o.browser.Headless || !browser.HasDisplay())
-	e.panel = panel.New(o.home, link, panel.Engine{Driver: driver, Jobs: e.chrome.jobs}, panel.Engine{Driver: e.driver, Jobs: e.jobs, IsHeadless: isHeadless})
+	e.panel = panel.New(o.home, link, panel.Engine{Driver: driver, Jobs: e.chrome.jobs}, panel.Engine{Driver: e.driver, Jobs: e.jobs})
 	link.Start()
 }
 

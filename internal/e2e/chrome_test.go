@@ -171,6 +171,15 @@ func (c *usersChrome) shows(text string) {
 	eventually(c.t, "the options page to show "+text, func() bool { return strings.Contains(probe[string](c.options, "text"), text) })
 }
 
+// checkComplaints fails on the errors that chrome://extensions shows, but for a call to a process that had just ended.
+func (c *usersChrome) checkComplaints(t *testing.T) {
+	for _, complaint := range probe[[]string](c.open("chrome://extensions/"), "errors", c.id) {
+		if !strings.HasPrefix(complaint, "WebSocket connection to") {
+			t.Error(complaint)
+		}
+	}
+}
+
 func (c *usersChrome) link() *bridge.Link {
 	link := bridge.New(c.home, "test")
 	c.t.Cleanup(link.Close)

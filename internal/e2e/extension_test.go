@@ -274,11 +274,7 @@ func TestTheExtensionInTheUsersTabs(t *testing.T) {
 		equal(t, "a run's tab is attached", probe[bool](c.options, "isAttached", held.ID), true)
 	})
 
-	t.Run("Chrome has no complaint about the extension", func(t *testing.T) {
-		for _, complaint := range probe[[]string](c.open("chrome://extensions/"), "errors", c.id) {
-			t.Error(complaint)
-		}
-	})
+	t.Run("Chrome has no complaint about the extension", c.checkComplaints)
 }
 
 // in gives the same process to a subtest.

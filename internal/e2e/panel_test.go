@@ -100,7 +100,11 @@ func TestThePanelRunsAndRecords(t *testing.T) {
 		p.push("Key in leads", "Run once")
 		p.shows(`"Key in leads" is running already`)
 		p.push("Key in leads")
+		p.push("Stop run")
+		p.shows("Stop now")
 		close(seen)
+		p.shows("Stopped", "1 done · 1 failed · 1 not run")
+		p.push("Resume")
 		p.shows("Failed", "2 done · 1 failed", "Row 2: failed", "may have reached the site", `"Saved"`)
 		p.photograph("panel-outcome")
 		p.push("Only the rows")
@@ -223,7 +227,5 @@ func TestThePanelRunsAndRecords(t *testing.T) {
 		equal(t, "what it types", saved.Steps[0].Value, "ab")
 	})
 
-	for _, complaint := range probe[[]string](c.open("chrome://extensions/"), "errors", c.id) {
-		t.Error(complaint)
-	}
+	c.checkComplaints(t)
 }

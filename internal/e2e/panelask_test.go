@@ -156,6 +156,7 @@ func TestThePanelAnswersAndStopsAgents(t *testing.T) {
 		r.do("tab-back", tab)
 		r.refuses("tab-back", tab, fault.RestrictedPage, "chrome-extension:")
 		r.do("tab-forward", tab)
+		r.do("tab-activate", tab)
 		r.raw("run_steps", object{"steps": []object{step("runJs", nil, "history.go(-2)")}})
 		eventually(t, "the way back", func() bool { return r.tabs()[len(tabs)-1].URL == address })
 		equal(t, "attached", probe[bool](c.options, "isAttached", tab["tabId"]), false)

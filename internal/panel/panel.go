@@ -24,8 +24,6 @@ const Idle = 3 * time.Second
 type Engine struct {
 	Driver *page.Driver
 	Jobs   *jobs.Service
-	// IsHeadless is set for a browser that has no window.
-	IsHeadless bool
 }
 
 // Panel is one process's side of the side panel.

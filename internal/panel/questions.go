@@ -172,7 +172,7 @@ func (s *scene) highlight(q page.Query) (shown, error) {
 
 // pictured takes no picture where the person can see the page itself, or a dialog holds it.
 func (s *scene) pictured(element *page.Element) shown {
-	got := shown{Element: element, IsHeadless: s.IsHeadless}
+	got := shown{Element: element, IsHeadless: !s.Driver.CanBeSeen()}
 	if s.Driver.Extension() != nil || s.Code == fault.DialogOpen {
 		return got
 	}
@@ -189,7 +189,7 @@ func (p *Panel) pick(ctx context.Context, params questionParams) (shown, error) 
 	switch {
 	case err != nil:
 		return shown{}, err
-	case s.IsHeadless:
+	case !s.Driver.CanBeSeen():
 		return shown{}, fault.New(fault.Conflict, "this run's browser has no window to point in")
 	}
 	if err := s.page.Activate(ctx, true); err != nil {

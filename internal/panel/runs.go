@@ -135,8 +135,18 @@ func brief(text string) string {
 	return text
 }
 
-func (p *Panel) stop(ctx context.Context, params runParams) (none, error) {
-	owner, _ := p.owner(params.RunID)
+type stopParams struct {
+	runParams
+	// Gently lets a row that is being sent end, and returns at once. Only the run's own process can do that.
+	Gently bool
+}
+
+func (p *Panel) stop(ctx context.Context, params stopParams) (none, error) {
+	owner, isHere := p.owner(params.RunID)
+	if params.Gently && isHere {
+		owner.Jobs.WindUp(params.RunID)
+		return none{}, nil
+	}
 	return none{}, owner.Jobs.Stop(ctx, params.RunID)
 }
 

@@ -141,6 +141,8 @@ export class Links {
     this.#isLooking = true;
     await this.#restored;
     while (this.isWanted) {
+      // A link that ends meanwhile may still be in the list, and Chrome shows each failed socket as an error.
+      const open = new Set(this.#byPort.keys());
       const ports = await findPorts();
       const isDifferent = String(ports) !== String(this.#ports);
       this.#ports = ports;
@@ -152,7 +154,7 @@ export class Links {
       for (const port of ports) {
         const isDue = Date.now() - (this.#refused.get(port)?.at ?? 0) > REFUSED_MS;
         const isStopped = this.#stopped.some((each) => each.port === port);
-        if (this.isWanted && isDue && !isStopped && !this.#byPort.has(port)) {
+        if (this.isWanted && isDue && !isStopped && !open.has(port)) {
           this.#byPort.set(port, new Link(port, this.#settings.token, this.#listener));
         }
       }

@@ -398,6 +398,7 @@
     failed: ["bad", "Failed"],
     stopped: ["quiet", "Stopped"]
   };
+  var WINDING_UP = "Waiting for the row that is being sent. Stopping now leaves it unknown.";
   var followed = /* @__PURE__ */ new Map();
   var started = /* @__PURE__ */ new Set();
   function followRun(runId) {
@@ -426,7 +427,9 @@
     const href = addressOf(await rote("results", { runId }), "application/octet-stream");
     make("a", { href, download: `${name} results.xlsx` }).click();
   }
-  function runView({ runId, macro }) {
+  function runView(latest) {
+    const { runId, macro } = latest;
+    let isWindingUp = false;
     const name = macro || "An agent's steps";
     const isFollowed = followed.has(runId);
     const controls = new Controls();
@@ -437,15 +440,17 @@
     const asking = make("div", { ariaLive: "polite" });
     const showQuestion = listOf(asking, (run) => `${run.question} ${run.pid}`, questionView);
     const rows = rowsView(runId);
-    const stop = controls.button("Stop run", "danger", () => rote("stop", { runId }));
+    const stop = controls.button("Stop run", "danger", async () => {
+      await rote("stop", { runId, gently: !isWindingUp && !latest.needsUser }, latest.pid);
+      isWindingUp = true;
+    });
     const goOn = (withFailed) => async () => followRun(await rote("resume", { runId, failed: withFailed, tab: await frontTab() }));
     const resume = controls.button("Resume", "", goOn(false));
     resume.title = "Run the rows that are left, in this browser";
-    let failed = 0;
     const retry = controls.carefulButton(
       "Retry failed rows",
       "plain",
-      () => `Run ${count(failed, "row")} again?`,
+      () => `Run ${count(latest.counts.failed, "row")} again?`,
       goOn(true)
     );
     retry.title = "Run the failed rows again, and those that are left, in this browser";
@@ -463,10 +468,12 @@
         const [tone, words] = STATUSES[run.status];
         root.dataset.tone = tone;
         setText(status, run.dryRun ? `Dry run: ${words.toLowerCase()}` : words);
-        setText(notice, run.notice ?? "");
+        latest = run;
+        isWindingUp &&= isLive(run);
+        setText(stop, isWindingUp ? "Stop now" : "Stop run");
+        setText(notice, isWindingUp ? WINDING_UP : run.notice ?? "");
         resume.hidden = !run.canResume || !run.rowsLeft;
-        failed = run.counts.failed;
-        retry.hidden = !run.canResume || failed === 0;
+        retry.hidden = !run.canResume || run.counts.failed === 0;
         save.hidden = isLive(run) || run.totalRows < 2;
         Object.assign(bar, { max: run.totalRows, value: endedRows(run), hidden: run.totalRows < 2 || !isFollowed });
         setText(summary, summaryOf(run));

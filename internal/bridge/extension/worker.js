@@ -334,6 +334,7 @@
       this.#isLooking = true;
       await this.#restored;
       while (this.isWanted) {
+        const open = new Set(this.#byPort.keys());
         const ports = await findPorts();
         const isDifferent = String(ports) !== String(this.#ports);
         this.#ports = ports;
@@ -344,7 +345,7 @@
         for (const port of ports) {
           const isDue = Date.now() - (this.#refused.get(port)?.at ?? 0) > REFUSED_MS;
           const isStopped = this.#stopped.some((each) => each.port === port);
-          if (this.isWanted && isDue && !isStopped && !this.#byPort.has(port)) {
+          if (this.isWanted && isDue && !isStopped && !open.has(port)) {
             this.#byPort.set(port, new Link(port, this.#settings.token, this.#listener));
           }
         }

@@ -146,7 +146,7 @@ interface Methods {
   results: [{ runId: string }, string];
   runs: [object, Run[]];
   rows: [{ runId: string; from: number; onlyTrouble: boolean }, { rows: Row[]; next?: number }];
-  stop: [{ runId: string }, object];
+  stop: [{ runId: string; gently: boolean }, object];
   answer: [Asked & { answer: Answer }, object];
   show: [Asked & { candidate?: number; target?: object; raise: boolean }, Shown];
   pick: [Asked, Shown];

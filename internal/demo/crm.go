@@ -32,8 +32,9 @@ type CRM struct {
 	stop func() error
 
 	mu sync.Mutex
-	// leads only grows, and a lead never changes, so a slice of it can be read without the lock.
-	leads []Lead
+	// No entry of leads ever changes, so a slice of it can be read without the lock.
+	leads        []Lead
+	isRedesigned bool
 }
 
 // Start serves an empty CRM on a free port of 127.0.0.1.
@@ -71,6 +72,13 @@ func (c *CRM) Leads() []Lead { return slices.Clone(c.saved()) }
 
 // Close stops the CRM. A second call does nothing.
 func (c *CRM) Close() error { return c.stop() }
+
+// Redesign empties the CRM, and gives it the pages of a new release: other ids, other labels and another order.
+func (c *CRM) Redesign() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.leads, c.isRedesigned = nil, true
+}
 
 func (c *CRM) saved() []Lead {
 	c.mu.Lock()

@@ -21,7 +21,7 @@ func (c *CRM) routes() http.Handler {
 }
 
 func (c *CRM) listLeads(w http.ResponseWriter, _ *http.Request) {
-	render(w, http.StatusOK, "list.html", view{Title: "Leads", Leads: c.saved()})
+	c.render(w, http.StatusOK, "list.html", view{Title: "Leads", Leads: c.saved()})
 }
 
 func (c *CRM) showForm(w http.ResponseWriter, _ *http.Request) {
@@ -30,7 +30,7 @@ func (c *CRM) showForm(w http.ResponseWriter, _ *http.Request) {
 
 func (c *CRM) renderForm(w http.ResponseWriter, status int, form view) {
 	form.Title, form.Leads = "New lead", c.saved()
-	render(w, status, "form.html", form)
+	c.render(w, status, "form.html", form)
 }
 
 func (c *CRM) addLead(w http.ResponseWriter, r *http.Request) {
@@ -61,9 +61,9 @@ func (c *CRM) showLead(w http.ResponseWriter, r *http.Request) {
 	at := slices.IndexFunc(leads, func(lead Lead) bool { return lead.Reference == reference })
 	if at < 0 {
 		alert := fmt.Sprintf("No lead has the reference %s.", reference)
-		render(w, http.StatusNotFound, "list.html", view{Title: "Leads", Leads: leads, Alert: alert})
+		c.render(w, http.StatusNotFound, "list.html", view{Title: "Leads", Leads: leads, Alert: alert})
 		return
 	}
 	lead := leads[at]
-	render(w, http.StatusOK, "lead.html", view{Title: lead.Name, Leads: leads, Lead: lead, Saved: r.URL.Query().Has("saved")})
+	c.render(w, http.StatusOK, "lead.html", view{Title: lead.Name, Leads: leads, Lead: lead, Saved: r.URL.Query().Has("saved")})
 }

@@ -31,6 +31,8 @@ type view struct {
 	Saved    bool
 	Alert    string
 	Problems map[string]string
+
+	IsRedesigned bool
 }
 
 // Recent gives the latest leads, newest first.
@@ -41,14 +43,23 @@ func (v view) Recent() []Lead {
 }
 
 // A formField is one control of the form.
-type formField struct{ Name, Label, Type, Value, Problem string }
+type formField struct{ ID, Name, Label, Type, Value, Problem string }
 
 // Field describes a control for the form's templates, which take one argument each.
 func (v view) Field(name, label, inputType, value string) formField {
-	return formField{Name: name, Label: label, Type: inputType, Value: value, Problem: v.Problems[name]}
+	return formField{ID: name, Name: name, Label: label, Type: inputType, Value: value, Problem: v.Problems[name]}
 }
 
-func render(w http.ResponseWriter, status int, page string, v view) {
+// WithID gives the field another id than its name.
+func (f formField) WithID(id string) formField {
+	f.ID = id
+	return f
+}
+
+func (c *CRM) render(w http.ResponseWriter, status int, page string, v view) {
+	c.mu.Lock()
+	v.IsRedesigned = c.isRedesigned
+	c.mu.Unlock()
 	var html bytes.Buffer
 	if err := pages.ExecuteTemplate(&html, page, v); err != nil {
 		http.Error(w, err.Error(), http.StatusInternalServerError)

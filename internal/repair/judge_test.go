@@ -38,6 +38,7 @@ func TestWhichElementIsTaken(t *testing.T) {
 		"its row has gone":             {before: rows("Ana", "Ben at", "Cho"), after: rows("Ana", "Cho at")},
 		"another row in its place":     {before: rows("Ana", "Ben at", "Cho"), after: rows("Ana", "Dee", "Cho"), why: "look-alikes"},
 		"half of its name":             {before: `<a at>Approve request</a><a>Back</a>`, after: `<a>Reject request</a><a>Back</a>`, why: "called something else"},
+		"only its field name":          {before: `<button name="action" at>Approve</button>`, after: `<button name="action">Reject</button>`},
 		"its opposite":                 {before: save, after: `<input label="Title"/><button class="main">Don't save</button><button>Close</button>`, why: "opposite"},
 		"another number":               {before: `<a at>Invoice 1001</a><a>Back</a>`, after: `<a>Invoice 1002</a><a>Back</a>`, why: "another number"},
 		"another icon in its place":    {before: `<a class="ic-eye"/><a class="ic-pencil" at/><a class="ic-star"/>`, after: `<a class="ic-eye"/><a class="ic-bin"/><a class="ic-star"/>`, why: "called something else"},

@@ -139,7 +139,11 @@ func (l *layout) markupOf(p *part) (markup, keys bag) {
 		}
 		markup = slices.Concat(markup, l.nodeMarkup[at], bagOf(node.Hints))
 		if at <= last {
-			keys = append(keys, keyOf(node.ID), keyOf(node.TestID), keyOf(node.Field), keyOf(link))
+			keys = append(keys, keyOf(node.ID), keyOf(node.TestID), keyOf(link))
+		}
+		// "Approve" and "Reject" may both have the name "action".
+		if at <= last && node.Kind != Press {
+			keys = append(keys, keyOf(node.Field))
 		}
 	}
 	return union(markup, keys), sorted(keys)

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -25,7 +26,7 @@ func demoCommand(o *options) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "demo",
 		Short: "Watch a macro key a CSV file into a small CRM",
-		Long:  "Watch a macro key a CSV file into a small CRM that runs on this machine. It leaves nothing behind.",
+		Long:  "Watch a macro key a CSV file into a small CRM that runs on this machine, and repair itself when\nthe CRM is redesigned. It leaves nothing behind.",
 		Args:  needs("no arguments", 0, 0),
 	}
 	serve := command.Flags().Bool("serve", false, "only serve the CRM, for the examples or macros of your own")
@@ -81,10 +82,6 @@ func runDemo(ctx context.Context, e *engine, home string, inWindow bool) error {
 		return err
 	}
 	defer crm.Close()
-	rows, err := sheet.Open(filepath.Join(dir, "leads.csv"))
-	if err != nil {
-		return err
-	}
 	how := "with no window"
 	if inWindow {
 		how = "slowed down to be watched"
@@ -92,13 +89,46 @@ func runDemo(ctx context.Context, e *engine, home string, inWindow bool) error {
 			m.Steps = slices.Insert(m.Steps, at, macro.Step{Type: macro.Wait, Label: "Wait", Value: demoPauseMs})
 		}
 	}
-	fmt.Printf("Keying the %s of examples/leads.csv into a CRM at %s,\nwith the macro examples/add-leads.json, %s.\n\n", plural(rows.Len(), "row"), crm.URL(), how)
-	request := jobs.Request{Macro: jobs.Saved{Macro: m}, Rows: rows, Vars: macro.Vars{"crm": crm.URL()}, Unattended: !isTerminal(os.Stdin)}
-	if err := runInTerminal(ctx, e, request, false); err != nil {
+	info, err := e.jobs.Create(ctx, m)
+	if err != nil {
 		return err
 	}
-	fmt.Println()
-	return showLeads(crm)
+	play := func() error {
+		request := jobs.Request{Vars: macro.Vars{"crm": crm.URL()}, Unattended: !isTerminal(os.Stdin)}
+		if request.Macro, err = e.jobs.Macro(ctx, info.ID, 0); err != nil {
+			return err
+		}
+		if request.Rows, err = sheet.Open(filepath.Join(dir, "leads.csv")); err != nil {
+			return err
+		}
+		defer fmt.Println()
+		return runInTerminal(ctx, e, request, false)
+	}
+	fmt.Printf("Keying the rows of examples/leads.csv into a CRM at %s,\nwith the macro examples/add-leads.json, %s.\n\n", crm.URL(), how)
+	if err := play(); err != nil {
+		return err
+	}
+	if err := showLeads(crm); err != nil {
+		return err
+	}
+	return replayRedesigned(crm, play)
+}
+
+// replayRedesigned is the demo's second act.
+func replayRedesigned(crm *demo.CRM, play func() error) error {
+	before := crm.Leads()
+	crm.Redesign()
+	fmt.Print("\nNow the CRM is emptied and redesigned. Fields have moved, and have other ids and labels;\n" +
+		"#name is now the company's field. The same macro runs again, with no model.\n\n")
+	if err := play(); err != nil {
+		return err
+	}
+	if !slices.Equal(crm.Leads(), before) {
+		fmt.Println("The leads differ from those of the first run.")
+		return cmp.Or(showLeads(crm), errReported)
+	}
+	fmt.Printf("The new CRM received the same %s, field for field.\n", plural(len(before), "lead"))
+	return nil
 }
 
 func showLeads(crm *demo.CRM) error {

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -91,7 +92,7 @@ func writeRepair(to io.Writer, r store.Repair) {
 		strings.TrimSuffix(fmt.Sprintf("    by   %s, confidence %.2f: %s", r.Solver, r.Confidence, strings.Join(r.Reasons, "; ")), ": "),
 	}
 	for _, line := range lines {
-		fmt.Fprintln(to, printable(line))
+		fmt.Fprintln(to, wrapFor(os.Stdout, printable(line), len("    by   ")))
 	}
 }
 

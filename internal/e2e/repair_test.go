@@ -67,9 +67,10 @@ func repairIsSharedByParallelRows(t *testing.T, r *rote) {
 
 func repairIsSavedWhenItsRowIsDone(t *testing.T, r *rote) {
 	s := newShop(t, r, contactBefore, contactSteps()...).learn(strings.Replace(contactAfter, "/submit", "/answer?body=Refused", 1))
-	s.play("failed: failed", "Ana")
+	s.failing = 2
+	equal(t, "code", s.fails("Ana").Code, fault.AssertionFailed)
 	s.hasRepairs("2 fingerprint unsaved", "1 fingerprint unsaved")
-	equal(t, "version", s.saved().Version, 1)
+	equal(t, "the locator", s.saved().Steps[1].Target.Locators[0].Value, "#go")
 	s.refuses("review_repair", object{"id": s.repairs()[0].ID, "accept": true}, fault.Conflict, "in no macro")
 }
 
@@ -94,7 +95,7 @@ func repairIsUndone(t *testing.T, r *rote) {
 
 func repairCatchesADecoy(t *testing.T, r *rote) {
 	name, city, save := field("Name", `name="name"`), field("City", `name="city"`), button("Save", "")
-	typing := soonGivingUp(step("type", by("css", "p:nth-child(2) input"), "{{name}}"))
+	typing := step("type", by("css", "p:nth-child(2) input"), "{{name}}")
 	s := newShop(t, r, form(city, name, save), typing, clickOn("button")).learn(form(field("Title", `name="title"`), city, save))
 	s.balks(fault.ElementNotFound, "not the element of earlier runs")
 	s.show(form(name, city, save))
@@ -110,7 +111,7 @@ func repairLeavesDataAlone(t *testing.T, r *rote) {
 		}
 		return page
 	}
-	s := newShop(t, r, account("12.50 EUR", "Kettle", "Teapot", "Mug"), soonGivingUp(step("extract", by("css", "dd:nth-of-type(2)"), "balance")), clickOn("li:first-child a")).learn()
+	s := newShop(t, r, account("12.50 EUR", "Kettle", "Teapot", "Mug"), step("extract", by("css", "dd:nth-of-type(2)"), "balance"), clickOn("li:first-child a")).learn()
 	for _, day := range [][]string{{"overdrawn", "Table", "Chair"}, {"0.00 USD", "Mug", "Table", "Chair"}, {"Ana", "Lamp"}, {"7", "Payslip", "Lamp"}} {
 		s.show(account(day[0], day[1:]...))
 		equal(t, "the balance", s.play("done: done").Results[0].Vars["balance"], any(day[0]))
@@ -137,7 +138,6 @@ func repairWaitsForThePage(t *testing.T, r *rote) {
 	s := newShop(t, r, form(button("Save", `id="go"`)), clickOn("#go")).learn(standIn + `<div aria-busy="true">One moment</div>`)
 	s.balks(fault.ElementNotFound, "still loading")
 
-	s.do("update_macro", object{"id": s.id, "steps": []object{step("click", by("css", "#go"), "")}})
 	s.show(standIn + `<div hidden>` + form(button("Save", `id="go"`)) + `</div>
 		<script>fetch("/answer?delay=1500").then(() => { document.querySelector("[hidden]").hidden = false })</script>`)
 	equal(t, "repairs", s.play("done: done").Repairs, 0)
@@ -151,11 +151,12 @@ func repairLeavesOtherStepsElements(t *testing.T, r *rote) {
 	// The wizard does not go on, but shows its first page again at the address of the second.
 	s.learn(fmt.Sprintf(first, "/second/"))
 	s.site.Page("/second/", shopMenu+fmt.Sprintf(first, "/answer?record=again"))
+	s.failing = 1
 	s.balks(fault.ElementNotFound, "that of step 1")
 }
 
 func repairTellsARecordFromARedesign(t *testing.T, r *rote) {
-	s := newShop(t, r, "", clickOn("#go"))
+	s := newShop(t, r, "", clickForAWhile("#go"))
 	s.show(form(button("Save", `id="go"`)), form(button("Save as copy", "")))
 	s.play("waiting_user: done", "Open", "Locked")
 	s.do("stop_run", nil)
@@ -177,7 +178,7 @@ func repairOffersCandidates(t *testing.T, r *rote) {
 func repairGoesByHints(t *testing.T, r *rote) {
 	saving := clickOn("#b7")
 	saving["label"] = "Click Save"
-	s := newShop(t, r, contactAfter, soonGivingUp(step("type", by("css", "#name-field"), "{{name}}")), saving)
+	s := newShop(t, r, contactAfter, step("type", by("css", "#name-field"), "{{name}}"), saving)
 	s.play("done: done", "Ana")
 	s.received("city=&did=Save&name=Ana")
 	s.hasRepairs("2 hint saved", "1 hint saved")
@@ -206,7 +207,7 @@ func repairLooksIntoFramesAndRoots(t *testing.T, r *rote) {
 }
 
 func repairOfAnOptionalStep(t *testing.T, r *rote) {
-	dismiss := with(step("click", by("css", "#dismiss"), ""), object{"optional": true, "timeoutMs": 300})
+	dismiss := with(clickOn("#dismiss"), object{"optional": true})
 	s := newShop(t, r, form(button("Dismiss", `id="dismiss"`)), dismiss).learn(form(button("Dismiss all", "")))
 	s.play("done: done")
 	s.received()
@@ -241,5 +242,5 @@ func TestAFingerprintOwesNothingToTypedValuesOrSecrets(t *testing.T) {
 		prints = append(prints, string(must(json.Marshal(all))(t)))
 	}
 	equal(t, "the second run's fingerprints", prints[1], prints[0])
-	expectNoLeakIn(t, s.home)
+	s.storesNoSecret()
 }

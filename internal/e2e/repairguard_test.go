@@ -30,7 +30,7 @@ func guardRefusesAnAgent(t *testing.T, r *rote) {
 	s.refuses("answer_run", object{"choice": "approve", "isPersons": true}, fault.InvalidArgument, "isPersons")
 	s.run("answer_run", object{"choice": "retry"}, "waiting_user:")
 	s.do("stop_run", nil)
-	s.run("run_macro", object{"id": s.id, "onError": "skipRow"}, "failed: failed")
+	s.fails("Ana")
 	s.received()
 
 	marked := with(step("click", by("css", "#go"), ""), object{"risky": true})
@@ -59,9 +59,10 @@ func guardKeepsTheScope(t *testing.T, r *rote) {
 	}
 	row, edit := by("css", "tr"), by("css", ".edit")
 	row["hasText"], edit["within"] = "{{name}}", row
-	s := newShop(t, r, table("edit", "Ben", "First"), soonGivingUp(step("click", edit, ""))).learn(table("x", "Ben", "Dee"))
-	s.run("run_macro", object{"id": s.id, "onError": "skipRow", "data": []object{{"name": "Cho"}, {"name": "Nobody"}, {"name": "Dee"}, {"name": "Ben"}, {"name": "Cho"}}},
-		"failed: failed failed done done failed")
+	s := newShop(t, r, table("edit", "Ben", "First"), step("click", edit, "")).learn(table("x", "Ben", "Dee"))
+	s.fails("Cho", "Nobody")
+	s.play("done: done done", "Dee", "Ben")
+	s.fails("Cho")
 	s.received("edit=Dee", "edit=Ben")
 	equal(t, "the saved scope", s.saved().Steps[0].Target.Within.HasText, "{{name}}")
 
@@ -73,7 +74,7 @@ func guardKeepsTheScope(t *testing.T, r *rote) {
 
 	report := by("css", ".get")
 	report["hasText"] = "March"
-	s = newShop(t, r, form(button("Report March", `class="get"`)), soonGivingUp(step("click", report, ""))).learn(form(button("Report", `class="get"`)))
+	s = newShop(t, r, form(button("Report March", `class="get"`)), step("click", report, "")).learn(form(button("Report", `class="get"`)))
 	s.balks(fault.ElementNotFound, "")
 }
 
@@ -85,8 +86,8 @@ func guardWaitsForADisabledElement(t *testing.T, r *rote) {
 }
 
 func guardFailsAnAssertion(t *testing.T, r *rote) {
-	s := newShop(t, r, `<p id="ok">Order placed</p>`, soonGivingUp(step("assert", by("css", "#ok"), "exists"))).learn(`<div><p>Order placed</p></div>`)
-	failure := s.play("failed: failed").Results[0].Error
+	s := newShop(t, r, `<p id="ok">Order placed</p>`, step("assert", by("css", "#ok"), "exists")).learn(`<div><p>Order placed</p></div>`)
+	failure := s.fails("Ana")
 	if failure.Code != fault.AssertionFailed || !strings.Contains(failure.Message, "never repaired") || !strings.Contains(string(failure.Candidates), "Order placed") {
 		t.Errorf("the error is %+v", failure)
 	}
@@ -96,12 +97,12 @@ func guardFailsAnAssertion(t *testing.T, r *rote) {
 func guardDoubtsAbsence(t *testing.T, r *rote) {
 	const banner = `<p %s>Unsaved changes</p><button id="hide" onclick="%s">Hide</button>`
 	for _, absence := range []object{step("assert", by("css", "#note"), "notExists"), step("waitFor", by("css", "#note"), "hidden")} {
-		seen := with(step("waitFor", by("css", "#note"), ""), object{"timeoutMs": 400})
-		s := newShop(t, r, fmt.Sprintf(banner, `id="note"`, "note.remove()"), seen, clickOn("#hide"), soonGivingUp(absence))
+		seen := step("waitFor", by("css", "#note"), "")
+		s := newShop(t, r, fmt.Sprintf(banner, `id="note"`, "note.remove()"), seen, clickOn("#hide"), absence)
 		s.learn(fmt.Sprintf(banner, `id="hint"`, ""))
-		got := call[report](s.rote, "run_macro", object{"id": s.id, "onError": "skipRow"})
-		if failure := got.Results[0].Error; failure == nil || failure.Step != 3 || !strings.Contains(failure.Message, "Unsaved changes") {
-			t.Errorf("%s, while the banner stays: %+v", absence["type"], got.Results)
+		s.failing = 2
+		if failure := s.fails("Ana"); failure.Step != 3 || !strings.Contains(failure.Message, "Unsaved changes") {
+			t.Errorf("%s, while the banner stays: %+v", absence["type"], failure)
 		}
 	}
 }

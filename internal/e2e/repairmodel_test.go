@@ -21,7 +21,7 @@ func TestWithAModel(t *testing.T) {
 	secretive := newShop(t, &rote{}, "")
 	r := startRoteIn(t, homeWithSecrets(t, secretive.site.Origin), "--isolated")
 	renamed := func(t *testing.T, name string) *shop {
-		return newShop(t, r, form(field("Note", ""), button("Send", `id="go"`), button("Close", "")), clickOn("#go")).learn(form(field("Note", ""), button(name, ""), button("Close", "")))
+		return newShop(t, r, form(field("Note", ""), button("Send", `id="go"`), button("Close", "")), clickForAWhile("#go")).learn(form(field("Note", ""), button(name, ""), button("Close", "")))
 	}
 
 	t.Run("it is not asked when Rote is sure", func(t *testing.T) {
@@ -54,7 +54,7 @@ func TestWithAModel(t *testing.T) {
 			<-t.Context().Done()
 			return llmtest.Say("late")
 		})
-		s := newShop(t, r, "", soonGivingUp(step("aiDecide", nil, "Is it paid?")))
+		s := newShop(t, r, "", briefly(step("aiDecide", nil, "Is it paid?")))
 		equal(t, "code", s.play("failed: failed").Results[0].Error.Code, fault.Timeout)
 	})
 	t.Run("it is sent no secret", func(t *testing.T) {
@@ -67,7 +67,7 @@ func TestWithAModel(t *testing.T) {
 		s.show(page(button("Send", `id="go"`)))
 		s.id = s.create(object{"name": "Decide", "startUrl": s.site.Origin + "/", "steps": []object{
 			step("type", by("id", "pin"), "{{secret.pin}}"), step("type", by("id", "pw"), "{{secret.pw}}"),
-			with(step("aiDecide", nil, "Has {{name}} paid?"), object{"name": "paid"}), clickOn("#go"),
+			with(step("aiDecide", nil, "Has {{name}} paid?"), object{"name": "paid"}), clickForAWhile("#go"),
 		}})
 		answers(func(r llmtest.Request) llmtest.Reply {
 			if strings.Contains(r.Text(), "Has Ana paid?") && strings.Contains(r.Text(), "Invoice 7 is paid.") {
@@ -86,7 +86,7 @@ func TestWithAModel(t *testing.T) {
 				t.Errorf("the model was sent %s", request.Text())
 			}
 		}
-		expectNoLeakIn(t, s.home)
+		s.storesNoSecret()
 	})
 }
 

@@ -3,12 +3,14 @@ package e2e
 import (
 	"fmt"
 	"net/http"
+	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"testing"
 
 	"rote/internal/fault"
 	"rote/internal/macro"
+	"rote/internal/player"
 	"rote/internal/store"
 	"rote/internal/testsite"
 )
@@ -21,6 +23,8 @@ type shop struct {
 	id    string
 	// seen counts what the site had received at the last check.
 	seen int
+	// failing is the index of the step that is meant to run out of time.
+	failing int
 }
 
 const shopMenu = `<nav><a href="/home">Home</a> <a href="/orders">Orders</a> <a href="/customers">Customers</a> <a href="/reports">Reports</a>
@@ -50,14 +54,17 @@ func (s *shop) show(pages ...string) {
 func (s *shop) play(want string, names ...string) report {
 	s.t.Helper()
 	args := object{"id": s.id}
-	var rows []object
+	if names != nil {
+		args["data"] = rowsOf(names)
+	}
+	return s.run("run_macro", args, want)
+}
+
+func rowsOf(names []string) (rows []object) {
 	for _, name := range names {
 		rows = append(rows, object{"name": name})
 	}
-	if rows != nil {
-		args["data"] = rows
-	}
-	return s.run("run_macro", args, want)
+	return rows
 }
 
 // learn runs the macro on the page as it is, and then redesigns that.
@@ -83,9 +90,33 @@ type offered struct {
 	Risky      bool
 }
 
+// hurry gives the failing step little time in the runs that begin before restore is called.
+func (s *shop) hurry() (restore func()) {
+	update := func(timeoutMs int) (old int) {
+		steps := s.saved().Steps
+		old, steps[s.failing].Options.TimeoutMs = steps[s.failing].Options.TimeoutMs, timeoutMs
+		s.do("update_macro", object{"id": s.id, "steps": steps})
+		return old
+	}
+	old := update(400)
+	return func() { update(old) }
+}
+
+// fails runs the macro for each name with no one to ask, and gives the first row's error.
+func (s *shop) fails(names ...string) *player.StepError {
+	s.t.Helper()
+	defer s.hurry()()
+	got := call[report](s.rote, "run_macro", object{"id": s.id, "onError": "skipRow", "data": rowsOf(names)})
+	if got.Counts.Done > 0 || len(got.Results) != len(names) {
+		s.t.Fatalf("the run gave %q, though each row must fail", got.outline())
+	}
+	return got.Results[0].Error
+}
+
 // asks runs the macro until a question, which stays open.
 func (s *shop) asks(code fault.Code, says string) []offered {
 	s.t.Helper()
+	defer s.hurry()()
 	asked := s.play("waiting_user:", "Ana").NeedsUser
 	if asked.Code != code || !strings.Contains(asked.Message, says) {
 		s.t.Fatalf("the run asked %s: %s\nwant %s with %q", asked.Code, asked.Message, code, says)
@@ -124,6 +155,13 @@ func (s *shop) hasRepairs(want ...string) {
 	equal(s.t, "repairs", strings.Join(got, ", "), strings.Join(want, ", "))
 }
 
+// storesNoSecret looks in the database, with its log.
+func (s *shop) storesNoSecret() {
+	for _, name := range []string{store.FileName, store.FileName + "-wal"} {
+		expectNoLeakIn(s.t.(*testing.T), filepath.Join(s.home, name))
+	}
+}
+
 type savedMacro struct {
 	Version int
 	Steps   []macro.Step
@@ -143,10 +181,12 @@ func button(name, attributes string) string {
 	return fmt.Sprintf(`<button name="did" value="%[1]s" %[2]s>%[1]s</button> `, name, attributes)
 }
 
-// soonGivingUp is for a step that is meant to run out of time.
-func soonGivingUp(s object) object { return with(s, object{"timeoutMs": 400}) }
+func clickOn(selector string) object { return step("click", by("css", selector), "") }
 
-func clickOn(selector string) object { return soonGivingUp(step("click", by("css", selector), "")) }
+// clickForAWhile is for a step that runs out of time, and at another try must have enough for a page to load.
+func clickForAWhile(selector string) object {
+	return with(clickOn(selector), object{"timeoutMs": 2000})
+}
 
 var (
 	contactBefore = form(field("Name", `id="a" name="n"`), field("City", `id="b" name="c"`), button("Save", `id="go"`))
@@ -154,5 +194,5 @@ var (
 )
 
 func contactSteps() []object {
-	return []object{soonGivingUp(step("type", by("css", "#a"), "{{name}}")), clickOn("#go"), soonGivingUp(step("assert", nil, "textContains:Saved"))}
+	return []object{step("type", by("css", "#a"), "{{name}}"), clickOn("#go"), step("assert", nil, "textContains:Saved")}
 }

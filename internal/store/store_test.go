@@ -2,6 +2,7 @@ package store
 
 import (
 	"bytes"
+	"database/sql"
 	"errors"
 	"fmt"
 	"os"
@@ -10,6 +11,8 @@ import (
 	"strings"
 	"sync"
 	"testing"
+
+	"github.com/pressly/goose/v3"
 
 	"rote/internal/fault"
 	"rote/internal/macro"
@@ -64,6 +67,37 @@ func TestManyHandlesOpenANewHomeAndWriteAtOnce(t *testing.T) {
 	list, err := openIn(t, home).Macros(t.Context())
 	if err != nil || len(list) != handles*each {
 		t.Errorf("%d macros are saved (%v), want %d", len(list), err, handles*each)
+	}
+}
+
+func TestTheFirstFormatIsUpgradedWithItsRepairs(t *testing.T) {
+	ctx, home := t.Context(), t.TempDir()
+	db, err := sql.Open("sqlite", filepath.Join(home, FileName))
+	check(t, err)
+	provider, err := goose.NewProvider(goose.DialectSQLite3, db, os.DirFS("migrations"))
+	check(t, err)
+	_, err = provider.UpTo(ctx, 1)
+	check(t, err)
+	_, err = db.ExecContext(ctx, `INSERT INTO repairs VALUES ('rep_1', 'run_1', '', 'Old', 2, '{"value":"#a"}', '{"value":"#b"}', 'answer', 1, 1000)`)
+	check(t, errors.Join(err, db.Close()))
+
+	s := openIn(t, home)
+	if r, err := s.Repair(ctx, "rep_1"); err != nil || r.Status != Unsaved || r.Step != 2 || string(r.NewLocator) != `{"value":"#b"}` {
+		t.Errorf("the repair is %+v (%v)", r, err)
+	}
+	check(t, s.SetFingerprints(ctx, []Fingerprint{{"mac_1", "step", []byte("{}")}}))
+}
+
+func TestFingerprintsAreReplacedAndGoWithTheirMacro(t *testing.T) {
+	ctx, s := t.Context(), openIn(t, t.TempDir())
+	gone, kept := add(t, s, noting("Gone", "")), add(t, s, noting("Kept", ""))
+	check(t, s.SetFingerprints(ctx, []Fingerprint{{gone, "a", []byte("1")}, {kept, "a", []byte("2")}}))
+	check(t, s.SetFingerprints(ctx, []Fingerprint{{kept, "a", []byte("3")}}))
+	check(t, s.DeleteMacro(ctx, gone))
+	for owner, want := range map[string]string{gone: "[]", kept: "[{" + kept + " a 3}]"} {
+		if got, err := s.Fingerprints(ctx, owner); err != nil || fmt.Sprintf("%s", got) != want {
+			t.Errorf("the fingerprints are %s (%v), want %s", got, err, want)
+		}
 	}
 }
 

@@ -17,6 +17,7 @@ import (
 
 // TestInATerminal runs scripts that have these commands too:
 //
+//	agent NAME JSON                call a tool of a `rote mcp` that stays
 //	start COLUMNS PROGRAM ARG...   start a program in a terminal of that width
 //	expect PATTERN                 wait for more output that matches, and put its first group in $MATCH
 //	enter TEXT                     type a line
@@ -24,7 +25,7 @@ import (
 //	ended N                        wait for that exit status, and print what is left on the screen
 func TestInATerminal(t *testing.T) {
 	params := scriptsIn(t, "testdata/terminal")
-	params.Cmds["start"] = start
+	params.Cmds["start"], params.Cmds["agent"] = start, agent
 	testscript.Run(t, params)
 }
 

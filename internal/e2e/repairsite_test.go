@@ -55,12 +55,12 @@ func (s *shop) play(want string, names ...string) report {
 	s.t.Helper()
 	args := object{"id": s.id}
 	if names != nil {
-		args["data"] = rowsOf(names)
+		args["data"] = namedRows(names)
 	}
 	return s.run("run_macro", args, want)
 }
 
-func rowsOf(names []string) (rows []object) {
+func namedRows(names []string) (rows []object) {
 	for _, name := range names {
 		rows = append(rows, object{"name": name})
 	}
@@ -106,7 +106,7 @@ func (s *shop) hurry() (restore func()) {
 func (s *shop) fails(names ...string) *player.StepError {
 	s.t.Helper()
 	defer s.hurry()()
-	got := call[report](s.rote, "run_macro", object{"id": s.id, "onError": "skipRow", "data": rowsOf(names)})
+	got := call[report](s.rote, "run_macro", object{"id": s.id, "onError": "skipRow", "data": namedRows(names)})
 	if got.Counts.Done > 0 || len(got.Results) != len(names) {
 		s.t.Fatalf("the run gave %q, though each row must fail", got.outline())
 	}

@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	cdpbrowser "github.com/chromedp/cdproto/browser"
+	proto "github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/cdproto/target"
 
@@ -25,10 +26,17 @@ type chrome struct {
 	// release ends the browser, or only the connection.
 	release func()
 	once    sync.Once
+	// context is empty but for what Isolate gives.
+	context proto.BrowserContextID
+	// saving says where downloads go.
+	saving cdpbrowser.SetDownloadBehaviorParams
 
 	mu        sync.Mutex
 	tabs      []*chromeTab
 	downloads map[string]*Download
+	contexts  map[proto.BrowserContextID]*chrome
+	// targets holds every tab that a context has had, since one that was opened for a download is gone at once.
+	targets map[target.ID]bool
 	// spare is set until the blank tab that a launched browser starts with has been handed out.
 	spare    bool
 	firstTab chan struct{}
@@ -46,20 +54,26 @@ func newChrome(transport cdp.Transport, listener Listener) *chrome {
 		conn:      cdp.NewConn(transport),
 		listener:  listener,
 		downloads: map[string]*Download{},
+		contexts:  map[proto.BrowserContextID]*chrome{},
 		firstTab:  make(chan struct{}),
 	}
 	c.release = c.conn.Close
 	root := c.conn.Root()
-	cdp.On(root, target.AttachedToTarget, c.onAttached)
+	cdp.On(root, target.AttachedToTarget, func(e target.EventAttachedToTarget) { c.contextOfTab(e.TargetInfo).onAttached(e) })
 	cdp.On(root, target.DetachedFromTarget, c.onDetached)
-	cdp.On(root, cdpbrowser.DownloadWillBegin, c.onDownloadBegan)
-	cdp.On(root, cdpbrowser.DownloadProgress, c.onDownloadProgress)
+	cdp.On(root, cdpbrowser.DownloadWillBegin, func(e cdpbrowser.EventDownloadWillBegin) { c.contextOfFrame(e.FrameID).onDownloadBegan(e) })
+	cdp.On(root, cdpbrowser.DownloadProgress, func(e cdpbrowser.EventDownloadProgress) {
+		for _, each := range c.withContexts() {
+			each.onDownloadProgress(e)
+		}
+	})
 	return c
 }
 
 func (c *chrome) start(ctx context.Context, downloads cdpbrowser.SetDownloadBehaviorParams) error {
 	root := c.conn.Root()
 	downloads.EventsEnabled = new(true)
+	c.saving = downloads
 	version := cdp.Send(root, cdpbrowser.GetVersion, cdp.Empty{})
 	cdp.Send(root, cdpbrowser.SetDownloadBehavior, downloads)
 	if _, err := cdp.Call(ctx, root, target.SetAutoAttach, target.SetAutoAttachParams{
@@ -81,7 +95,9 @@ func (c *chrome) onAttached(event target.EventAttachedToTarget) {
 	}
 	tab := &chromeTab{TabID(lastTabID.Add(1)), event.TargetInfo.TargetID, session, make(chan struct{})}
 	c.mu.Lock()
-	c.tabs = append(c.tabs, tab)
+	if c.tabs = append(c.tabs, tab); c.context != "" {
+		c.targets[tab.target] = true
+	}
 	select {
 	case <-c.firstTab:
 	default:
@@ -98,12 +114,20 @@ func (c *chrome) onAttached(event target.EventAttachedToTarget) {
 func (c *chrome) onDetached(event target.EventDetachedFromTarget) {
 	session := c.conn.Session(string(event.SessionID))
 	defer session.Forget()
-	tab := c.find(func(t *chromeTab) bool { return t.session == session })
-	if tab == nil {
+	for _, each := range c.withContexts() {
+		each.drop(session)
+	}
+}
+
+func (c *chrome) drop(session *cdp.Session) {
+	c.mu.Lock()
+	at := slices.IndexFunc(c.tabs, func(t *chromeTab) bool { return t.session == session })
+	if at < 0 {
+		c.mu.Unlock()
 		return
 	}
-	c.mu.Lock()
-	c.tabs = slices.DeleteFunc(c.tabs, func(t *chromeTab) bool { return t == tab })
+	tab := c.tabs[at]
+	c.tabs = slices.Delete(c.tabs, at, at+1)
 	c.mu.Unlock()
 	c.listener.TabClosed(tab.id)
 	close(tab.closed)
@@ -111,11 +135,15 @@ func (c *chrome) onDetached(event target.EventDetachedFromTarget) {
 
 func (c *chrome) onDownloadBegan(event cdpbrowser.EventDownloadWillBegin) {
 	download := &Download{Name: event.SuggestedFilename, Done: make(chan struct{})}
+	c.mu.Lock()
 	c.downloads[event.GUID] = download
+	c.mu.Unlock()
 	c.listener.DownloadBegan(string(event.FrameID), download)
 }
 
 func (c *chrome) onDownloadProgress(event cdpbrowser.EventDownloadProgress) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
 	download := c.downloads[event.GUID]
 	if download == nil || event.State == cdpbrowser.DownloadProgressStateInProgress {
 		return
@@ -181,7 +209,7 @@ func (c *chrome) NewTab(ctx context.Context) (TabID, error) {
 		return c.tabs[0].id, nil
 	}
 	c.mu.Unlock()
-	created, err := cdp.Call(ctx, c.conn.Root(), target.CreateTarget, target.CreateTargetParams{URL: "about:blank"})
+	created, err := cdp.Call(ctx, c.conn.Root(), target.CreateTarget, c.blankTab())
 	if err != nil {
 		return 0, linkFault(err)
 	}

@@ -205,7 +205,7 @@ func (t *Tab) consoleState() ConsoleState {
 
 // flush waits, not for long, until what the page has already logged has arrived.
 func (t *Tab) flush(ctx context.Context) {
-	if t.openDialog() != nil {
+	if t.failure() != nil || t.openDialog() != nil {
 		return
 	}
 	ctx, cancel := context.WithTimeout(ctx, framePatience)

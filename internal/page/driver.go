@@ -28,12 +28,18 @@ type Driver struct {
 	// sweeping is the search for idle tabs, which ends with its browser.
 	sweeping sync.WaitGroup
 	secrets  secrets
+	// isolated is set for a driver that Isolate has made.
+	isolated bool
 
 	mu      sync.Mutex
 	browser browser.Browser
 	closed  bool
 	tabs    map[TabID]*Tab
 	active  *Tab
+	// past holds the tabs of an isolated driver, closed ones too.
+	past []*Tab
+	// standIn launches a browser for Isolate, where the extension's can give no context.
+	standIn *Driver
 }
 
 // NewDriver starts nothing yet.
@@ -55,6 +61,9 @@ func (d *Driver) Running() browser.Browser {
 func (d *Driver) Browser(ctx context.Context) (browser.Browser, error) {
 	if b := d.Running(); b != nil {
 		return b, nil
+	}
+	if d.isolated {
+		return nil, browser.Gone()
 	}
 	select {
 	case d.opening <- struct{}{}:
@@ -136,8 +145,11 @@ func (d *Driver) Close() {
 	defer func() { <-d.opening }()
 	d.mu.Lock()
 	d.closed = true
+	standIn := d.standIn
 	d.mu.Unlock()
-	d.letGo()
+	if d.letGo(); standIn != nil {
+		standIn.Close()
+	}
 }
 
 // NewTab opens a blank tab and makes it the active one.
@@ -225,7 +237,8 @@ func (d *Driver) follow(ctx context.Context, b browser.Browser, id TabID, own bo
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if old := d.tabs[id]; old == nil || old.session != session {
-		d.succeed(old, newTab(&Tab{ID: id, browser: b, session: session, own: own, allow: d.options.Allow, secrets: &d.secrets}, old))
+		d.succeed(old, newTab(&Tab{ID: id, browser: b, session: session, own: own, allow: d.options.Allow, secrets: &d.secrets, isolated: d.isolated}, old))
+		d.remember(d.tabs[id])
 	}
 	return d.tabs[id], nil
 }
@@ -257,6 +270,7 @@ func (l *listener) TabOpened(id, openerID TabID, session *cdp.Session) {
 	}
 	if opener != nil {
 		l.tabs[id] = opener.adoptPopup(id, session)
+		(*Driver)(l).remember(l.tabs[id])
 	}
 }
 

@@ -33,6 +33,8 @@ var (
 // It masks the saved secrets along with those.
 type secrets struct {
 	vault atomic.Pointer[vault.Vault]
+	// loan takes the place of the saved secrets in an isolated driver.
+	loan *vault.Loan
 
 	mu sync.Mutex
 	// forms holds each password as it is, and as a URL and JSON would spell it.

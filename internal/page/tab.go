@@ -41,7 +41,9 @@ type Tab struct {
 	// opener is the tab that this one came from.
 	opener *Tab
 	// own is set for a tab that Rote opened, as opposed to one of the user's.
-	own      bool
+	own bool
+	// isolated is set for a tab in a context of its own, which no person types into.
+	isolated bool
 	allow    *origin.List
 	secrets  *secrets
 	reviving sync.Once
@@ -112,7 +114,7 @@ func newTab(t, before *Tab) *Tab {
 	cdp.On(session, inspector.TargetCrashed, func(inspector.EventTargetCrashed) { t.onCrash() })
 	// In a background tab no frames are drawn, and input waits for one, unless the page believes it has the focus.
 	cdp.Send(session, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
-	if t.own && t.opener == nil && t.browser.Info().PID != 0 {
+	if t.own && !t.isolated && t.opener == nil && t.browser.Info().PID != 0 {
 		// A blank tab gives the keyboard to the address bar. The page would show a caret all the same, and a person
 		// would type their password into a search.
 		cdp.Send(session, cdppage.BringToFront, cdp.Empty{})
@@ -125,17 +127,19 @@ func (t *Tab) complete(before *Tab) {
 	t.turn, t.changed, t.frames, t.holders = make(chan struct{}, 1), make(chan struct{}), map[frameID]*frame{}, map[*Page]bool{}
 	t.traffic, t.console, t.netlog = newTraffic(), newConsole(), newNetlog()
 	t.life, t.end = context.WithCancelCause(context.Background())
+	t.console.collecting = t.isolated
 	t.touch()
 	if before != nil {
 		before.mu.Lock()
 		defer before.mu.Unlock()
 		t.opener, t.own, t.console, t.viewport = before.opener, t.own || before.own, before.console, before.viewport
+		t.isolated = before.isolated
 	}
 }
 
 func (t *Tab) adoptPopup(id TabID, session *cdp.Session) *Tab {
 	witness := read(t, func() witness { return t.witness })
-	popup := newTab(&Tab{witness: witness, ID: id, browser: t.browser, session: session, opener: t, own: true, allow: t.allow, secrets: t.secrets}, nil)
+	popup := newTab(&Tab{witness: witness, ID: id, browser: t.browser, session: session, opener: t, own: true, allow: t.allow, secrets: t.secrets, isolated: t.isolated}, nil)
 	t.update(func() {
 		// Where the browser cannot hold a popup back, its page may be there already.
 		popup.update(func() { popup.awaitsPage = isWeb(t.windowURL) && (popup.main == nil || !isWeb(popup.main.url)) })

@@ -21,12 +21,25 @@ import (
 // Vault gives the secrets of the driver's home. From this call on, the driver masks all that are saved there now, so
 // whoever begins a tool call or a run makes it first.
 func (d *Driver) Vault() *vault.Vault {
-	v := d.ownVault()
+	v := d.homeVault()
 	v.Refresh()
 	return v
 }
 
-func (d *Driver) ownVault() *vault.Vault {
+// keeper is a vault or a loan.
+type keeper interface {
+	Get(name string) (vault.Secret, error)
+	Code(s vault.Secret, pageOrigin string, now time.Time) (string, error)
+}
+
+func (d *Driver) ownVault() keeper {
+	if d.secrets.loan != nil {
+		return d.secrets.loan
+	}
+	return d.homeVault()
+}
+
+func (d *Driver) homeVault() *vault.Vault {
 	if d.secrets.vault.Load() == nil {
 		d.secrets.vault.CompareAndSwap(nil, vault.New(d.options.Home))
 	}
@@ -45,7 +58,7 @@ func (d *Driver) CheckSecrets(m *macro.Macro, callees map[string]*macro.Macro) e
 }
 
 // secretsOf gives the secret of each piece that names one.
-func secretsOf(v *vault.Vault, text macro.Sealed) (secrets map[string]vault.Secret, err error) {
+func secretsOf(v keeper, text macro.Sealed) (secrets map[string]vault.Secret, err error) {
 	secrets = map[string]vault.Secret{}
 	for _, piece := range text {
 		if piece.Secret == "" {
@@ -72,11 +85,26 @@ func (o *op) unseal(w *world, what Typing) (string, error) {
 	if answer.Result == nil || json.Unmarshal(answer.Result.Value, &origin) != nil {
 		return "", fault.New(fault.Internal, "the page has not said its origin, so no secret was typed")
 	}
+	return o.unsealFor(origin, what.Sealed, what.secrets)
+}
+
+// Unseal gives a text that is to be sent to an origin, or refuses it.
+func (p *Page) Unseal(text macro.Sealed, origin string) (string, error) {
+	secrets, err := secretsOf(p.driver.ownVault(), text)
+	if err != nil {
+		return "", err
+	}
+	return p.begin(p.tab.life, 0).unsealFor(origin, text, secrets)
+}
+
+func (o *op) unsealFor(origin string, sealed macro.Sealed, secrets map[string]vault.Secret) (_ string, err error) {
 	var text strings.Builder
-	for _, piece := range what.Sealed {
-		value, secret := piece.Text, what.secrets[piece.Secret]
+	for _, piece := range sealed {
+		value, secret := piece.Text, secrets[piece.Secret]
 		if piece.Secret != "" {
-			value, err = secret.For(origin)
+			if value, err = secret.For(origin); err != nil && o.driver.secrets.loan != nil {
+				err = secret.Withheld(origin)
+			}
 		}
 		if err == nil && piece.Code {
 			value, err = o.code(secret, origin)

@@ -2,7 +2,9 @@ package player
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"net/url"
 	"strings"
 	"time"
 
@@ -71,7 +73,7 @@ func (f *flow) run() error {
 		if f.wasPassed = false; teaches {
 			f.Page.StartLesson()
 		}
-		if err := f.attempt(f.macro.Steps[f.at]); err != nil {
+		if err := f.direct(f.macro.Steps[f.at]); err != nil {
 			return err
 		}
 		if f.hasPassedOver = f.hasPassedOver || f.wasPassed; teaches {
@@ -229,6 +231,37 @@ func (f *flow) call(step macro.Step) error {
 		vars[name] = value
 	}
 	return newFlow(f.row, callee, vars, f).run()
+}
+
+// address fills a template for a URL, which may be relative to BaseURL.
+func (f *flow) address(template string) (string, error) {
+	address, err := f.scope().FillURL(template)
+	if err != nil || f.BaseURL == "" {
+		return address, err
+	}
+	return resolve(f.BaseURL, strings.TrimSpace(address))
+}
+
+// resolve leaves the query and the fragment as they are written, since a browser takes much that Go's parser does not.
+func resolve(base, address string) (string, error) {
+	end := strings.IndexAny(address+"?", "?#")
+	if first, _, _ := strings.Cut(address[:end], "/"); strings.Contains(first, ":") {
+		return address, nil
+	}
+	from, err := url.Parse(base)
+	if err == nil {
+		from, err = from.Parse(address[:end])
+	}
+	if err != nil {
+		return "", fault.New(fault.InvalidArgument, "%.100q cannot be resolved against the environment's baseUrl: %v", address[:end], errors.Unwrap(err))
+	}
+	if strings.HasPrefix(address[end:], "?") {
+		from.RawQuery = ""
+	}
+	if end < len(address) {
+		from.Fragment = ""
+	}
+	return from.String() + address[end:], nil
 }
 
 // parsed fills a template and reads the result.

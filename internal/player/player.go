@@ -61,6 +61,8 @@ type Player struct {
 	IsLive bool
 	// Leaves is set when the page is left, or the browser ended, after a row.
 	Leaves bool
+	// BaseURL is what a relative address resolves against. It may be empty.
+	BaseURL string
 	// OnStep, if set, hears of each of the macro's own steps that has ended well, or that an answer has passed over.
 	OnStep func(index int, lesson *teach.Lesson, wasPassed bool)
 }
@@ -130,6 +132,8 @@ type row struct {
 	hasFilled bool
 	// hasPassedOver is set when an answer has gone on without a step.
 	hasPassedOver bool
+	// director is nil but in a Sequence.
+	director Director
 }
 
 // Play runs the steps for a row with no past. The macro's own variables are overridden by those given.

@@ -59,8 +59,10 @@ type Execution struct {
 	Timeline   []Moment   `json:"timeline,omitempty"`
 	Vars       macro.Vars `json:"vars,omitempty"`
 	Warnings   []string   `json:"warnings,omitempty"`
-	Repairs    []Repair   `json:"repairs"`
-	Artifacts  []Artifact `json:"artifacts"`
+	// ManualSteps holds the numbers of the steps that have no commands, and so were not tried.
+	ManualSteps []int      `json:"manualSteps,omitempty"`
+	Repairs     []Repair   `json:"repairs"`
+	Artifacts   []Artifact `json:"artifacts"`
 	// Prints holds the fingerprints that a passed test has taken or changed, for later Jobs.
 	Prints map[string]json.RawMessage `json:"prints,omitempty"`
 }
@@ -118,6 +120,8 @@ type Proof struct {
 	Unnoticed []Omission `json:"unnoticed"`
 	// Unclear holds those without which a later action failed before any assertion could.
 	Unclear []Omission `json:"unclear,omitempty"`
+	// Warnings say what the proof leaves open, such as the commands beyond its limit.
+	Warnings []string `json:"warnings,omitempty"`
 }
 
 // Omission is a command that was left out.

@@ -1,4 +1,4 @@
-// Package store keeps macros, their versions and their runs in a SQLite database that several processes share.
+// Package store keeps macros, their runs and the test workspace in a SQLite database that several processes share.
 package store
 
 import (

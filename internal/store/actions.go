@@ -31,6 +31,11 @@ func (t *Tx) AddAction(projectID, name string) string {
 	return id
 }
 
+// NameAction has calls find an action by another name. SaveAction follows it, with that name.
+func (t *Tx) NameAction(id, name string) {
+	t.exec(`UPDATE actions SET name = $1, name_key = $2 WHERE id = $3`, name, Fold(name), id)
+}
+
 // SaveAction adds an action's next version.
 func (t *Tx) SaveAction(v Version, b ActionBody) {
 	t.exec(`UPDATE actions SET name = $1, name_key = $2, version = $3, updated_at = $4 WHERE id = $5`, b.Name, Fold(b.Name), v.Version, now(), b.ID)

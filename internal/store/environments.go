@@ -15,10 +15,18 @@ func (t *Tx) SetEnvironment(projectID string, e suite.Environment) {
 		e.ID, projectID, e.Name, Fold(e.Name), e.BaseURL, t.json(e.Origins))
 }
 
-// Variables gives an environment's, without their values.
-func (t *Tx) Variables(environmentID string) []suite.Variable {
-	return all(t, func(v *suite.Variable) []any { return []any{&v.Key, &v.Secret} },
-		`SELECT name, secret FROM variables WHERE environment_id = $1 ORDER BY name`, environmentID)
+// VariableInfo is all that a list says of a variable.
+type VariableInfo struct {
+	Key    string `json:"key"`
+	Secret bool   `json:"secret"`
+	// Unset marks a secret that came from files, and has not been given a value yet.
+	Unset bool `json:"unset,omitempty"`
+}
+
+// Variables gives an environment's, in no order.
+func (t *Tx) Variables(environmentID string) []VariableInfo {
+	return all(t, func(v *VariableInfo) []any { return []any{&v.Key, &v.Secret, &v.Unset} },
+		`SELECT name, secret, secret AND value = '' FROM variables WHERE environment_id = $1`, environmentID)
 }
 
 // Values gives them with their values, those of secret ones still sealed.

@@ -32,12 +32,21 @@ func (t *Tx) Execution(id string) (Execution, bool) {
 	return first(t, executionFields, `SELECT body FROM executions WHERE id = $1`, id)
 }
 
-// History lists a test's executions in runs, the newest first, with only their verdicts and what they were of.
-func (t *Tx) History(testID string, limit int) []Execution {
-	return all(t, func(e *Execution) []any {
-		return []any{&e.ID, &e.TestCaseID, &e.Version, &e.EnvironmentID, &e.RunID, &e.Status, &e.Flaky}
-	}, `SELECT id, test_id, version, environment_id, run_id, status, flaky FROM executions WHERE test_id = $1 AND run_id <> '' ORDER BY serial DESC LIMIT $2`,
-		testID, limit)
+// Verdict is one entry of a test's history.
+type Verdict struct {
+	Status        suite.Status
+	Flaky         bool
+	Version       int
+	EnvironmentID string
+}
+
+// History lists a test's executions in runs and the results that were recorded without one, the newest first.
+func (t *Tx) History(testID string, limit int) []Verdict {
+	return all(t, func(v *Verdict) []any { return []any{&v.Status, &v.Flaky, &v.Version, &v.EnvironmentID, new(int64)} }, `
+		SELECT status, flaky, version, environment_id, serial FROM executions WHERE test_id = $1 AND run_id <> ''
+		UNION ALL SELECT r.status, flaky, version, environment_id, r.serial FROM test_results r JOIN test_runs ON id = run_id
+			WHERE test_id = $1 AND execution_id = '' AND r.serial > 0 AND r.status <> $2
+		ORDER BY 5 DESC LIMIT $3`, testID, string(suite.Pending), limit)
 }
 
 // ForgetTrials removes some of the trials that ended before a time, and gives them.

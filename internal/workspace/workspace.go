@@ -1,0 +1,160 @@
+// Package workspace keeps projects of tests, and decides who may do what with them.
+//
+// Each method of Service takes the caller and one struct of arguments, and all that goes in or out can travel as JSON.
+// The tags of those structs also declare the tools' parameters: see mcpserver's param.
+package workspace
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"rote/internal/fault"
+	"rote/internal/store"
+	"rote/internal/vault"
+)
+
+// Service opens its database when a call first needs it.
+type Service struct {
+	open  func(context.Context) (*store.Store, error)
+	vault *vault.Vault
+	now   func() time.Time
+}
+
+// New takes a function that gives the database. Whoever opens that closes it.
+func New(open func(context.Context) (*store.Store, error), secrets *vault.Vault) *Service {
+	return &Service{open: open, vault: secrets, now: time.Now}
+}
+
+// Caller is who asks. The zero Caller is nobody, and may do nothing.
+type Caller struct {
+	UserID string
+	// IsOwner is set for whoever holds the database's file, who is an admin of every project.
+	IsOwner bool
+}
+
+// Owner is the user of a local Rote.
+var Owner = Caller{IsOwner: true}
+
+// Role says what a member of a project may do. Each may do all that those before it may.
+type Role string
+
+const (
+	// Viewer reads.
+	Viewer Role = "viewer"
+	// Editor writes and executes.
+	Editor Role = "editor"
+	// Admin has the members, the secrets and the origins that secrets may go to.
+	Admin Role = "admin"
+)
+
+var roles = []Role{Viewer, Editor, Admin}
+
+// scope is one call's transaction, in one project in which the caller has a role.
+type scope struct {
+	*store.Tx
+	caller    Caller
+	projectID string
+	role      Role
+}
+
+// subject is the record that a call is about. Its project is the call's.
+type subject struct {
+	kind store.Kind
+	id   string
+}
+
+var kindWords = map[store.Kind]struct{ noun, hint string }{
+	store.Projects:     {"project", "list_projects gives the ids"},
+	store.Folders:      {"folder", "list_folders gives the project's"},
+	store.Tests:        {"test", "list_tests gives the project's"},
+	store.Actions:      {"reusable action", "list_actions gives the project's"},
+	store.Environments: {"environment", "list_environments gives the project's"},
+	store.TestRuns:     {"run", "list_test_runs gives the project's"},
+	store.Executions:   {"execution", "one outside a run is kept for a day"},
+	store.TestRepairs:  {"repair", "list_repairs gives the ids"},
+}
+
+// missing is the error both for what does not exist and for what is in another project, so that none can tell which.
+func missing(kind store.Kind, id string) error {
+	return fault.New(fault.NotFound, "there is no %s %.80q; %s", kindWords[kind].noun, id, kindWords[kind].hint)
+}
+
+// enter is the one door to a project.
+func enter(tx *store.Tx, caller Caller, need Role, about subject, writes bool) (*scope, error) {
+	in := &scope{Tx: tx, caller: caller, projectID: tx.ProjectOf(about.kind, about.id), role: Admin}
+	if !caller.IsOwner {
+		in.role = Role(tx.Role(in.projectID, caller.UserID))
+	}
+	if in.projectID == "" || in.role == "" {
+		return nil, missing(about.kind, about.id)
+	}
+	if err := in.require(need, "this"); err != nil {
+		return nil, err
+	}
+	if writes {
+		tx.Lock(in.projectID)
+	}
+	return in, nil
+}
+
+// require is the one check of a role.
+func (in *scope) require(need Role, what string) error {
+	if slices.Index(roles, in.role) < slices.Index(roles, need) {
+		return fault.New(fault.Forbidden, "%s takes the role %s, and yours in this project is %s; ask one of its admins", what, need, in.role)
+	}
+	return nil
+}
+
+func read[T any](ctx context.Context, s *Service, caller Caller, need Role, about subject, work func(*scope) (T, error)) (T, error) {
+	return inProject(ctx, s, caller, need, about, false, work)
+}
+
+func write[T any](ctx context.Context, s *Service, caller Caller, need Role, about subject, work func(*scope) (T, error)) (T, error) {
+	return inProject(ctx, s, caller, need, about, true, work)
+}
+
+func inProject[T any](ctx context.Context, s *Service, caller Caller, need Role, about subject, writes bool, work func(*scope) (T, error)) (T, error) {
+	return transact(ctx, s, caller, writes, func(tx *store.Tx) (none T, _ error) {
+		in, err := enter(tx, caller, need, about, writes)
+		if err != nil {
+			return none, err
+		}
+		return work(in)
+	})
+}
+
+// transact is called directly only by what spans projects, which keeps to those of caller.projects.
+func transact[T any](ctx context.Context, s *Service, caller Caller, writes bool, work func(*store.Tx) (T, error)) (none T, _ error) {
+	if caller == (Caller{}) {
+		return none, fault.New(fault.Forbidden, "the caller is not signed in")
+	}
+	db, err := s.open(ctx)
+	if err != nil {
+		return none, err
+	}
+	begin := db.Read
+	if writes {
+		begin = db.Write
+	}
+	var result T
+	if err := begin(ctx, func(tx *store.Tx) (err error) {
+		result, err = work(tx)
+		return err
+	}); err != nil {
+		return none, err
+	}
+	return result, nil
+}
+
+// projects picks those that the caller may see: all of them, or those with a name or an id.
+func (c Caller) projects(nameOrID string) store.ProjectFilter {
+	return store.ProjectFilter{UserID: c.UserID, Everyones: c.IsOwner, NameOrID: nameOrID}
+}
+
+// Deleted says what is gone.
+type Deleted struct {
+	ID      string `json:"id,omitempty"`
+	Name    string `json:"name"`
+	Deleted bool   `json:"deleted"`
+}

@@ -11,10 +11,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"rote/internal/mcpserver"
+	"rote/internal/workspace"
 )
 
 func addToolsFlag(command *cobra.Command) *string {
-	return command.Flags().String("tools", "", "the `toolsets` to offer: browser, macros or all (ROTE_TOOLS; default \"browser,macros\")")
+	return command.Flags().String("tools", "", "the `toolsets` to offer: browser, macros, tests or all (ROTE_TOOLS; default \"browser,macros\")")
 }
 
 func toolsets(flag string) ([]mcpserver.Toolset, error) {
@@ -41,7 +42,7 @@ func mcpCommand(o *options) *cobra.Command {
 			// So that the options page shows this process before its first call.
 			e.link.Start()
 		}
-		server := mcpserver.New(mcpserver.Backend{Version: version(), Jobs: e.jobs, Driver: e.driver}, chosen)
+		server := mcpserver.New(mcpserver.Backend{Version: version(), Jobs: e.jobs, Driver: e.driver, Workspace: e.workspace(), Caller: workspace.Owner}, chosen)
 		session, err := server.Connect(command.Context(), &mcp.StdioTransport{MaxLineLength: mcpserver.MaxMessageBytes}, nil)
 		if err != nil {
 			return err

@@ -46,7 +46,7 @@ func (c *call) takesRoundTrips() bool {
 
 func approvalForm(report jobs.Report) *mcp.ElicitParams {
 	return &mcp.ElicitParams{
-		Message:         fmt.Sprintf("Rote is running %q, and needs your approval in row %d, %s.", cmp.Or(report.Macro, "some steps"), report.Row, report.NeedsUser.Message),
+		Message: fmt.Sprintf("Rote is running %q, and needs your approval in row %d, %s.", cmp.Or(report.Macro, "some steps"), report.Row, report.NeedsUser.Message),
 		// A form with nothing to fill in is one that a client could accept without showing it.
 		RequestedSchema: map[string]any{"type": "object", "required": []string{approvalField}, "properties": map[string]any{
 			approvalField: map[string]any{"type": "boolean", "title": "Go on with that element"},

@@ -12,6 +12,7 @@ import (
 	"rote/internal/jobs"
 	"rote/internal/macro"
 	"rote/internal/page"
+	"rote/internal/workspace"
 )
 
 // MaxMessageBytes bounds one message from a client. It leaves room for the largest macro.
@@ -24,9 +25,10 @@ type Toolset string
 const (
 	Browser Toolset = "browser"
 	Macros  Toolset = "macros"
+	Tests   Toolset = "tests"
 )
 
-var toolsets = []Toolset{Browser, Macros}
+var toolsets = []Toolset{Browser, Macros, Tests}
 
 // ParseToolsets reads the value of --tools.
 func ParseToolsets(list string) ([]Toolset, error) {
@@ -38,11 +40,11 @@ func ParseToolsets(list string) ([]Toolset, error) {
 		case slices.Contains(toolsets, Toolset(name)):
 			chosen = append(chosen, Toolset(name))
 		case name != "":
-			return nil, fault.New(fault.InvalidArgument, "--tools: there is no toolset %q%s", name, macro.DidYouMean(name, []string{"browser", "macros", "all"}))
+			return nil, fault.New(fault.InvalidArgument, "--tools: there is no toolset %q%s", name, macro.DidYouMean(name, []string{"browser", "macros", "tests", "all"}))
 		}
 	}
 	if len(chosen) == 0 {
-		return nil, fault.New(fault.InvalidArgument, "--tools names no toolset; give browser, macros or both")
+		return nil, fault.New(fault.InvalidArgument, "--tools names no toolset; give any of browser, macros and tests, or all")
 	}
 	return chosen, nil
 }
@@ -52,6 +54,9 @@ type Backend struct {
 	Version string
 	Jobs    *jobs.Service
 	Driver  *page.Driver
+	// Workspace is called as Caller.
+	Workspace *workspace.Service
+	Caller    workspace.Caller
 }
 
 // New makes a server that offers the given toolsets.

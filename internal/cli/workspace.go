@@ -1,0 +1,8 @@
+package cli
+
+import "rote/internal/workspace"
+
+// workspace gives the tests of this home, on the database that the macros have.
+func (e *engine) workspace() *workspace.Service {
+	return workspace.New(e.jobs.Store, e.driver.Vault())
+}

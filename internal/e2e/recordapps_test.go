@@ -18,10 +18,10 @@ func recordApp(s session) {
 	s.click("in orders", "help", "in help")
 	s.traverse(-1)
 	s.click("in orders", "later", "in synced")
-	const print = `click role "button:Print"`
+	const prints = `click role "button:Print"`
 	s.replay(s.finish(
-		`click role "link:Orders"`, print, `click role "button:Archive"`, print, "back", print, `click role "link:Help"`, print, "back", print,
-		`click role "button:Sync"`, print,
+		`click role "link:Orders"`, prints, `click role "button:Archive"`, prints, "back", prints, `click role "link:Help"`, prints, "back", prints,
+		`click role "button:Sync"`, prints,
 	), "orders", "archive", "orders", "help", "orders", "synced")
 }
 

@@ -36,7 +36,8 @@ func roteCommand(t *testing.T, home string, args ...string) *exec.Cmd {
 }
 
 func dialBrowser(t *testing.T, address string) *cdp.Conn {
-	answer := must(http.Get(address + "/json/version"))(t)
+	answer, err := http.Get(address + "/json/version")
+	check(t, err)
 	defer answer.Body.Close()
 	var about struct{ WebSocketDebuggerURL string }
 	check(t, json.NewDecoder(answer.Body).Decode(&about))

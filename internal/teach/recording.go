@@ -35,7 +35,7 @@ type Deed struct {
 
 	// dialogs answer those that it raised.
 	dialogs []Step
-	// wasLeft is set when the person then left the field, and not for another.
+	// wasLeft is set when the person then left the field.
 	wasLeft bool
 }
 

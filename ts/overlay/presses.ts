@@ -65,7 +65,7 @@ function pressedPart(hit: Element): Element {
 export function onPress(event: PointerEvent): void {
   const hit = pointedAt(event);
   if (!hit || event.button > 2 || !event.isPrimary) return;
-  const wasTyping = typedIn !== undefined;
+  const typingIn = typedIn;
   notePasswordFields();
   endTyping();
   forgetBackground();
@@ -76,10 +76,11 @@ export function onPress(event: PointerEvent): void {
   if (kit.isDisabled(element) || element.matches("select,option,[type=file i]") || isOnScrollbar(hit, event)) {
     press = undefined;
   } else if (field && !field.matches("[readonly]")) {
+    if (typingIn && typingIn !== field) report({ kind: "leave" });
     recordFocusing(field);
     press = undefined;
   } else if (!operated(hit) && isBackground(element)) {
-    if (wasTyping) report({ kind: "leave" });
+    if (typingIn) report({ kind: "leave" });
     pressBackground(element);
   } else if (event.button === 0 && isOption(element) && choose(element)) {
     press = undefined;

@@ -35,7 +35,7 @@ export type Report =
   | { kind: "drop"; id: number }
   /** The person is about to act in this document, so its closed roots and its frame should be known. */
   | { kind: "near" }
-  /** The person has left a field, and not for another. */
+  /** The person has left the field that they typed in. */
   | { kind: "leave" }
   /** The page's script closes its tab, goes through its history, or replaces its entry there. */
   | { kind: "closes" | "traverses" | "replaces" }

@@ -60,6 +60,8 @@ export function installPointing(): void {
     if (pointing && (!relatedTarget || relatedTarget instanceof HTMLIFrameElement)) pointing.over = null;
   });
   hear("pointerdown", (event) => {
+    // Rote's own click, which its guard has counted as delivered, must reach the page.
+    if (kit.armedWatch()) end(null);
     isSpent = pointing !== undefined;
     if (!isSpent) return;
     swallow(event);
@@ -71,6 +73,7 @@ export function installPointing(): void {
   }
   hear("keydown", (event) => {
     isSpent = false;
+    if (kit.armedWatch()) end(null);
     if (!pointing || event.key !== "Escape") return;
     swallow(event);
     end(null);

@@ -2,6 +2,7 @@
 // A second copy of these would know neither the closed shadow roots nor the password fields.
 import { adoptRoots, closest, contains, elementAt, everything, focused, isVisible, parentOf, shadowOf } from "./dom";
 import { adoptFrame } from "./frames";
+import { armedWatch } from "./guard";
 import { held } from "./handles";
 import { learn } from "./learn";
 import { forget } from "./memo";
@@ -27,6 +28,7 @@ export function adoptPageFrame(frameId: string, owner: Element): void {
 }
 
 export const kit = {
+  armedWatch,
   closest,
   contains,
   controlFor,

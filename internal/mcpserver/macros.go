@@ -58,6 +58,7 @@ type saveStepsArgs struct {
 	Name    string          `json:"name" need:"yes"`
 	From    int             `json:"from" range:"0 1000000000" about:"The action to begin with, by the number in its answer. By default the first since the last save."`
 	Columns json.RawMessage `json:"columns" shape:"object" about:"Each column with the value that was typed for it: {\"name\": \"Ada\"} turns Ada into {{name}}."`
+	saveTarget
 }
 
 func saveSteps(c *call, args saveStepsArgs) (any, error) {
@@ -68,6 +69,12 @@ func saveSteps(c *call, args saveStepsArgs) (any, error) {
 	columns := map[string]string{}
 	for name, value := range given {
 		columns[name] = macro.Text(value)
+	}
+	if args.saveTarget != (saveTarget{}) && args.saveTarget != (saveTarget{As: "macro"}) {
+		return saveIntoProject(c, args, columns)
+	}
+	if !c.offers(Macros) {
+		return nil, invalid("give a projectId: the macros toolset is off, so the steps can only become a test or an action")
 	}
 	info, taught, err := c.Jobs.SaveSteps(c.ctx, strings.TrimSpace(args.Name), args.From, columns)
 	if err != nil {
@@ -111,7 +118,7 @@ func macroTools() []tool {
 			}),
 		},
 		{
-			name: "save_steps", toolset: Macros, effect: adds, action: does(saveSteps),
+			name: "save_steps", toolset: Macros, alsoWith: []Toolset{Browser, Tests}, effect: adds, action: does(saveSteps),
 			about: "Save what was done with the browser tools and run_steps as a macro, with lasting locators and without the actions that failed. " +
 				"A typed password is not stored: it becomes a variable, listed in secrets, to give to run_macro in vars.",
 		},

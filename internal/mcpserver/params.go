@@ -23,8 +23,10 @@ import (
 //	range    the least and the greatest number
 //	default  its value, as JSON, when it is left out
 //	shape    the entry of shapes that describes a json.RawMessage, which the tool itself checks
+//	with     a toolset without which the tool does not have it
 type param struct {
 	name, about, shape, fallback string
+	with                         Toolset
 	required                     bool
 	enum                         []string
 	bounds                       []float64
@@ -40,8 +42,9 @@ func paramsOf(args reflect.Type) (params []param) {
 			continue
 		}
 		tag := field.Tag
+		name, _, _ := strings.Cut(tag.Get("json"), ",")
 		p := param{
-			name: tag.Get("json"), about: tag.Get("about"), shape: tag.Get("shape"), fallback: tag.Get("default"), required: tag.Get("need") == "yes",
+			name: name, with: Toolset(tag.Get("with")), about: tag.Get("about"), shape: tag.Get("shape"), fallback: tag.Get("default"), required: tag.Get("need") == "yes",
 			enum: strings.Fields(tag.Get("enum")), kind: field.Type, index: field.Index,
 		}
 		if p.kind.Kind() == reflect.Pointer {

@@ -43,6 +43,9 @@ func (t tool) document(page *strings.Builder) {
 	if t.hasTwin {
 		page.WriteString("\nWhile the `browser` toolset is on, this tool is not listed, but it still answers.\n")
 	}
+	if t.alsoWith != nil {
+		fmt.Fprintf(page, "\n`--tools %s` offers it too.\n", strings.ReplaceAll(strings.Trim(fmt.Sprint(t.alsoWith), "[]"), " ", ","))
+	}
 	if len(t.params) > 0 {
 		page.WriteString("\n| argument | takes | meaning |\n| --- | --- | --- |\n")
 	}
@@ -50,6 +53,9 @@ func (t tool) document(page *strings.Builder) {
 		name, takes := "`"+p.name+"`", cmp.Or(shapeWords[p.shape], jsonTypes[p.kind.Kind()].words)
 		if p.required {
 			name += " (required)"
+		}
+		if p.with != "" {
+			name += fmt.Sprintf(" (with the toolset `%s`)", p.with)
 		}
 		if len(p.enum) > 0 {
 			takes = "`" + strings.Join(p.enum, "`, `") + "`"
@@ -67,4 +73,5 @@ func (t tool) document(page *strings.Builder) {
 var shapeWords = map[string]string{
 	"element": "a [target](browser.md#targets)", "object": "an object", "text": "text", "texts": "a list of texts", "target": "a [target](steps.md#targets)",
 	"dataSource": "a [data source](steps.md#data)", "data": "[data](steps.md#data)", "steps": "a list of [steps](steps.md)",
+	"objects": "a list of objects", "testSteps": "a list of [a test's steps](workspace.md#tests)",
 }

@@ -57,16 +57,21 @@ type Backend struct {
 	// Workspace is called as Caller.
 	Workspace *workspace.Service
 	Caller    workspace.Caller
+
+	chosen []Toolset
 }
+
+func (b *Backend) offers(set Toolset) bool { return slices.Contains(b.chosen, set) }
 
 // New makes a server that offers the given toolsets.
 func New(backend Backend, chosen []Toolset) *mcp.Server {
 	server := mcp.NewServer(&mcp.Implementation{Name: "rote", Title: "Rote", Version: backend.Version}, &mcp.ServerOptions{
 		Instructions: instructions(chosen),
 	})
+	backend.chosen = chosen
 	unlisted := map[string]bool{}
 	for _, t := range allTools() {
-		if slices.Contains(chosen, t.toolset) {
+		if t, isOffered := t.among(chosen); isOffered {
 			server.AddTool(t.definition(), t.handler(&backend))
 			unlisted[t.name] = t.hasTwin && slices.Contains(chosen, Browser)
 		}
@@ -91,7 +96,7 @@ func New(backend Backend, chosen []Toolset) *mcp.Server {
 }
 
 func allTools() []tool {
-	return slices.Concat(tabTools(), snapshotTools(), actionTools(), evidenceTools(), macroTools(), runTools(), lookTools())
+	return slices.Concat(tabTools(), snapshotTools(), actionTools(), evidenceTools(), macroTools(), runTools(), lookTools(), workspaceTools())
 }
 
 func instructions(chosen []Toolset) string {
@@ -109,6 +114,12 @@ func instructions(chosen []Toolset) string {
 				"end it with an assert, so that done means done. The resource rote://guide explains steps, targets and variables.",
 			"A run that is waiting_user needs answer_run: read needsUser, and ask the user when the choice is theirs. "+
 				"A row that is unknown may have been sent: never run it again without checking.")
+	}
+	if slices.Contains(chosen, Tests) {
+		parts = append(parts, briefing)
+	}
+	if slices.Contains(chosen, Tests) && slices.Contains(chosen, Browser) {
+		parts = append(parts, "save_steps with a projectId makes a test or a reusable action of what you have done in the browser.")
 	}
 	return strings.Join(parts, "\n")
 }

@@ -16,6 +16,11 @@ var macroTarget = schema{"type": "object", "required": []string{"locators"}, "pr
 	"nth": schema{"type": "integer"}, "hasText": anyText, "within": schema{"type": "object", "description": "A target that holds this one."},
 }}
 
+var macroSteps = listOf(schema{"type": "object", "required": []string{"type"}, "properties": schema{
+	"type": schema{"type": "string", "enum": macro.StepTypes()}, "target": macroTarget,
+	"value": schema{"type": []string{"string", "number", "boolean"}}, "options": anyObject, "label": anyText,
+}})
+
 var dataSource = schema{"type": "object", "properties": schema{
 	"type": schema{"type": "string", "enum": []string{"inline", "file"}}, "columns": listOf(anyText),
 	"rows": listOf(listOf(anyText)), "path": anyText, "key": anyText, "sheet": schema{"type": []string{"string", "integer"}},
@@ -38,8 +43,8 @@ var shapes = map[string]schema{
 	}},
 	"dataSource": dataSource,
 	"data":       {"anyOf": []schema{dataSource, listOf(anyObject)}},
-	"steps": listOf(schema{"type": "object", "required": []string{"type"}, "properties": schema{
-		"type": schema{"type": "string", "enum": macro.StepTypes()}, "target": macroTarget,
-		"value": schema{"type": []string{"string", "number", "boolean"}}, "options": anyObject, "label": anyText,
+	"steps":      macroSteps,
+	"testSteps": listOf(schema{"type": "object", "required": []string{"action"}, "properties": schema{
+		"action": anyText, "expected": anyText, "commands": macroSteps,
 	}}),
 }

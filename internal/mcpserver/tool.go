@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"reflect"
+	"slices"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -35,16 +36,25 @@ const (
 type tool struct {
 	name, about string
 	toolset     Toolset
-	effect      effect
+	// alsoWith offers the tool without its toolset too, when all of these are on.
+	alsoWith []Toolset
+	effect   effect
 	// hasTwin leaves the tool out of the list when the browser toolset, which has its like, is on. It still answers.
 	hasTwin bool
 	action
 }
 
+// among gives the tool as it is when those toolsets are on, and whether it is offered at all.
+func (t tool) among(chosen []Toolset) (tool, bool) {
+	isOff := func(set Toolset) bool { return !slices.Contains(chosen, set) }
+	t.params = slices.DeleteFunc(slices.Clone(t.params), func(p param) bool { return p.with != "" && isOff(p.with) })
+	return t, !isOff(t.toolset) || t.alsoWith != nil && !slices.ContainsFunc(t.alsoWith, isOff)
+}
+
 // action is what a tool does, with the arguments that it takes.
 type action struct {
 	params []param
-	run    func(*call, json.RawMessage) (any, error)
+	run    func(*call, []param, json.RawMessage) (any, error)
 }
 
 // call is one call of a tool.
@@ -58,8 +68,7 @@ type call struct {
 
 // does makes an action of a function, whose struct of arguments declares the parameters in its tags.
 func does[Args any](run func(*call, Args) (any, error)) action {
-	params := paramsOf(reflect.TypeFor[Args]())
-	return action{params, func(c *call, raw json.RawMessage) (_ any, err error) {
+	return action{paramsOf(reflect.TypeFor[Args]()), func(c *call, params []param, raw json.RawMessage) (_ any, err error) {
 		defer fault.Contain(&err)
 		var args Args
 		if err := decode(raw, params, reflect.ValueOf(&args).Elem()); err != nil {
@@ -91,7 +100,7 @@ func (t tool) handler(backend *Backend) mcp.ToolHandler {
 	return func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 		c := &call{Backend: backend, ctx: ctx, request: request}
 		secrets := backend.Driver.Vault()
-		value, err := t.run(c, request.Params.Arguments)
+		value, err := t.run(c, t.params, request.Params.Arguments)
 		if err != nil {
 			typed := fault.From(err)
 			typed.Target = cmp.Or(typed.Target, c.target)

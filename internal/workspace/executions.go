@@ -124,6 +124,8 @@ const (
 	keptPrints = 2 * macro.MaxSteps
 	// forgottenAtOnce keeps the tidying short that each Finish does.
 	forgottenAtOnce = 50
+	// noteOfFailure is how much of an error stands in a run's list of results.
+	noteOfFailure = 200
 )
 
 // Finish keeps an execution and, in a run, makes it the test's result.
@@ -144,7 +146,7 @@ func (s *Service) Finish(ctx context.Context, caller Caller, args FinishArgs) (F
 		if e.RunID != "" {
 			result := Result{TestCaseID: e.TestCaseID, Status: e.Status, Flaky: e.Flaky, ExecutionID: e.ID, Author: caller.UserID}
 			if e.Error != nil {
-				result.Note = clip(e.Error.Message)
+				result.Note = clip(e.Error.Message, noteOfFailure)
 			}
 			in.SetResult(e.RunID, result)
 		}
@@ -158,12 +160,11 @@ func (s *Service) Finish(ctx context.Context, caller Caller, args FinishArgs) (F
 	})
 }
 
-func clip(message string) string {
-	const worthListing = 200
-	if letters := []rune(message); len(letters) > worthListing {
-		return string(letters[:worthListing]) + "…"
+func clip(text string, limit int) string {
+	if letters := []rune(text); len(letters) > limit {
+		return string(letters[:limit]) + "…"
 	}
-	return message
+	return text
 }
 
 // checkExecution takes the version that a job would have now.

@@ -172,6 +172,9 @@ func (s *search) question(cause error, gone *lost) Question {
 	}
 	if gone != nil && len(gone.offers) > 0 && !q.KeepsTarget {
 		q.Choices[Approve], q.NeedsApproval = "use the first candidate, or the one whose number is given", gone.needsPerson
+		if q.Risky {
+			q.Choices[Approve] += " (only a person may)"
+		}
 	}
 	return q
 }

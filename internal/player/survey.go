@@ -202,7 +202,7 @@ func (s *search) whyBarred(o offer) string {
 		if other.Target == nil || other.Target.HasVariables() || reflect.DeepEqual(other.Target, s.own) {
 			continue
 		}
-		if known := s.recall(index); known.repair == nil && known.Print.Bears(o.mark) && !known.Print.Bears(s.Print.Mark) && !known.Print.IsNamedByData() {
+		if known := s.recall(index); known.repair == nil && known.Print.IsSurely(o.mark) && !known.Print.IsSurely(s.Print.Mark) {
 			return "the element most like it is that of " + s.macro.Section.Place(index)
 		}
 	}

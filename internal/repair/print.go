@@ -170,8 +170,10 @@ func (p *Print) Steady(mark Mark) Mark {
 	return mark
 }
 
-// Bears reports whether an element with that mark would pass for the print's.
-func (p *Print) Bears(mark Mark) bool { return p != nil && p.Admitting(mark) == p.Expected() }
+// IsSurely reports whether an element with that mark is the print's, by its name and all else that is checked.
+func (p *Print) IsSurely(mark Mark) bool {
+	return p.Expected()[markName] != 0 && p.Admitting(mark) == p.Expected()
+}
 
 // IsNamedByData reports whether its words differ from run to run.
 func (p *Print) IsNamedByData() bool { return p != nil && p.varies(markName) }

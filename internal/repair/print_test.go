@@ -25,6 +25,12 @@ func TestAPrintIsTheSameWhateverWasTyped(t *testing.T) {
 	}
 }
 
+func TestAColumnsYesLeavesAButtonItsName(t *testing.T) {
+	if print := Take(draw(t, `<button at>Yes</button><button>No</button>`).Scene, []string{"yes"}); print.Name != "Yes" {
+		t.Errorf("the name is %q", print.Name)
+	}
+}
+
 func TestAPrintHoldsNoTextButItsElementsName(t *testing.T) {
 	text, err := json.Marshal(Take(draw(t, menu+`<p>Wombat</p><button class="numbat" at>Save</button>`).Scene, nil))
 	if err != nil || !strings.Contains(string(text), `"Save"`) {
@@ -49,11 +55,11 @@ func TestAPrintLearnsWhatVaries(t *testing.T) {
 	see("Inbox", 1)
 	see("Mailbox", unrestLooks+1)
 	see("Messages", 1)
-	if print.IsNamedByData() || print.Bears(Mark{1, 9, 2, 3, 4, 5}) || print.WantsLook() {
+	if print.IsNamedByData() || !print.IsSurely(print.Mark) || print.IsSurely(Mark{1, 9, 2, 3, 4, 5}) || print.WantsLook() {
 		t.Errorf("two renamings, far apart, have left %+v", print)
 	}
 	see("Letters", 1)
-	if !print.IsNamedByData() || print.Name != "" || !print.Bears(Mark{1, 9, 2, 3, 4, 5}) || print.Bears(Mark{1, 9, 9, 3, 4, 5}) {
+	if !print.IsNamedByData() || print.Name != "" || print.Expected() != (Mark{1, 0, 2, 3, 4, 5}) || print.IsSurely(print.Mark) {
 		t.Errorf("a name that keeps changing has left %+v", print)
 	}
 	if moved := Take(draw(t, `<b at>Post</b>`).Scene, nil).Moved(print); !moved.IsNamedByData() || !moved.WantsLook() {

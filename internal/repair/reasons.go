@@ -17,7 +17,7 @@ func (t *trial) reasons(part int) (reasons []string) {
 	add(s[sameName] == 0 && s[bothNamed] == 1 && s[sharedWords] == 0, "its name is another")
 	add(s[crossTerms] >= likely, "the name of one is in the markup of the other")
 	add(t.sharesRareKey(part), "it has the same id, test id, field name or link")
-	add(!t.sharesRareKey(part) && rarestMarkup >= rareTerm, "its markup shares a word that is rare on the page")
+	add(s[sameName] == 0 && !t.sharesRareKey(part) && rarestMarkup >= rareTerm, "its markup shares a word that is rare on the page")
 	add(s[sameKind] == 1 && a.Kind != Other, "it is the same kind of element")
 	add(len(a.Own) > 0 && s[lostOwn] <= likely, "it stands in the same row or card")
 	add(s[sameRank] == 1, "it is still number %d of %d look-alikes", a.Rank+1, a.Twins)

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
+
+	"rote/internal/macro"
 )
 
 const (
@@ -19,7 +21,8 @@ func valuePattern(values []string) *regexp.Regexp {
 	var forms []string
 	for _, value := range values {
 		value = strings.Join(strings.Fields(strings.ToValidUTF8(value[:min(len(value), maxValueBytes)], "")), " ")
-		if utf8.RuneCountInString(value) >= leastValueRunes {
+		// A column's "yes" gives nothing away, and a dialog's "Yes" must not lose its name by it.
+		if _, err := macro.ParseYesNo(value); err != nil && utf8.RuneCountInString(value) >= leastValueRunes {
 			forms = append(forms, regexp.QuoteMeta(value))
 		}
 	}

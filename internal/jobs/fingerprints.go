@@ -86,11 +86,11 @@ func recallAll(ctx context.Context, db *store.Store, owner string) (map[string]p
 		return all, err
 	}
 	for _, stored := range prints {
-		print := &repair.Print{}
-		if err := json.Unmarshal(stored.Print, print); err != nil {
+		fingerprint := &repair.Print{}
+		if err := json.Unmarshal(stored.Print, fingerprint); err != nil {
 			return all, fmt.Errorf("a fingerprint of %s is damaged: %w", owner, err)
 		}
-		all[stored.StepKey] = player.Recalled{Print: print}
+		all[stored.StepKey] = player.Recalled{Print: fingerprint}
 	}
 	undone, err := db.UndoneRepairs(ctx, owner)
 	for _, u := range undone {

@@ -21,8 +21,8 @@ func (s *Service) KeepPortraits(ctx context.Context, macroID string, portraits, 
 	m := saved.Macro
 	values = append(values, player.TypedBy(m, macro.Scope{Vars: m.Vars})...)
 	for index, portrait := range portraits[:min(len(portraits), len(m.Steps))] {
-		if print := player.FirstPrint(m.Steps[index], portrait, values); print != nil {
-			text, _ := json.Marshal(print)
+		if fingerprint := player.FirstPrint(m.Steps[index], portrait, values); fingerprint != nil {
+			text, _ := json.Marshal(fingerprint)
 			prints = append(prints, store.Fingerprint{Owner: macroID, StepKey: stepKey(m, index), Print: text})
 		}
 	}

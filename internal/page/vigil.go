@@ -125,7 +125,7 @@ func (o *op) watchedTry(v *Vigil, try func() error) error {
 	switch {
 	case errors.Is(err, ErrAbsent):
 		v.Loss = LostAtLast
-	case !ok || !(last.isAbsence() || last.status == ambiguous || last.status == doubted):
+	case !ok || (!last.isAbsence() && last.status != ambiguous && last.status != doubted):
 	case o.isLastTry:
 		v.Loss = LostAtLast
 	case last.status == doubted && !v.hasDoubted:

@@ -71,9 +71,9 @@ func (s *search) passOver(choice Choice) {
 		s.warn("skipped by an answer")
 	}
 	if choice == Continue && s.stance == disproves && s.Print != nil {
-		print := *s.Print
-		print.Lingers = true
-		s.note(&print, nil)
+		fingerprint := *s.Print
+		fingerprint.Lingers = true
+		s.note(&fingerprint, nil)
 	}
 	s.sent = s.sent || (choice == Continue && s.step.MaySend())
 	s.wasPassed = true

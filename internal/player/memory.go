@@ -99,22 +99,22 @@ func (m *Memory) change(step *macro.Step, change func(*knowledge)) {
 }
 
 // note keeps what the current step has shown, until it is known whether the row is done.
-func (f *flow) note(print *repair.Print, used *Repair) {
-	if print == nil && used == nil {
+func (f *flow) note(fingerprint *repair.Print, used *Repair) {
+	if fingerprint == nil && used == nil {
 		return
 	}
 	if f.findings == nil {
 		f.findings = map[*macro.Step]Finding{}
 	}
 	old := f.findings[f.here()]
-	f.findings[f.here()] = Finding{f.macro, f.at, cmp.Or(print, old.Print), cmp.Or(used, old.Repair)}
+	f.findings[f.here()] = Finding{f.macro, f.at, cmp.Or(fingerprint, old.Print), cmp.Or(used, old.Repair)}
 }
 
 // share lets the other rows use a repair at once. Only a row that is done has it saved.
-func (f *flow) share(made *Repair, print *repair.Print) {
+func (f *flow) share(made *Repair, fingerprint *repair.Print) {
 	f.Host.Repaired(made)
 	if !made.IsForOneRow {
-		f.Memory.change(f.here(), func(k *knowledge) { k.repair, k.Print, k.isFresh = made, print, true })
+		f.Memory.change(f.here(), func(k *knowledge) { k.repair, k.Print, k.isFresh = made, fingerprint, true })
 	}
 }
 

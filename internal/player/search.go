@@ -173,13 +173,13 @@ func (s *search) giveUp(err error) error {
 // vetAbsence keeps a locator that a redesign has broken from proving that its element has gone.
 func (s *search) vetAbsence() error {
 	if s.vigil.Found {
-		if print := s.portrait(); print != nil {
-			s.Print = print
+		if fingerprint := s.portrait(); fingerprint != nil {
+			s.Print = fingerprint
 			if err := s.look(page.LostAtLast); err != nil {
 				return err
 			}
-			print.Lingers = s.last.Outcome == repair.Swap
-			s.note(print, nil)
+			fingerprint.Lingers = s.last.Outcome == repair.Swap
+			s.note(fingerprint, nil)
 			s.vigil.Scene = nil
 		}
 		return nil
@@ -220,15 +220,15 @@ func (s *search) portrait() *repair.Print {
 			values = append(values, node.Text)
 		}
 	}
-	print := repair.Take(s.vigil.Scene, values)
-	if print == nil {
+	fingerprint := repair.Take(s.vigil.Scene, values)
+	if fingerprint == nil {
 		return nil
 	}
-	print.Name = s.Page.Mask(print.Name)
+	fingerprint.Name = s.Page.Mask(fingerprint.Name)
 	if s.made != nil {
-		return print.Moved(s.Print)
+		return fingerprint.Moved(s.Print)
 	}
-	return print.After(s.Print, s.isData || s.isFresh)
+	return fingerprint.After(s.Print, s.isData || s.isFresh)
 }
 
 // succeeded keeps what the step has shown.
@@ -236,19 +236,19 @@ func (s *search) succeeded() {
 	if s.own == nil {
 		return
 	}
-	print := s.portrait()
+	fingerprint := s.portrait()
 	if s.vigil != nil && s.vigil.Found && !s.wasFound {
 		s.Memory.change(s.here(), func(k *knowledge) { k.wasFound = true })
 	}
 	if s.made != nil {
 		s.log(fmt.Sprintf("%s was repaired: %s in place of %s", s.place, s.made.New, s.own))
-		s.share(s.made, print)
+		s.share(s.made, fingerprint)
 		delete(s.findings, s.here())
 		if s.made.IsForOneRow {
 			return
 		}
 	}
-	s.note(print, cmp.Or(s.made, s.repair))
+	s.note(fingerprint, cmp.Or(s.made, s.repair))
 }
 
 func asLost(err error) *lost {

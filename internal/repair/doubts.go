@@ -153,22 +153,22 @@ func (t *trial) likeness() float64 {
 			words[word] = true
 		}
 	}
-	found := slices.DeleteFunc(slices.Clone(t.print.Page), func(word token) bool { return !words[word] })
-	if len(t.print.Page) < leastPageWords {
+	found := slices.DeleteFunc(slices.Clone(t.fingerprint.Page), func(word token) bool { return !words[word] })
+	if len(t.fingerprint.Page) < leastPageWords {
 		return 1
 	}
-	return float64(len(found)) / float64(len(t.print.Page))
+	return float64(len(found)) / float64(len(t.fingerprint.Page))
 }
 
 // whyElsewhere says why the page is not the one of the print, or not yet.
 func (t *trial) whyElsewhere(likeness float64) string {
 	host, address := addressOf(t.page.URL)
 	switch {
-	case t.page.IsBusy() && !t.print.Busy:
+	case t.page.IsBusy() && !t.fingerprint.Busy:
 		return StillLoading
-	case host != t.print.Host:
+	case host != t.fingerprint.Host:
 		return "the page is on another site than in earlier runs"
-	case likeness < leastLikeness, address != t.print.Address && (likeness < leastLikenessMoved || len(t.print.Page) < leastPageWords):
+	case likeness < leastLikeness, address != t.fingerprint.Address && (likeness < leastLikenessMoved || len(t.fingerprint.Page) < leastPageWords):
 		return "this seems to be another page than in earlier runs"
 	}
 	return ""

@@ -6,7 +6,7 @@ import (
 )
 
 const (
-	// Rote takes another element when its confidence is at least Sure, and leastLead times that of the next.
+	// Sure is the least confidence with which Rote takes another element. It must also be leastLead times the next one.
 	Sure      = 0.6
 	leastLead = 3
 	// leastKept is enough to go on with the element that the step's own locators match, if none is likelier.
@@ -72,9 +72,9 @@ type Verdict struct {
 // trial is one judgement under way.
 type trial struct {
 	*comparison
-	print *Print
-	page  *layout
-	need  Need
+	fingerprint *Print
+	page        *layout
+	need        Need
 	// pairs holds the options of the element, and then those of each rival.
 	pairs [][]option
 }
@@ -88,7 +88,7 @@ func (p *Print) Judge(scene *Scene, need Need) Verdict {
 		return Verdict{Why: "the page is too large to look for it"}
 	}
 	page := newLayout(scene)
-	t := &trial{comparison: compare(p.lasting(), page), print: p, page: page, need: need}
+	t := &trial{comparison: compare(p.lasting(), page), fingerprint: p, page: page, need: need}
 	t.pairs = t.match(func(part int) bool { return part == t.own || page.serves(part, need) })
 	v := Verdict{Likeness: t.likeness()}
 	if t.own >= 0 && t.keepsOwn() {
@@ -159,13 +159,3 @@ func (l *layout) pick(at int, tag string) int {
 }
 
 func (l *layout) roleOf(p *part) string { return cmp.Or(l.Nodes[p.core].Role, l.Nodes[p.core].Tag) }
-
-// chanceOf gives the chance that an old part has become one of the page.
-func (t *trial) chanceOf(old, part int) float64 {
-	for _, o := range t.pairs[old] {
-		if o.part == part {
-			return o.chance
-		}
-	}
-	return 0
-}

@@ -72,7 +72,7 @@ func TestWhichElementIsTaken(t *testing.T) {
 }
 
 func TestNothingIsTakenOnAnotherPage(t *testing.T) {
-	print := Take(draw(t, menu+`<h1>Order</h1><button id="a" at>Retry</button>`).Scene, nil)
+	fingerprint := Take(draw(t, menu+`<h1>Order</h1><button id="a" at>Retry</button>`).Scene, nil)
 	for _, c := range []struct{ url, markup, why string }{
 		{"https://shop.test/orders/18", menu + `<h1>Order</h1><button is>Retry</button>`, ""},
 		{"https://shop.test/orders/17", `<h1>Something broke</h1><button>Retry</button>`, "another page"},
@@ -81,16 +81,16 @@ func TestNothingIsTakenOnAnotherPage(t *testing.T) {
 	} {
 		after := draw(t, c.markup)
 		after.URL = c.url
-		after.expect(t, print.Judge(after.Scene, Need{}), c.why)
+		after.expect(t, fingerprint.Judge(after.Scene, Need{}), c.why)
 	}
 }
 
 func TestAPageThatIsTooLargeKeepsItsMatchAndGetsNoOther(t *testing.T) {
-	print := Take(draw(t, `<button at>Save</button>`).Scene, nil)
-	if v := print.Judge(&Scene{Mark: Mark{1}}, Need{}); v.Outcome != Keep {
+	fingerprint := Take(draw(t, `<button at>Save</button>`).Scene, nil)
+	if v := fingerprint.Judge(&Scene{Mark: Mark{1}}, Need{}); v.Outcome != Keep {
 		t.Errorf("with a match: %+v", v)
 	}
-	if v := print.Judge(&Scene{}, Need{}); v.Outcome != Ask || !strings.Contains(v.Why, "too large") {
+	if v := fingerprint.Judge(&Scene{}, Need{}); v.Outcome != Ask || !strings.Contains(v.Why, "too large") {
 		t.Errorf("with none: %+v", v)
 	}
 }

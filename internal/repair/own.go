@@ -34,7 +34,7 @@ func (t *trial) keepsOwn() bool {
 func (t *trial) hasTurnedRisky() bool {
 	a, b := t.old[0], t.fresh[t.own]
 	return !t.need.Reads && a.Letters != 0 && a.Letters != b.Letters &&
-		macro.SoundsRisky(t.page.nameOf(&t.page.parts[t.own])) && !macro.SoundsRisky(t.print.Name)
+		macro.SoundsRisky(t.page.nameOf(&t.page.parts[t.own])) && !macro.SoundsRisky(t.fingerprint.Name)
 }
 
 // chanceOfOwn counts a part that holds the element, or is held by it, and says the same.

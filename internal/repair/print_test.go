@@ -12,9 +12,9 @@ func TestAPrintIsTheSameWhateverWasTyped(t *testing.T) {
 	printFor := func(value string) *Print {
 		s := draw(t, menu+`<div><p>Hello `+value+`</p><a href="/people/`+value+`" at>Open `+value+`</a></div>`)
 		s.Mark = Mark{1, markDigest("Open " + value), 2, markDigest("Hello " + value), markDigest("Home"), markDigest("")}
-		print := Take(s.Scene, []string{strings.ToUpper(value)})
-		print.SeenAt = print.SeenAt.Truncate(1 << 62)
-		return print
+		fingerprint := Take(s.Scene, []string{strings.ToUpper(value)})
+		fingerprint.SeenAt = fingerprint.SeenAt.Truncate(1 << 62)
+		return fingerprint
 	}
 	one, other := printFor("Quokka"), printFor("4711")
 	if !reflect.DeepEqual(one, other) {
@@ -26,8 +26,8 @@ func TestAPrintIsTheSameWhateverWasTyped(t *testing.T) {
 }
 
 func TestAColumnsYesLeavesAButtonItsName(t *testing.T) {
-	if print := Take(draw(t, `<button at>Yes</button><button>No</button>`).Scene, []string{"yes"}); print.Name != "Yes" {
-		t.Errorf("the name is %q", print.Name)
+	if fingerprint := Take(draw(t, `<button at>Yes</button><button>No</button>`).Scene, []string{"yes"}); fingerprint.Name != "Yes" {
+		t.Errorf("the name is %q", fingerprint.Name)
 	}
 }
 
@@ -44,25 +44,25 @@ func TestAPrintHoldsNoTextButItsElementsName(t *testing.T) {
 }
 
 func TestAPrintLearnsWhatVaries(t *testing.T) {
-	var print *Print
+	var fingerprint *Print
 	see := func(name string, times int) {
 		for range times {
 			s := draw(t, `<p at>`+name+`</p>`)
 			s.Mark = Mark{1, markDigest(name), 2, 3, 4, 5}
-			print = Take(s.Scene, nil).After(print, false)
+			fingerprint = Take(s.Scene, nil).After(fingerprint, false)
 		}
 	}
 	see("Inbox", 1)
 	see("Mailbox", unrestLooks+1)
 	see("Messages", 1)
-	if print.IsNamedByData() || !print.IsSurely(print.Mark) || print.IsSurely(Mark{1, 9, 2, 3, 4, 5}) || print.WantsLook() {
-		t.Errorf("two renamings, far apart, have left %+v", print)
+	if fingerprint.IsNamedByData() || !fingerprint.IsSurely(fingerprint.Mark) || fingerprint.IsSurely(Mark{1, 9, 2, 3, 4, 5}) || fingerprint.WantsLook() {
+		t.Errorf("two renamings, far apart, have left %+v", fingerprint)
 	}
 	see("Letters", 1)
-	if !print.IsNamedByData() || print.Name != "" || print.Expected() != (Mark{1, 0, 2, 3, 4, 5}) || print.IsSurely(print.Mark) {
-		t.Errorf("a name that keeps changing has left %+v", print)
+	if !fingerprint.IsNamedByData() || fingerprint.Name != "" || fingerprint.Expected() != (Mark{1, 0, 2, 3, 4, 5}) || fingerprint.IsSurely(fingerprint.Mark) {
+		t.Errorf("a name that keeps changing has left %+v", fingerprint)
 	}
-	if moved := Take(draw(t, `<b at>Post</b>`).Scene, nil).Moved(print); !moved.IsNamedByData() || !moved.WantsLook() {
+	if moved := Take(draw(t, `<b at>Post</b>`).Scene, nil).Moved(fingerprint); !moved.IsNamedByData() || !moved.WantsLook() {
 		t.Errorf("a repair has left %+v", moved)
 	}
 }

@@ -161,6 +161,14 @@ func (o *op) enterSecret(w *world, f field, text string) (difference string, err
 // coverSecrets blacks out, in all frames, each field that a secret was typed into and each text that holds one. The
 // caller undoes that after its picture, also when there is an error.
 func (o *op) coverSecrets(top *world) (uncover func(), err error) {
+	_, uncover, err = o.cover(top)
+	return uncover, err
+}
+
+// covering tells what a cover has found: each document, with the number of its texts that hold a secret.
+type covering map[*world]int
+
+func (o *op) cover(top *world) (found covering, uncover func(), err error) {
 	masker, id := o.tab.secrets.saved(), rand.Text()
 	var worlds []*world
 	uncover = func() {
@@ -169,7 +177,7 @@ func (o *op) coverSecrets(top *world) (uncover func(), err error) {
 		}
 	}
 	if masker == nil {
-		return uncover, nil
+		return nil, uncover, nil
 	}
 	// A frame that is still loading is drawn too, so these are not only the documents that are ready.
 	o.tab.mu.Lock()
@@ -179,34 +187,35 @@ func (o *op) coverSecrets(top *world) (uncover func(), err error) {
 		}
 	}
 	o.tab.mu.Unlock()
+	found = covering{}
 	for _, w := range worlds {
 		var failure error
 		if w.session != top.session {
 			failure = o.probe(w)
 		}
 		if failure == nil {
-			failure = o.coverIn(w, id, masker)
+			found[w], failure = o.coverIn(w, id, masker)
 		}
 		// An advertisement that hangs or reloads must not keep the picture from being taken.
 		if _, isSetback := errors.AsType[*setback](failure); w == top || !isSetback {
 			err = cmp.Or(err, failure)
 		}
 	}
-	return uncover, err
+	return found, uncover, err
 }
 
-func (o *op) coverIn(w *world, id string, masker *vault.Masker) error {
+func (o *op) coverIn(w *world, id string, masker *vault.Masker) (int, error) {
 	if _, err := o.adoptClosedRoots(w, true); err != nil {
-		return err
+		return 0, err
 	}
 	// Not through call, which would have masked them already.
 	answer, err := await(o, w.send("textsToCover", id))
 	if err != nil {
-		return err
+		return 0, err
 	}
 	var texts []string
 	if answer.Result == nil || json.Unmarshal(answer.Result.Value, &texts) != nil {
-		return fault.New(fault.Internal, "the page could not be searched for secrets, so no picture was taken")
+		return 0, fault.New(fault.Internal, "the page could not be searched for secrets, so no picture was taken")
 	}
 	picked := []int{}
 	for i, text := range texts {
@@ -215,5 +224,5 @@ func (o *op) coverIn(w *world, id string, masker *vault.Masker) error {
 		}
 	}
 	_, err = call[any](o, w, "cover", id, picked)
-	return err
+	return len(picked), err
 }

@@ -24,6 +24,8 @@ type flow struct {
 	at, next int
 	// wasPassed is set when an answer has gone on without the current step.
 	wasPassed bool
+	// wasAbsent is set when the flow has gone on without it, for whatever reason.
+	wasAbsent bool
 }
 
 // loop is a loop that is under way.
@@ -120,6 +122,7 @@ func (f *flow) steer(step macro.Step) (bool, error) {
 
 // pass goes on without a step. For one that opens a block, that is without the block.
 func (f *flow) pass(step macro.Step) {
+	f.wasAbsent = true
 	switch step.Type {
 	case macro.While:
 		f.leaveLoop()

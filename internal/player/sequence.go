@@ -42,9 +42,20 @@ const (
 type Director interface {
 	// Cue is called before a step. An error fails the step.
 	Cue(ctx context.Context, at Spot) (Cue, error)
-	// Played is called after each step that was cued, with its error. It may use the page. A call gets the error of the
-	// step in it that failed.
-	Played(ctx context.Context, at Spot, err error)
+	// Played is called after each step that was cued, and may use the page. A call gets the error of the step in it
+	// that failed.
+	Played(ctx context.Context, at Spot, outcome Outcome)
+}
+
+// Outcome is what has come of a step.
+type Outcome struct {
+	Err error
+	// IsSoft is set for an error after which the steps go on.
+	IsSoft bool
+	// WasAbsent is set for an optional step that has found no element.
+	WasAbsent bool
+	// Expected and Actual are set for an assertion.
+	Expected, Actual string
 }
 
 // Sequence plays several macros in one page with one set of variables, as the parts of a test are.
@@ -101,6 +112,7 @@ func (f *flow) direct(step macro.Step) error {
 	if f.place = cue.Place; cue.TimeoutMs > 0 {
 		step.Options.TimeoutMs = cue.TimeoutMs
 	}
+	f.wasAbsent = false
 	switch {
 	case err != nil || cue.Omit:
 	case cue.Finding == AsWritten:
@@ -109,7 +121,7 @@ func (f *flow) direct(step macro.Step) error {
 		f.IsLive = cue.Finding == Explaining
 		err = f.attempt(step)
 	}
-	f.director.Played(f.ctx, at, err)
+	f.director.Played(f.ctx, at, Outcome{Err: err, WasAbsent: f.wasAbsent})
 	return err
 }
 

@@ -27,7 +27,7 @@ type Evidence string
 const (
 	// Everything is a screenshot of each step, the console, the network and a video. It is the default.
 	Everything Evidence = "all"
-	// OfFailures keeps nothing of a test that passes, and takes no picture until one has failed.
+	// OfFailures takes a picture only of a failure. Of a test that passes it keeps only the files that its commands save.
 	OfFailures Evidence = "failures"
 )
 

@@ -21,6 +21,8 @@ type ImportArgs struct {
 	Archive       []string   `json:"archive,omitempty"`
 	DeleteActions []string   `json:"deleteActions,omitempty"`
 	DeleteFolders [][]string `json:"deleteFolders,omitempty"`
+	// ByIDOnly makes a new test of each that has no id of this project, even where its folder has one of that title.
+	ByIDOnly bool `json:"byIdOnly,omitempty"`
 	// DryRun tells what would change, and changes nothing.
 	DryRun bool `json:"dryRun,omitempty"`
 }
@@ -201,7 +203,7 @@ func (im *importer) takeTests(args ImportArgs) error {
 	// spare holds the tests that none names by id, under their folder and title.
 	byID, spare := map[string]TestInfo{}, map[[2]string][]TestInfo{}
 	for _, info := range im.allTests() {
-		if byID[info.ID] = info; !named[info.ID] && !slices.Contains(args.Archive, info.ID) {
+		if byID[info.ID] = info; !args.ByIDOnly && !named[info.ID] && !slices.Contains(args.Archive, info.ID) {
 			key := [2]string{info.FolderID, store.Fold(info.Title)}
 			spare[key] = append(spare[key], info)
 		}

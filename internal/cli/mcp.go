@@ -42,7 +42,12 @@ func mcpCommand(o *options) *cobra.Command {
 			// So that the options page shows this process before its first call.
 			e.link.Start()
 		}
-		server := mcpserver.New(mcpserver.Backend{Version: version(), Jobs: e.jobs, Driver: e.driver, Workspace: e.workspace(), Caller: workspace.Owner}, chosen)
+		tests, err := o.tester(e)
+		if err != nil {
+			return err
+		}
+		defer tests.Close()
+		server := mcpserver.New(mcpserver.Backend{Version: version(), Jobs: e.jobs, Driver: e.driver, Workspace: e.workspace(), Caller: workspace.Owner, Tester: tests}, chosen)
 		session, err := server.Connect(command.Context(), &mcp.StdioTransport{MaxLineLength: mcpserver.MaxMessageBytes}, nil)
 		if err != nil {
 			return err

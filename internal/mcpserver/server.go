@@ -12,6 +12,7 @@ import (
 	"rote/internal/jobs"
 	"rote/internal/macro"
 	"rote/internal/page"
+	"rote/internal/tester"
 	"rote/internal/workspace"
 )
 
@@ -57,6 +58,7 @@ type Backend struct {
 	// Workspace is called as Caller.
 	Workspace *workspace.Service
 	Caller    workspace.Caller
+	Tester    *tester.Tester
 
 	chosen []Toolset
 }
@@ -96,7 +98,7 @@ func New(backend Backend, chosen []Toolset) *mcp.Server {
 }
 
 func allTools() []tool {
-	return slices.Concat(tabTools(), snapshotTools(), actionTools(), evidenceTools(), macroTools(), runTools(), lookTools(), workspaceTools())
+	return slices.Concat(tabTools(), snapshotTools(), actionTools(), evidenceTools(), macroTools(), runTools(), lookTools(), workspaceTools(), executionTools())
 }
 
 func instructions(chosen []Toolset) string {

@@ -179,3 +179,15 @@ func save(path string, write func(io.Writer) error) error {
 	}
 	return os.Rename(partial.Name(), path)
 }
+
+// Prepare checks that a report can be saved at a path, and deletes an old one there, which would pass for the new
+// one if the process were killed.
+func Prepare(path string) error {
+	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
+		return errors.New("it is a folder, a link or a device, and not a file")
+	}
+	if err := save(path, func(io.Writer) error { return nil }); err != nil {
+		return err
+	}
+	return os.Remove(path)
+}

@@ -1,0 +1,45 @@
+package cli
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"rote/internal/executor"
+	"rote/internal/files"
+	"rote/internal/llm"
+	"rote/internal/tester"
+	"rote/internal/workspace"
+)
+
+// tester must be closed before the engine, whose browser its cleanups need.
+func (o *options) tester(e *engine) (*tester.Tester, error) {
+	artifacts, err := filepath.Abs(cmp.Or(os.Getenv("ROTE_ARTIFACTS"), os.Getenv("SMARTT_ARTIFACTS_DIR"), filepath.Join(o.home, "artifacts")))
+	if err != nil {
+		return nil, err
+	}
+	return tester.New(tester.Options{
+		Workspace: e.workspace(), Caller: workspace.Owner, Artifacts: artifacts, Locks: filepath.Join(o.home, "locks", "tests"),
+		NewExecutor: func(dir string) (tester.Executor, error) {
+			policy, err := files.New(o.folders, o.home)
+			if err != nil {
+				return nil, err
+			}
+			model, err := llm.FromEnv()
+			return executor.New(e.driver, executor.Options{Artifacts: dir, Files: policy, Model: model, MailAccount: e.jobs.MailAccount}), err
+		},
+	}), nil
+}
+
+func (o *options) usingTester(run func(*cobra.Command, []string, *tester.Tester) error) func(*cobra.Command, []string) error {
+	return o.using(func(command *cobra.Command, args []string, e *engine) error {
+		t, err := o.tester(e)
+		if err != nil {
+			return err
+		}
+		defer t.Close()
+		return run(command, args, t)
+	})
+}

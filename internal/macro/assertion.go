@@ -2,6 +2,7 @@ package macro
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -23,12 +24,23 @@ const (
 	AssertUnchecked     AssertKind = "unchecked"
 	AssertEnabled       AssertKind = "enabled"
 	AssertDisabled      AssertKind = "disabled"
+	AssertTextMatches   AssertKind = "textMatches"
+	AssertValueMatches  AssertKind = "valueMatches"
+	AssertURLMatches    AssertKind = "urlMatches"
+	AssertTitleMatches  AssertKind = "titleMatches"
+	AssertAttrExists    AssertKind = "attrExists"
+	AssertAttrEquals    AssertKind = "attrEquals"
+	AssertAttrContains  AssertKind = "attrContains"
+	AssertAttrMatches   AssertKind = "attrMatches"
+	AssertThat          AssertKind = "that"
 )
 
 // Assertion is the value of an assert step.
 type Assertion struct {
 	Kind AssertKind
-	// Arg is what follows the colon, still a template. Only valueEquals keeps white space around it.
+	// Not is set for the opposite of Kind, as in notTextContains. What it is about must be there all the same.
+	Not bool
+	// Arg is what follows the colon, still a template. Only valueEquals and attrEquals keep white space around it.
 	Arg string
 }
 
@@ -36,56 +48,165 @@ type assertSpec struct {
 	kind   AssertKind
 	target presence
 	// arg is optional where the colon must be there but what follows may be empty.
-	arg   presence
-	about string
+	arg       presence
+	negatable bool
+	about     string
 }
 
 var assertTable = []assertSpec{
-	{AssertExists, required, none, "a visible element matches"},
-	{AssertNotExists, required, none, "no visible element matches"},
-	{AssertTextContains, optional, required, "the text of the element, or of the page, contains X"},
-	{AssertTextEquals, required, optional, "the element's whole text is X"},
-	{AssertValueEquals, required, optional, "the field holds X"},
-	{AssertURLContains, none, required, "the tab's URL contains X"},
-	{AssertTitleContains, none, required, "the tab's title contains X"},
-	{AssertCount, required, required, "X visible elements match"},
-	{AssertChecked, required, none, "the element is on"},
-	{AssertUnchecked, required, none, "the element is off"},
-	{AssertEnabled, required, none, "the element can be used"},
-	{AssertDisabled, required, none, "the element cannot be used"},
+	{AssertExists, required, none, false, "a visible element matches"},
+	{AssertNotExists, required, none, false, "no visible element matches"},
+	{AssertTextContains, optional, required, true, "the text of the element, or of the page, contains X"},
+	{AssertTextEquals, required, optional, true, "the element's whole text is X"},
+	{AssertTextMatches, optional, required, true, "the regular expression X is found in the text"},
+	{AssertValueEquals, required, optional, true, "the field holds X"},
+	{AssertValueMatches, required, required, true, "X is found in the field"},
+	{AssertURLContains, none, required, true, "the tab's URL contains X"},
+	{AssertURLMatches, none, required, true, "X is found in the URL"},
+	{AssertTitleContains, none, required, true, "the tab's title contains X"},
+	{AssertTitleMatches, none, required, true, "X is found in the title"},
+	{AssertAttrExists, required, none, true, "the element has the attribute `options.attr`"},
+	{AssertAttrEquals, required, optional, true, "that attribute is X"},
+	{AssertAttrContains, required, required, true, "it contains X"},
+	{AssertAttrMatches, required, required, true, "X is found in it"},
+	{AssertCount, required, required, false, "X visible elements match"},
+	{AssertChecked, required, none, false, "the element is on"},
+	{AssertUnchecked, required, none, false, "the element is off"},
+	{AssertEnabled, required, none, false, "the element can be used"},
+	{AssertDisabled, required, none, false, "the element cannot be used"},
+	{AssertThat, none, required, false, "the condition X holds"},
+}
+
+// words gives the kind as it is written, and its opposite if it has one.
+func (a assertSpec) words() []string {
+	if a.negatable {
+		return []string{string(a.kind), Assertion{Kind: a.kind, Not: true}.Word()}
+	}
+	return []string{string(a.kind)}
 }
 
 func (k AssertKind) spec() (assertSpec, bool) {
-	i := slices.IndexFunc(assertTable, func(spec assertSpec) bool { return spec.kind == k })
+	i := slices.IndexFunc(assertTable, func(spec assertSpec) bool { return slices.Contains(spec.words(), string(k)) })
 	if i < 0 {
 		return assertSpec{}, false
 	}
 	return assertTable[i], true
 }
 
+// IsPattern reports whether the kind takes a regular expression.
+func (k AssertKind) IsPattern() bool { return strings.HasSuffix(string(k), "Matches") }
+
+// ReadsAttr reports whether the kind is about the attribute that options.attr names.
+func (k AssertKind) ReadsAttr() bool { return strings.HasPrefix(string(k), "attr") }
+
+// ReadsText reports whether the kind is about the text of an element or of the page.
+func (k AssertKind) ReadsText() bool { return strings.HasPrefix(string(k), "text") }
+
+// Word gives what stands before the colon.
+func (a Assertion) Word() string {
+	if word := string(a.Kind); a.Not {
+		return "not" + strings.ToUpper(word[:1]) + word[1:]
+	}
+	return string(a.Kind)
+}
+
 // ParseAssertion reads the value of an assert step before it is filled. An empty value means exists.
 func ParseAssertion(value string) (Assertion, error) {
 	word, arg, colon := strings.Cut(cmp.Or(value, string(AssertExists)), ":")
 	kind := AssertKind(strings.TrimSpace(word))
-	if kind != AssertValueEquals {
+	spec, known := kind.spec()
+	if spec.kind != AssertValueEquals && spec.kind != AssertAttrEquals {
 		arg = strings.TrimSpace(arg)
 	}
-	spec, known := kind.spec()
 	switch {
 	case !known:
-		kinds := each(assertTable, func(spec assertSpec) AssertKind { return spec.kind })
-		return Assertion{}, invalid("unknown assertion %s%s", quote(word), suggest(word, kinds))
+		// Other tools say textNotContains.
+		if before, after, found := strings.Cut(word, "Not"); found {
+			return Assertion{}, unknownAssertion(word, "not"+before+after)
+		}
+		return Assertion{}, unknownAssertion(word, word)
 	case spec.arg == none && colon:
 		return Assertion{}, invalid("the assertion %s takes nothing after it; the target says which element is meant", kind)
 	case spec.arg != none && !colon, spec.arg == required && arg == "":
 		return Assertion{}, invalid("the assertion %s checks nothing as it stands; write what is expected after %q", kind, kind+":")
 	}
-	t, err := parseTemplate(arg)
-	if literal, ok := t.literal(); err == nil && ok && kind == AssertCount {
-		_, err = ParseCount(literal)
-	}
-	if err != nil {
+	a := Assertion{Kind: spec.kind, Not: kind != spec.kind, Arg: arg}
+	if err := a.checkArg(); err != nil {
 		return Assertion{}, err
 	}
-	return Assertion{Kind: kind, Arg: arg}, nil
+	return a, nil
+}
+
+func unknownAssertion(word, meant string) error {
+	return invalid("unknown assertion %s%s", quote(word), suggest(meant, slices.Concat(each(assertTable, assertSpec.words)...)))
+}
+
+func (a Assertion) checkArg() error {
+	t, err := parseTemplate(a.Arg)
+	literal, isLiteral := t.literal()
+	switch {
+	case err != nil:
+	case a.Kind == AssertCount && isLiteral:
+		_, err = ParseCount(literal)
+	case a.Kind.IsPattern() && len(a.Arg) > MaxPatternBytes:
+		err = tooMuch("the regular expression is longer than %d bytes", MaxPatternBytes)
+	case a.Kind.IsPattern():
+		_, err = CompilePattern(t.sketch())
+	case a.Kind == AssertThat:
+		var condition Condition
+		if condition, err = ParseCondition(a.Arg); err == nil && (condition.operator == nil || isLiteral) {
+			err = invalid(`"that" tests a variable, as in "that:{{response.status}} == 200"`)
+		}
+	}
+	return err
+}
+
+func (a Assertion) checkOptions(o Options) error {
+	switch {
+	case a.Kind.ReadsAttr() && o.Attr == "":
+		return invalid("assert %s needs options.attr, the name of the attribute", a.Word())
+	case !a.Kind.ReadsAttr() && o.Attr != "":
+		return invalid("assert %s does not read options.attr; for an attribute, write attrEquals, attrContains, attrMatches or attrExists", a.Word())
+	}
+	return nil
+}
+
+// CompilePattern reads the regular expression of an assertion.
+func CompilePattern(pattern string) (*regexp.Regexp, error) {
+	compiled, err := regexp.Compile(pattern)
+	if err != nil {
+		return nil, invalid("%s is not a regular expression (RE2, which has no lookaround and no backreferences): %s", quote(pattern), cut(strings.TrimPrefix(err.Error(), "error parsing regexp: ")))
+	}
+	return compiled, nil
+}
+
+// FillAssertion fills an assertion's Arg. In a regular expression, a variable stands for exactly its text.
+func (s Scope) FillAssertion(a Assertion) (_ Assertion, err error) {
+	if !a.Kind.IsPattern() {
+		a.Arg, err = s.Fill(a.Arg)
+		return a, err
+	}
+	t, err := parseTemplate(a.Arg)
+	if err != nil {
+		return a, err
+	}
+	var out patternWriter
+	if err := s.expand(t, &out); err != nil {
+		return a, err
+	}
+	if a.Arg = out.String(); strings.ReplaceAll(a.Arg, "(?:)", "") == "" {
+		return a, invalid("%s was given an empty pattern, which anything would match; check the row's data", a.Word())
+	}
+	return a, nil
+}
+
+type patternWriter struct{ plainWriter }
+
+func (w *patternWriter) data(value string, _ *expression) error {
+	if len(value) > MaxPatternBytes {
+		return tooMuch("has more than the %d bytes that may go into a pattern", MaxPatternBytes)
+	}
+	// As a group, so that a quantifier after it is about all of it.
+	w.WriteString("(?:" + regexp.QuoteMeta(value) + ")")
+	return nil
 }

@@ -73,11 +73,11 @@ func conditionRows() string {
 
 func assertionRows() string {
 	return markdownTable("value, target, passes when", assertTable, func(a assertSpec) []string {
-		form := string(a.kind)
+		forms := a.words()
 		if a.arg != none {
-			form += ":X"
+			forms[0] += ":X"
 		}
-		return []string{code(form), a.target.String(), a.about}
+		return []string{strings.Join(each(forms, code), ", "), a.target.String(), a.about}
 	})
 }
 
@@ -118,6 +118,12 @@ func limitRows() string {
 		{"a template", fmt.Sprintf("%d MiB as written, %d MiB once filled", MaxTemplateBytes>>20, MaxFilledBytes>>20)},
 		{"triggers of one macro", fmt.Sprint(MaxTriggers)},
 		{"a regular expression or URL pattern", fmt.Sprint(MaxPatternBytes, " bytes")},
+		{"headers of a request or mock", fmt.Sprintf("%d, of %d KiB each", MaxHeaders, MaxHeaderBytes>>10)},
+		{"the body of a request or mock, once filled", fmt.Sprint(MaxFilledBytes>>20, " MiB")},
+		{"the answer to a request", fmt.Sprintf("%d MiB, after %d redirects", MaxResponseBytes>>20, MaxRedirects)},
+		{"mocks in force at once", fmt.Sprint(MaxMocks)},
+		{"each side of a viewport", fmt.Sprint(MaxViewportSide)},
+		{"a test", fmt.Sprintf("%d steps, %d commands, %d MiB", MaxTestSteps, MaxSteps, MaxTestBytes>>20)},
 		{"`timeoutMs`", fmt.Sprint(MaxTimeoutMs)},
 		{"the milliseconds of a `wait`", fmt.Sprint(MaxWaitMs)},
 		{"inline data", fmt.Sprintf("%d rows, %d columns, %d cells", MaxInlineRows, MaxInlineColumns, MaxInlineCells)},

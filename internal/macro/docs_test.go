@@ -71,7 +71,15 @@ func goodMacros(t *testing.T) map[string]string {
 	}
 	for _, spec := range assertTable {
 		value := string(spec.kind) + map[presence]string{optional: ":", required: ":3"}[spec.arg]
-		texts = append(texts, `{"type": "assert", "value": "`+value+`"`+map[presence]string{required: ", " + aim}[spec.target]+`}`)
+		more := map[presence]string{required: ", " + aim}[spec.target]
+		if spec.kind == AssertThat {
+			value = "that:{{a}} == 3"
+		} else if spec.kind.ReadsAttr() {
+			more += `, "options": {"attr": "href"}`
+		}
+		for _, word := range spec.words() {
+			texts = append(texts, `{"type": "assert", "value": "`+word+strings.TrimPrefix(value, string(spec.kind))+`"`+more+`}`)
+		}
 	}
 	for _, block := range jsonBlock.FindAllStringSubmatch(Guide()+Reference(), -1) {
 		texts = append(texts, block[1])

@@ -52,6 +52,10 @@ func (s Step) defaultLabel() string {
 	switch {
 	case s.Options.To != nil:
 		words = append(words, `to "`+cut(s.Options.To.name())+`"`)
+	case s.Type == Request:
+		// A query may hold a key.
+		path, _, _ := strings.Cut(s.Value, "?")
+		words = append(words, s.Method(), cut(urlUser.ReplaceAllString(path, "//")))
 	case s.Type == SetVar:
 		words = append(words, cut(s.Stores()))
 	case spec.has(showsValue) && s.Value != "":
@@ -59,6 +63,8 @@ func (s Step) defaultLabel() string {
 	}
 	return strings.Join(words, " ")
 }
+
+var urlUser = regexp.MustCompile(`//[^/]*@`)
 
 var quotedAttribute = regexp.MustCompile(`=\s*(?:"([^"]+)"|'([^']+)')`)
 

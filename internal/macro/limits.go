@@ -40,6 +40,16 @@ const (
 	MaxTriggers = 100
 	// MaxPatternBytes bounds a regular expression and a URL pattern.
 	MaxPatternBytes = 2048
+	// MaxHeaders bounds the headers of a request or a mock, and MaxHeaderBytes the value of each.
+	MaxHeaders     = 100
+	MaxHeaderBytes = 64 << 10
+	// MaxResponseBytes bounds the body of the answer to a request, and MaxRedirects the way to it.
+	MaxResponseBytes = 4 << 20
+	MaxRedirects     = 10
+	// MaxMocks bounds the mocks that are in force at once.
+	MaxMocks = 200
+	// MaxViewportSide bounds a viewport's width and its height.
+	MaxViewportSide = 10_000
 	// MaxInlineRows bounds the rows of inline data.
 	MaxInlineRows = 200_000
 	// MaxInlineColumns bounds the columns of inline data.

@@ -53,6 +53,13 @@ type Options struct {
 	Text       string  `json:"text,omitempty"`
 	To         *Target `json:"to,omitempty"`
 	Vars       Vars    `json:"vars,omitempty"`
+	Soft       bool    `json:"soft,omitempty"`
+
+	Method  string            `json:"method,omitempty"`
+	Headers map[string]string `json:"headers,omitempty"`
+	// Body is text, or any other value that JSON holds.
+	Body   any    `json:"body,omitempty"`
+	Status Status `json:"status,omitempty"`
 
 	From string `json:"from,omitempty"`
 	// Recipient is options.to where that is text, as in the mail steps.

@@ -199,6 +199,12 @@ func (r *reader) options(n node) Options {
 			}
 		case *Vars:
 			*field = r.vars(value, path)
+		case *Status:
+			*field = Status(r.scalar(value, path))
+		case *map[string]string:
+			*field = r.headers(value, path)
+		case *any:
+			*field = value.value()
 		}
 	}
 	return options

@@ -45,7 +45,15 @@ func SoundsRisky(text string) bool {
 }
 
 // MaySend reports whether the step can make the application store something.
-func (s Step) MaySend() bool { return s.Type.MaySend() || s.Options.PressEnter }
+func (s Step) MaySend() bool {
+	if s.Type == Request {
+		return !IsSafeMethod(s.Method())
+	}
+	return s.Type.MaySend() || s.Options.PressEnter
+}
+
+// Prepares reports whether the step needs no page and changes none, so that it can stand before the first navigate.
+func (s Step) Prepares() bool { return s.Type == Comment || s.Type == Mock || s.Type == Viewport }
 
 // HasVariables reports whether the target may mean another element in each row.
 func (t *Target) HasVariables() bool {

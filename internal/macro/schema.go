@@ -157,7 +157,7 @@ func assertionPatterns(except presence) []string {
 	var patterns []string
 	for _, spec := range assertTable {
 		if spec.target != except {
-			patterns = append(patterns, string(spec.kind)+map[presence]string{none: `\s*$`, optional: `\s*:`, required: `\s*:\s*\S`}[spec.arg])
+			patterns = append(patterns, "(?:"+strings.Join(spec.words(), "|")+")"+map[presence]string{none: `\s*$`, optional: `\s*:`, required: `\s*:\s*\S`}[spec.arg])
 		}
 	}
 	return patterns
@@ -180,6 +180,10 @@ func optionsSchema() schema {
 			s = schema{"anyOf": []schema{ref("target"), ref("scalar")}}
 		case *Vars:
 			s = typed("object")
+		case *map[string]string:
+			s = schema{"type": "object", "additionalProperties": ref("scalar"), "maxProperties": MaxHeaders}
+		case *any:
+			s = schema{}
 		default:
 			s = ref("scalar")
 		}

@@ -52,7 +52,7 @@ func CheckSecretName(name string) error {
 }
 
 func misuse(secret string) error {
-	return fault.New(fault.Forbidden, "%s can only be typed: a secret may stand in the value of a type step, or in the options.vars of a call that types it", secret)
+	return fault.New(fault.Forbidden, "%s can only be typed: a secret may stand in the value of a type step, in the headers or body of a request, or in the options.vars of a call that uses it so", secret)
 }
 
 // RefuseSealed is an error for a value that holds a secret.
@@ -63,7 +63,7 @@ func RefuseSealed(value any) error {
 	return nil
 }
 
-// SealedValue is Value for the two places where a secret may stand. It gives a Sealed if there is one in the text.
+// SealedValue is Value for the places where a secret may stand. It gives a Sealed if there is one in the text.
 func (s Scope) SealedValue(template string) (any, error) {
 	t, err := parseTemplate(template)
 	if err != nil {

@@ -100,6 +100,7 @@ var stepTable = []stepSpec{
 	{
 		name: Assert, verb: "Assert", summary: "Fail the row unless something comes true in time.", target: optional,
 		value:   valueSpec{need: optional, about: "an assertion; `exists` by default"},
+		options: []string{"attr", "soft"},
 		example: `{"type": "assert", "value": "textContains:Order {{order}} shipped"}`,
 	},
 	{
@@ -150,6 +151,23 @@ var stepTable = []stepSpec{
 		name: Webhook, verb: "Post to a webhook", summary: "POST one JSON object: the row's columns, the macro's variables and the stored ones.", traits: sends,
 		value:   valueSpec{need: required, about: "an http or https URL", check: checkWebURL},
 		example: `{"type": "webhook", "value": "https://hooks.example/orders"}`,
+	},
+	{
+		name: Request, verb: "Request", summary: "Make an HTTP call with the page's cookies, and store `{status, headers, body}`.", traits: sends,
+		value:   valueSpec{need: required, about: "the URL, whole or relative", check: checkRequestURL},
+		options: []string{"method", "headers", "body", "status", "name"}, stores: "response",
+		example: `{"type": "request", "value": "/api/leads", "options": {"method": "POST", "body": {"name": "{{name}}"}, "status": 201, "name": "lead"}}`,
+	},
+	{
+		name: Mock, verb: "Mock", summary: "Answer the page's matching requests in the server's place, until the row or test ends.", traits: showsValue,
+		value:   valueSpec{need: required, about: "a URL or a path, where `*` stands for anything", check: checkMockPattern},
+		options: []string{"method", "headers", "body", "status"},
+		example: `{"type": "mock", "value": "/api/rates/*", "options": {"status": 503, "body": {"error": "closed"}}}`,
+	},
+	{
+		name: Viewport, verb: "Set the viewport to", summary: "Resize the page, until the row or test ends.", traits: showsValue,
+		value:   valueSpec{need: required, about: "`WIDTHxHEIGHT` in CSS pixels", check: checkBy(ParseSize)},
+		example: `{"type": "viewport", "value": "390x844"}`,
 	},
 	{
 		name: RunJS, verb: "Run JavaScript", summary: "Run code in the page and store what it returns.", traits: sends,

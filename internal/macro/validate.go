@@ -63,6 +63,7 @@ func (s Step) check(names map[string]bool, report func(error)) {
 	s.checkOptions(spec, note)
 	note(checkPointer(s.Options))
 	note(s.checkMail(spec))
+	s.checkHTTP(note)
 	if s.Type == AIDecide && !failed {
 		note(at("the answer is stored under the question unless options.name is set", checkName(s.Stores())))
 	}
@@ -77,6 +78,7 @@ func (s Step) check(names map[string]bool, report func(error)) {
 var otherNames = map[string]StepType{
 	"goto": Navigate, "open": Navigate, "visit": Navigate, "fill": Type, "input": Type, "press": Keypress, "sleep": Wait,
 	"doubleclick": DblClick, "uncheck": Check, "refresh": Reload, "evaluate": RunJS, "repeat": Loop,
+	"http": Request, "fetch": Request, "api": Request, "route": Mock, "intercept": Mock, "stub": Mock, "resize": Viewport, "expect": Assert,
 	"endwhile": EndLoop, "endforeach": EndLoop,
 }
 
@@ -104,8 +106,11 @@ func (s Step) checkValue(spec stepSpec) error {
 		if err != nil {
 			return err
 		}
+		if err := assertion.checkOptions(s.Options); err != nil {
+			return err
+		}
 		kind, _ := assertion.Kind.spec()
-		subject, target = "assert "+string(kind.kind), kind.target
+		subject, target = "assert "+assertion.Word(), kind.target
 	case If, While:
 		condition, err := ParseCondition(s.Value)
 		if err != nil {
@@ -196,19 +201,26 @@ func (s Step) templates() []string {
 			all = append(all, text)
 		}
 	}
-	if s.Type == Type {
-		all = append(all, s.Value)
+	switch s.Type {
+	case Type:
+		return append(all, s.Value)
+	case Request:
+		return append(all, s.Options.httpTemplates()...)
+	default:
+		return all
 	}
-	return all
 }
 
-// openTemplates lists those in which no secret may stand: all but what is typed or handed to a call.
+// openTemplates lists those in which no secret may stand: all but what is typed, handed to a call, or put into the
+// headers or body of a request.
 func (s Step) openTemplates() []string {
 	o := s.Options
 	all := slices.Concat(s.Target.templates(), o.To.templates(), []string{o.Question, o.Text, o.From, o.Recipient, o.Subject, o.Contains})
 	switch {
 	case s.Type == ForEach:
 		return append(all, listTemplate(s.Value))
+	case s.Type == Mock:
+		return append(append(all, s.Value), o.httpTemplates()...)
 	case s.Type == Type || specs[s.Type].value.verbatim:
 		return all
 	default:

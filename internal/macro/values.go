@@ -36,6 +36,27 @@ func ParseCount(value string) (int, error) {
 	return int(count), nil
 }
 
+// Size is that of a viewport, in CSS pixels.
+type Size struct{ Width, Height int }
+
+var sizeForm = regexp.MustCompile(`^\s*([0-9]{1,9})\s*[xX×]\s*([0-9]{1,9})\s*$`)
+
+// ParseSize reads the value of a viewport step.
+func ParseSize(value string) (Size, error) {
+	var size Size
+	if match := sizeForm.FindStringSubmatch(value); match != nil {
+		size.Width, _ = strconv.Atoi(match[1])
+		size.Height, _ = strconv.Atoi(match[2])
+	}
+	switch {
+	case min(size.Width, size.Height) == 0:
+		return Size{}, invalid("%s is not a width and a height in pixels, such as 390x844", quote(value))
+	case max(size.Width, size.Height) > MaxViewportSide:
+		return Size{}, tooMuch("a side of %s is over the limit of %d pixels", quote(value), MaxViewportSide)
+	}
+	return size, nil
+}
+
 func checkBy[T any](parse func(string) (T, error)) func(string) error {
 	return func(value string) error {
 		_, err := parse(value)

@@ -4,7 +4,6 @@ import (
 	"github.com/chromedp/cdproto/fetch"
 	"github.com/chromedp/cdproto/network"
 
-	"rote/internal/browser"
 	"rote/internal/cdp"
 	"rote/internal/fault"
 	"rote/internal/origin"
@@ -25,21 +24,11 @@ func (p *Page) CheckURL(address string) error {
 	return err
 }
 
-// fence keeps a page, frame or worker from reaching an origin that is not allowed.
+// fence keeps a page, frame or worker from reaching an origin that is not allowed, and puts it behind the barrier.
 func (t *Tab) fence(s *cdp.Session) {
-	defer t.inheritBarrier(s)
-	if t.allow == nil {
+	if t.enlist(s); t.allow == nil {
 		return
 	}
-	browser.Fence(s, t.allow, func(e fetch.EventRequestPaused) {
-		t.update(func() {
-			if f := t.frames[e.FrameID]; e.ResourceType == network.ResourceTypeDocument && (f == nil || f.parent == nil) {
-				t.restricted = origin.Refusal(PlainURL(e.Request.URL))
-			} else if len(t.traffic.refusals) < maxRemembered && (e.ResourceType == "XHR" || e.ResourceType == "Fetch" || e.ResourceType == "Document") {
-				t.traffic.refusals = append(t.traffic.refusals, string(fault.RestrictedPage)+": "+PlainURL(e.Request.URL)+" was blocked by --allow-origin")
-			}
-		})
-	})
 	// Interception does not see WebSockets. The first rule that fits an address counts.
 	var rules []*network.Conditions
 	for _, allowed := range t.allow.Sockets() {
@@ -49,6 +38,14 @@ func (t *Tab) fence(s *cdp.Session) {
 		rules = append(rules, &network.Conditions{URLPattern: other, Offline: true})
 	}
 	cdp.Send(s, network.EmulateNetworkConditionsByRule, network.EmulateNetworkConditionsByRuleParams{MatchedNetworkConditions: rules})
+}
+
+func (t *Tab) noteFenced(e fetch.EventRequestPaused) {
+	if f := t.frames[e.FrameID]; e.ResourceType == network.ResourceTypeDocument && (f == nil || f.parent == nil) {
+		t.restricted = origin.Refusal(PlainURL(e.Request.URL))
+	} else if len(t.traffic.refusals) < maxRemembered && (e.ResourceType == "XHR" || e.ResourceType == "Fetch" || e.ResourceType == "Document") {
+		t.traffic.refusals = append(t.traffic.refusals, string(fault.RestrictedPage)+": "+PlainURL(e.Request.URL)+" was blocked by --allow-origin")
+	}
 }
 
 type rawResponse struct {

@@ -104,6 +104,10 @@ var performers = map[macro.StepType]func(*flow, macro.Step, page.Query) error{
 	macro.Webhook:      (*flow).webhook,
 	macro.AIDecide:     (*flow).decide,
 
+	macro.Request:  (*flow).request,
+	macro.Mock:     (*flow).mock,
+	macro.Viewport: (*flow).setViewport,
+
 	macro.MailWait: (*flow).readMail,
 	macro.MailRead: (*flow).readMail,
 	macro.MailOTP:  (*flow).readMail,
@@ -125,7 +129,7 @@ func clicking(how page.Click) func(*flow, macro.Step, page.Query) error {
 }
 
 func (f *flow) navigate(step macro.Step, q page.Query) error {
-	address, err := f.scope().FillURL(step.Value)
+	address, err := f.address(step.Value)
 	if err != nil {
 		return err
 	}
@@ -138,7 +142,7 @@ func (f *flow) navigate(step macro.Step, q page.Query) error {
 func (f *flow) switchTab(step macro.Step, q page.Query) error {
 	switch step.Value {
 	case "new":
-		return f.Page.OpenTab(f.ctx)
+		return f.Page.OpenLikeTab(f.ctx)
 	case "close":
 		return f.Page.CloseTab(f.ctx, q.Timeout)
 	default:
@@ -276,16 +280,4 @@ func (f *flow) waitFor(step macro.Step, q page.Query) error {
 		return f.Page.WaitFor(f.ctx, page.Query{Target: q.Target, Timeout: q.Timeout}, page.Hidden)
 	}
 	return f.Page.WaitVisible(f.ctx, q)
-}
-
-func (f *flow) assert(step macro.Step, q page.Query) error {
-	assertion, err := macro.ParseAssertion(step.Value)
-	if err != nil {
-		return err
-	}
-	arg, err := f.scope().Fill(assertion.Arg)
-	if err != nil {
-		return err
-	}
-	return f.Page.Assert(f.ctx, q, assertion.Kind, arg)
 }

@@ -8,6 +8,7 @@ import { held } from "./handles";
 import { adoptPageFrame, adoptPageRoots, kit } from "./kit";
 import { forget } from "./memo";
 import { outline } from "./outline";
+import { wordsAround } from "./read";
 import { refOf } from "./refs";
 import { relocate } from "./relocate";
 import { lookAround } from "./scene";
@@ -42,10 +43,16 @@ const api = {
       ({ status }) => status === "ok",
       () => {
         const root = document.body ?? document.documentElement;
-        if (root && hasText(root, tidy(text))) return { status: "ok" };
+        if (root && hasText(root, tidy(text))) return { status: "ok", seen: wordsAround(root, tidy(text)) };
         return { status: "missing", seen: root ? shorten(lineOf(root).shown, 300) : "" };
       },
     ),
+
+  /** The page's text as it is shown and, where a style changes it, as it is written. */
+  pageTexts: () => {
+    const root = document.body ?? document.documentElement;
+    return root ? [...new Set([lineOf(root).shown, lineOf(root).written])] : [""];
+  },
 
   about: () => ({ url: location.href, title: document.title }),
 

@@ -7,6 +7,7 @@ import type { Answer } from "./types";
 import { valueOfField } from "./typing";
 
 const MAX_TABLE_CELLS = 1_000_000;
+const AROUND = 40;
 
 const hasValue = (element: Element): boolean => isEditable(element) || element instanceof HTMLSelectElement;
 
@@ -43,8 +44,25 @@ export function readAll(elements: Element[], attr: string): Answer {
   );
 }
 
+/** Some text that an element holds, with a few whole words on each side, so that no secret is cut in two. */
+export function wordsAround(element: Element, text: string): string {
+  const { shown, written } = lineOf(element);
+  const line = shown.includes(text) ? shown : written;
+  const at = line.indexOf(text);
+  const from = line.lastIndexOf(" ", Math.max(0, at - AROUND)) + 1;
+  const to = line.indexOf(" ", at + text.length + AROUND);
+  return (from > 0 ? "…" : "") + (to < 0 ? line.slice(from) : `${line.slice(from, to)}…`);
+}
+
+/** An attribute as it is written and, for an address, as the browser reads it. */
+function formsOf(element: Element, attr: string): string[] {
+  const value = element.getAttribute(attr);
+  if (value === null || (attr.toLowerCase() === "value" && isSecret(element))) return [];
+  return attr === "href" || attr === "src" ? [value, URL.parse(value, element.baseURI)?.href ?? value] : [value];
+}
+
 /** What an assertion can ask about. */
-export function stateOf(element: Element): Answer {
+export function stateOf(element: Element, attr?: string): Answer {
   const field = controlFor(element, hasValue) ?? element;
   const toggle = controlFor(element, isCheckable);
   const text = textOf(element);
@@ -58,6 +76,7 @@ export function stateOf(element: Element): Answer {
       secret: isSecret(field),
       checked: toggle && isChecked(toggle),
       disabled: isDisabled(element),
+      attr: attr ? formsOf(element, attr) : undefined,
     },
   };
 }

@@ -204,7 +204,7 @@ function act(element: Element, question: Question): Answer | Promise<Answer> {
     case "table":
       return readTable(element);
     case "state":
-      return stateOf(element);
+      return stateOf(element, want.attr);
     case "reveal":
       arm();
       bringIntoView(element);

@@ -50,7 +50,7 @@ export type Want =
   | { kind: "list"; attr: string }
   | { kind: "read"; attr: string }
   | { kind: "table" }
-  | { kind: "state" }
+  | { kind: "state"; attr?: string }
   | { kind: "reveal" }
   | { kind: "scroll"; scroll: Scroll }
   | { kind: "outline" }

@@ -12,7 +12,10 @@ import (
 var proseFiles embed.FS
 
 // Guide returns the Markdown that teaches an agent to write macros.
-func Guide() string { return render("guide.md") }
+func Guide() string { return unpadded.Replace(render("guide.md")) }
+
+// unpadded takes out of tables the padding that only a person would miss.
+var unpadded = strings.NewReplacer("\n| ", "\n|", " |\n| ", "|\n|", " |\n", "|\n", " | ", "|", "---", "-")
 
 // Reference returns the Markdown of docs/steps.md.
 func Reference() string { return render("steps.md") }
@@ -21,7 +24,7 @@ func Reference() string { return render("steps.md") }
 func render(page string) string {
 	tables := prose.FuncMap{
 		"locators": locatorRows, "builtins": builtinRows, "functions": functionRows, "conditions": conditionRows,
-		"assertions": assertionRows, "options": optionRows, "limits": limitRows,
+		"assertions": assertionRows, "assertionLines": assertionLines, "options": optionRows, "limits": limitRows,
 		"stepLines": stepLines, "stepIndex": stepIndex, "stepSections": stepSections,
 	}
 	var out strings.Builder
@@ -79,6 +82,15 @@ func assertionRows() string {
 		}
 		return []string{strings.Join(each(forms, code), ", "), a.target.String(), a.about}
 	})
+}
+
+// assertionLines is assertionRows for the guide, with a mark in the place of each opposite.
+func assertionLines() string {
+	return strings.Join(each(assertTable, func(a assertSpec) string {
+		form := code(string(a.kind) + map[bool]string{true: ":X"}[a.arg != none])
+		marks := map[bool]string{true: "*"}[a.negatable] + map[presence]string{none: " [no target]", optional: " [target?]"}[a.target]
+		return "- " + form + marks + ": " + a.about
+	}), "\n")
 }
 
 func optionRows() string {
@@ -149,10 +161,14 @@ func stepLines() string {
 		} else if s.stores != "" {
 			fields = append(fields, "options.name?: "+code(s.stores)+" by default")
 		}
-		if fields == nil {
-			return "- " + code(s.name) + ": " + s.summary
+		line := "- " + code(s.name)
+		if fields != nil {
+			line += " [" + strings.Join(fields, " | ") + "]"
 		}
-		return "- " + code(s.name) + " [" + strings.Join(fields, " | ") + "]: " + s.summary
+		if s.has(selfEvident) {
+			return line
+		}
+		return line + ": " + s.summary
 	}), "\n")
 }
 

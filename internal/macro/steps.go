@@ -80,6 +80,8 @@ const (
 	showsValue
 	// storesInValue marks a step whose value names the variable that it writes.
 	storesInValue
+	// selfEvident leaves the summary out of the guide, since the name says as much.
+	selfEvident
 )
 
 // stepSpec declares a step type. Validation, labels, the schema and the documents are all made from it.
@@ -142,17 +144,17 @@ var optionTable = []optionSpec{
 	{"clear", "false keeps what the field holds and adds the text at its end.", func(o *Options) any { return &o.Clear }},
 	{"button", "left (the default), middle or right.", func(o *Options) any { return &o.Button }},
 	{"modifiers", "Keys to hold meanwhile, as in Ctrl+Shift.", func(o *Options) any { return &o.Modifiers }},
-	{"attr", "What to read: text (the default), value, html, href or any other attribute. For assert, the attribute to check.", func(o *Options) any { return &o.Attr }},
+	{"attr", "An attribute. To extract, also text (the default), value or html.", func(o *Options) any { return &o.Attr }},
 	{"name", "The variable that the step writes.", func(o *Options) any { return &o.Name }},
 	{"question", "What the user is asked.", func(o *Options) any { return &o.Question }},
 	{"text", "What to enter into a prompt dialog.", func(o *Options) any { return &o.Text }},
 	{"to", "For drag, the target to drop on. For mail, text in a recipient's name or address.", func(o *Options) any { return targetOrText{&o.To, &o.Recipient} }},
 	{"vars", "Variables for the called macro. Each one that is text is a template.", func(o *Options) any { return &o.Vars }},
 	{"soft", "If the assertion is false, go on, and fail at the end.", func(o *Options) any { return &o.Soft }},
-	{"method", "The HTTP method. A request's is GET, or POST with a body; a mock answers any.", func(o *Options) any { return &o.Method }},
+	{"method", "Unless set, GET, or POST with a body; for a mock, any.", func(o *Options) any { return &o.Method }},
 	{"headers", "An object of HTTP headers.", func(o *Options) any { return &o.Headers }},
 	{"body", "Text, or an object or list to be sent as JSON.", func(o *Options) any { return &o.Body }},
-	{"status", "What a request expects: 2xx (the default), 201, `200,404` or any. What a mock gives: 200 (the default), another, or fail.", func(o *Options) any { return &o.Status }},
+	{"status", "What a request expects (2xx unless set; or 201, `200,404`, any), or a mock gives (200 unless set; or fail).", func(o *Options) any { return &o.Status }},
 	{"from", "Text in the sender's name or address.", func(o *Options) any { return &o.From }},
 	{"subject", "Text in the subject.", func(o *Options) any { return &o.Subject }},
 	{"account", "The mail account; `default` unless set.", func(o *Options) any { return &o.Account }},

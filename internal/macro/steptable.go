@@ -1,7 +1,7 @@
 package macro
 
 var (
-	variableName   = valueSpec{need: required, about: "the variable to store into", verbatim: true, check: checkName}
+	variableName   = valueSpec{need: required, about: "the variable to set", verbatim: true, check: checkName}
 	conditionValue = valueSpec{need: required, about: "a condition"}
 	fileName       = valueSpec{need: optional, about: "a name for the file"}
 	mailSubject    = valueSpec{need: optional, about: "the subject"}
@@ -10,13 +10,13 @@ var (
 
 var stepTable = []stepSpec{
 	{
-		name: Navigate, verb: "Go to", summary: "Open a URL in the current tab.", traits: showsValue,
+		name: Navigate, verb: "Go to", summary: "Open a URL in the current tab.", traits: selfEvident | showsValue,
 		value:   valueSpec{need: required, about: "the URL"},
 		example: `{"type": "navigate", "value": "https://shop.example/orders/{{order}}"}`,
 	},
-	{name: Back, verb: "Go back", summary: "Go one page back in the tab's history.", example: `{"type": "back"}`},
-	{name: Forward, verb: "Go forward", summary: "Go one page forward in the tab's history.", example: `{"type": "forward"}`},
-	{name: Reload, verb: "Reload", summary: "Load the current page again.", example: `{"type": "reload"}`},
+	{name: Back, verb: "Go back", summary: "Go one page back in the tab's history.", traits: selfEvident, example: `{"type": "back"}`},
+	{name: Forward, verb: "Go forward", summary: "Go one page forward in the tab's history.", traits: selfEvident, example: `{"type": "forward"}`},
+	{name: Reload, verb: "Reload", summary: "Load the current page again.", traits: selfEvident, example: `{"type": "reload"}`},
 	{
 		name: Tab, verb: "Tab", summary: "Move to the tab that an earlier step opened, open a blank one, or close this one.", traits: showsValue,
 		value:   valueSpec{need: optional, about: "`waitForNew` (the default), `new` or `close`", words: []string{"waitForNew", "new", "close"}},
@@ -27,26 +27,26 @@ var stepTable = []stepSpec{
 		example: `{"type": "frame", "target": {"locators": [{"kind": "css", "value": "iframe.editor"}]}}`,
 	},
 	{
-		name: Click, verb: "Click", summary: "Click an element.", target: required, traits: sends,
+		name: Click, verb: "Click", summary: "Click an element.", target: required, traits: selfEvident | sends,
 		options: []string{"button", "modifiers"},
 		example: `{"type": "click", "target": {"locators": [{"kind": "role", "value": "button:Save"}]}}`,
 	},
 	{
-		name: DblClick, verb: "Double-click", summary: "Click an element twice in quick succession.", target: required, traits: sends,
+		name: DblClick, verb: "Double-click", summary: "Click an element twice in quick succession.", target: required, traits: selfEvident | sends,
 		options: []string{"button", "modifiers"},
 		example: `{"type": "dblclick", "target": {"locators": [{"kind": "text", "value": "Untitled"}]}}`,
 	},
 	{
-		name: RightClick, verb: "Right-click", summary: "Click an element with the right button.", target: required,
+		name: RightClick, verb: "Right-click", summary: "Click an element with the right button.", traits: selfEvident, target: required,
 		example: `{"type": "rightclick", "target": {"locators": [{"kind": "text", "value": "report.pdf"}]}}`,
 	},
 	{
-		name: Hover, verb: "Hover over", summary: "Move the pointer onto an element.", target: required,
+		name: Hover, verb: "Hover over", summary: "Move the pointer onto an element.", traits: selfEvident, target: required,
 		options: []string{"modifiers"},
 		example: `{"type": "hover", "target": {"locators": [{"kind": "text", "value": "Account"}]}}`,
 	},
 	{
-		name: Drag, verb: "Drag", summary: "Drag an element onto another.", target: required, traits: sends,
+		name: Drag, verb: "Drag", summary: "Drag an element onto another.", target: required, traits: selfEvident | sends,
 		options: []string{"to"}, needs: "to",
 		example: `{"type": "drag", "target": {"locators": [{"kind": "id", "value": "#card"}]}, "options": {"to": {"locators": [{"kind": "id", "value": "#done"}]}}}`,
 	},
@@ -62,7 +62,7 @@ var stepTable = []stepSpec{
 		example: `{"type": "select", "target": {"locators": [{"kind": "label", "value": "Country"}]}, "value": "{{country}}"}`,
 	},
 	{
-		name: Check, verb: "Set", summary: "Turn a checkbox, radio button or switch on or off.", target: required, traits: sends,
+		name: Check, verb: "Set", summary: "Turn a checkbox, radio button or switch on or off.", target: required, traits: selfEvident | sends,
 		value:   valueSpec{need: optional, about: "`yes` (the default) or `no`; also true, on, 1, y, x and false, off, 0, n", check: checkBy(ParseYesNo)},
 		example: `{"type": "check", "target": {"locators": [{"kind": "label", "value": "Newsletter"}]}, "value": "no"}`,
 	},
@@ -93,7 +93,7 @@ var stepTable = []stepSpec{
 		example: `{"type": "wait", "value": "500"}`,
 	},
 	{
-		name: WaitFor, verb: "Wait for", summary: "Wait for an element to show, or to go.", target: required,
+		name: WaitFor, verb: "Wait for", summary: "Wait for an element to show, or to go.", target: required, traits: selfEvident,
 		value:   valueSpec{need: optional, about: "`visible` (the default) or `hidden`", words: []string{"visible", "hidden"}},
 		example: `{"type": "waitFor", "target": {"locators": [{"kind": "css", "value": ".spinner"}]}, "value": "hidden"}`,
 	},
@@ -104,7 +104,7 @@ var stepTable = []stepSpec{
 		example: `{"type": "assert", "value": "textContains:Order {{order}} shipped"}`,
 	},
 	{
-		name: Pause, verb: "Pause", summary: "Hold the run until it is told to continue.",
+		name: Pause, verb: "Pause", summary: "Hold the run until it is told to continue.", traits: selfEvident,
 		value:   valueSpec{need: optional, about: "a message for the user"},
 		example: `{"type": "pause", "value": "Sign in, then continue."}`,
 	},
@@ -129,7 +129,7 @@ var stepTable = []stepSpec{
 		example: `{"type": "extractTable", "target": {"locators": [{"kind": "css", "value": "table"}]}, "value": "rooms"}`,
 	},
 	{
-		name: SetVar, verb: "Set the variable", summary: "Store a value.",
+		name: SetVar, verb: "Set the variable", summary: "Store a value.", traits: selfEvident,
 		value:   valueSpec{need: optional, about: "what to store; a lone `{{x}}` keeps the type of x"},
 		options: []string{"name"}, needs: "name",
 		example: `{"type": "setVar", "value": "{{add(page, 1)}}", "options": {"name": "page"}}`,
@@ -139,7 +139,7 @@ var stepTable = []stepSpec{
 		example: `{"type": "screenshot", "value": "order-{{$row}}.png"}`,
 	},
 	{
-		name: Clipboard, verb: "Copy to the clipboard", summary: "Put text on the clipboard.",
+		name: Clipboard, verb: "Copy to the clipboard", summary: "Put text on the clipboard.", traits: selfEvident,
 		value:   valueSpec{need: required, about: "the text"},
 		example: `{"type": "clipboard", "value": "{{total}}"}`,
 	},
@@ -210,10 +210,10 @@ var stepTable = []stepSpec{
 		name: If, verb: "If", summary: "Run the steps up to `else` or `endIf` only when a condition holds.", target: optional, traits: showsValue, value: conditionValue,
 		example: `{"type": "if", "value": "{{amount}} > 100"}`,
 	},
-	{name: Else, verb: "Else", summary: "Begin the steps that run when the condition of `if` does not hold.", example: `{"type": "else"}`},
-	{name: EndIf, verb: "End if", summary: "Close an `if`.", example: `{"type": "endIf"}`},
+	{name: Else, verb: "Else", summary: "Begin the steps that run when the condition of `if` does not hold.", traits: selfEvident, example: `{"type": "else"}`},
+	{name: EndIf, verb: "End if", summary: "Close an `if`.", traits: selfEvident, example: `{"type": "endIf"}`},
 	{
-		name: Loop, verb: "Repeat", summary: "Run the steps up to `endLoop` a number of times.", traits: showsValue,
+		name: Loop, verb: "Repeat", summary: "Run the steps up to `endLoop` a number of times.", traits: selfEvident | showsValue,
 		value:   valueSpec{need: required, about: "how many times", check: checkCount(MaxLoopTurns, "turns")},
 		example: `{"type": "loop", "value": "{{copies}}"}`,
 	},
@@ -228,7 +228,7 @@ var stepTable = []stepSpec{
 		example: `{"type": "forEach", "value": "rooms", "options": {"name": "room"}}`,
 	},
 	{name: EndLoop, verb: "End loop", summary: "Close a `loop`, `while` or `forEach`.", example: `{"type": "endLoop"}`},
-	{name: Break, verb: "Leave the loop", summary: "Leave the innermost loop.", example: `{"type": "break"}`},
+	{name: Break, verb: "Leave the loop", summary: "Leave the innermost loop.", traits: selfEvident, example: `{"type": "break"}`},
 	{
 		name: Call, verb: "Call", summary: "Run the steps of a saved macro. It sees its own `vars`, then the caller's variables, then `options.vars`, the later winning; the caller sees what it stores.", traits: showsValue,
 		value:   valueSpec{need: required, about: "the macro's name or id; not a template", verbatim: true, check: checkCallee},
@@ -236,7 +236,7 @@ var stepTable = []stepSpec{
 		example: `{"type": "call", "value": "Sign in", "options": {"vars": {"user": "{{email}}"}}}`,
 	},
 	{
-		name: Comment, verb: "Comment", summary: "A note for readers.",
+		name: Comment, verb: "Comment", summary: "A note for readers.", traits: selfEvident,
 		value:   valueSpec{need: optional, about: "any text; not a template", verbatim: true},
 		example: `{"type": "comment", "value": "The form resets itself after saving."}`,
 	},

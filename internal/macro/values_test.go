@@ -66,11 +66,11 @@ func wantParsed[T any](t *testing.T, parse func(string) (T, error), cases map[st
 
 func TestParseAssertion(t *testing.T) {
 	wantParsed(t, ParseAssertion, map[string]string{
-		"":                       "{exists }",
-		"textContains: at 9:30 ": "{textContains at 9:30}",
-		"valueEquals: a ":        "{valueEquals  a }",
-		"textEquals:":            "{textEquals }",
-		"count:{{n}}":            "{count {{n}}}",
+		"":                       "{exists false }",
+		"textContains: at 9:30 ": "{textContains false at 9:30}",
+		"valueEquals: a ":        "{valueEquals false  a }",
+		"textEquals:":            "{textEquals false }",
+		"count:{{n}}":            "{count false {{n}}}",
 		"count:few":              "error: not a whole number",
 		"textcontains:a":         `error: did you mean "textContains"?`,
 		"textEquals":             "error: checks nothing",

@@ -19,8 +19,8 @@ import (
 	"rote/internal/macro"
 )
 
-// Request is an HTTP call that Rote makes itself, with the browser's cookies.
-type Request struct {
+// Call is an HTTP request that Rote makes itself, with the browser's cookies.
+type Call struct {
 	// URL may be relative to the current page.
 	URL, Method string
 	macro.Message
@@ -28,7 +28,7 @@ type Request struct {
 	Timeout time.Duration
 }
 
-// Response tells how far a Request came. It is filled in as far as it is known when there is an error too.
+// Response tells how far a Call came. It is filled in as far as it is known when there is an error too.
 type Response struct {
 	// WasSent is set once a server may have had the request, and Status is 0 until the last has answered.
 	WasSent bool
@@ -50,7 +50,7 @@ var transport = &http.Transport{
 }
 
 // Request makes the call and follows its redirects. A status that is not expected is an error.
-func (p *Page) Request(ctx context.Context, r Request) (Response, error) {
+func (p *Page) Request(ctx context.Context, r Call) (Response, error) {
 	o := p.begin(ctx, r.Timeout)
 	p.NoteCheck("status "+r.Expect.Expected(), "")
 	// The cookies of a login may be on their way.
@@ -58,7 +58,7 @@ func (p *Page) Request(ctx context.Context, r Request) (Response, error) {
 		return Response{}, err
 	}
 	o.began = time.Now()
-	x := exchange{op: o, Request: r}
+	x := exchange{op: o, Call: r}
 	err := x.run()
 	if x.Status != 0 {
 		p.NoteCheck("status "+r.Expect.Expected(), fmt.Sprint("status ", x.Status))
@@ -73,7 +73,7 @@ func (p *Page) Request(ctx context.Context, r Request) (Response, error) {
 // exchange is a request on its way through redirects, each of which changes it.
 type exchange struct {
 	*op
-	Request
+	Call
 	Response
 	address      *url.URL
 	isRedirected bool
@@ -104,7 +104,7 @@ func (x *exchange) run() error {
 			return nil
 		}
 		if status == http.StatusSeeOther && x.Method != http.MethodHead || (status <= http.StatusFound && x.Method == http.MethodPost) {
-			x.Method, x.Request.Body = http.MethodGet, nil
+			x.Method, x.Call.Body = http.MethodGet, nil
 			delete(x.Headers, "Content-Type")
 		}
 		x.Status, x.isRedirected = 0, true
@@ -165,7 +165,7 @@ func (x *exchange) aim(to string) error {
 func (x *exchange) build(ctx context.Context) (*http.Request, error) {
 	origin := originOf(x.address)
 	var body strings.Builder
-	for _, piece := range x.Request.Body {
+	for _, piece := range x.Call.Body {
 		text := piece.Text
 		if piece.Secret != "" {
 			value, err := x.unsealForCall(macro.Sealed{piece}, origin)

@@ -52,7 +52,7 @@ func (f *flow) request(step macro.Step, q page.Query) error {
 	if err != nil {
 		return err
 	}
-	answer, err := f.Page.Request(f.ctx, page.Request{URL: address, Method: step.Method(), Message: message, Expect: step.Options.Status, Timeout: q.Timeout})
+	answer, err := f.Page.Request(f.ctx, page.Call{URL: address, Method: step.Method(), Message: message, Expect: step.Options.Status, Timeout: q.Timeout})
 	wrote := answer.WasSent && step.MaySend()
 	if wrote {
 		f.sent, f.session.hasPosted = true, true

@@ -2,7 +2,7 @@
 import { childElements, isVisible, styleOf } from "./dom";
 import { roleOf } from "./roles";
 import { brief, controlFor, isCheckable, isChecked, isDisabled, isEditable, isSecret, isTextField } from "./state";
-import { lineOf, tidy, wordingOf } from "./text";
+import { lineOf, shorten, tidy, wordingOf } from "./text";
 import type { Answer } from "./types";
 import { valueOfField } from "./typing";
 
@@ -44,14 +44,13 @@ export function readAll(elements: Element[], attr: string): Answer {
   );
 }
 
-/** Some text that an element holds, with a few whole words on each side, so that no secret is cut in two. */
+/** Some text that an element holds, with a few words on each side. */
 export function wordsAround(element: Element, text: string): string {
   const { shown, written } = lineOf(element);
   const line = shown.includes(text) ? shown : written;
   const at = line.indexOf(text);
-  const from = line.lastIndexOf(" ", Math.max(0, at - AROUND)) + 1;
-  const to = line.indexOf(" ", at + text.length + AROUND);
-  return (from > 0 ? "…" : "") + (to < 0 ? line.slice(from) : `${line.slice(from, to)}…`);
+  const from = Math.max(line.lastIndexOf(" ", Math.max(0, at - AROUND)) + 1, at - 4 * AROUND);
+  return (from > 0 ? "…" : "") + shorten(line.slice(from, from + 1000).toWellFormed(), 300);
 }
 
 /** An attribute as it is written and, for an address, as the browser reads it. */

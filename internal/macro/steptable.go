@@ -159,7 +159,7 @@ var stepTable = []stepSpec{
 		example: `{"type": "request", "value": "/api/leads", "options": {"method": "POST", "body": {"name": "{{name}}"}, "status": 201, "name": "lead"}}`,
 	},
 	{
-		name: Mock, verb: "Mock", summary: "Answer the page's matching requests in the server's place, until the row or test ends.", traits: showsValue,
+		name: Mock, verb: "Mock", summary: "Answer the page's matching requests, until the row or test ends.", traits: showsValue,
 		value:   valueSpec{need: required, about: "a URL or a path, where `*` stands for anything", check: checkMockPattern},
 		options: []string{"method", "headers", "body", "status"},
 		example: `{"type": "mock", "value": "/api/rates/*", "options": {"status": 503, "body": {"error": "closed"}}}`,
@@ -218,7 +218,7 @@ var stepTable = []stepSpec{
 		example: `{"type": "loop", "value": "{{copies}}"}`,
 	},
 	{
-		name: While, verb: "While", summary: "Run the steps up to `endLoop` for as long as a condition holds.", target: optional, traits: showsValue, value: conditionValue,
+		name: While, verb: "While", summary: "Run the steps up to `endLoop` for as long as a condition holds.", target: optional, traits: selfEvident | showsValue, value: conditionValue,
 		example: `{"type": "while", "target": {"locators": [{"kind": "text", "value": "Show more"}]}, "value": "exists"}`,
 	},
 	{

@@ -1,5 +1,3 @@
-import { asserting } from "./asserting";
-import { calls } from "./calls";
 import { choosing } from "./choosing";
 import { dialogs } from "./dialogs";
 import { files } from "./files";
@@ -14,8 +12,6 @@ import type { Scene } from "./scene";
 import { typing } from "./typing";
 
 export const themes: Record<string, Scene[]> = {
-  asserting,
-  calls,
   choosing,
   dialogs,
   files,

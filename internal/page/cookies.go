@@ -46,7 +46,7 @@ func (o *op) keepCookies(from *url.URL, cookies []*http.Cookie) error {
 			continue
 		}
 		params := network.SetCookieParams{
-			Name: cookie.Name, Value: cookie.Value, URL: originOf(from), Domain: domain, Path: cookie.Path,
+			Name: cookie.Name, Value: cookie.Value, URL: originOfURL(from), Domain: domain, Path: cookie.Path,
 			Secure: &cookie.Secure, HTTPOnly: &cookie.HttpOnly, SameSite: sameSites[cookie.SameSite],
 		}
 		if cookie.Quoted {

@@ -81,20 +81,21 @@ func (o *op) spread(l *layer) error {
 	return nil
 }
 
-// ClearMocks ends the run's mocks, and warns of each that has answered nothing.
-func (p *Page) ClearMocks() {
+// ClearMocks ends the run's mocks, and names those that have answered nothing.
+func (p *Page) ClearMocks() (unused []string) {
 	l := p.mockLayer()
 	if l == nil {
-		return
+		return nil
 	}
 	l.lift()
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for _, m := range l.mocks {
 		if !m.wasUsed {
-			p.warn("the mock for " + m.String() + " has answered no request; check its pattern, and that it stands before the step that makes the request")
+			unused = append(unused, m.String())
 		}
 	}
+	return unused
 }
 
 func (l *layer) add(m Mock) error {

@@ -132,8 +132,8 @@ func parseLeniently(address string) *url.URL {
 	return parsed
 }
 
-// originOf spells an origin as a browser does.
-func originOf(address *url.URL) string {
+// originOfURL spells an origin as a browser does.
+func originOfURL(address *url.URL) string {
 	own := map[string]string{"http": ":80", "https": ":443"}[address.Scheme]
 	return address.Scheme + "://" + strings.TrimSuffix(strings.ToLower(address.Host), own)
 }
@@ -149,7 +149,7 @@ func (x *exchange) aim(to string) error {
 	if next.Host == "" || (next.Scheme != "http" && next.Scheme != "https") {
 		return fault.New(fault.RestrictedPage, "Rote requests only http and https addresses, not %q", x.tab.secrets.hide(PlainURL(next.String())))
 	}
-	if x.isRedirected && originOf(next) != originOf(x.address) {
+	if x.isRedirected && originOfURL(next) != originOfURL(x.address) {
 		delete(x.Headers, "Authorization")
 		delete(x.Headers, "Cookie")
 	}
@@ -158,12 +158,12 @@ func (x *exchange) aim(to string) error {
 		return fault.New(fault.LimitExceeded, "the URL is longer than %d bytes", MaxURLBytes)
 	}
 	// The host as the request will go to it, whatever else a browser might read into the address.
-	return x.CheckURL(originOf(next) + next.EscapedPath())
+	return x.CheckURL(originOfURL(next) + next.EscapedPath())
 }
 
 // build makes the request for the current hop, whose origin decides which secrets it may hold.
 func (x *exchange) build(ctx context.Context) (*http.Request, error) {
-	origin := originOf(x.address)
+	origin := originOfURL(x.address)
 	var body strings.Builder
 	for _, piece := range x.Call.Body {
 		text := piece.Text

@@ -43,7 +43,6 @@ func (f *flow) assert(step macro.Step, q page.Query) error {
 }
 
 func (f *flow) request(step macro.Step, q page.Query) error {
-	f.Page.NoteCheck("", "")
 	address, err := f.address(step.Value)
 	if err != nil {
 		return err
@@ -106,6 +105,15 @@ func (f *flow) mock(step macro.Step, q page.Query) error {
 		return err
 	}
 	return f.Page.Mock(f.ctx, page.Mock{Pattern: pattern, Method: step.Method(), Status: step.Options.Status, Message: message}, q.Timeout)
+}
+
+func (r *row) clearMocks() {
+	place := r.place
+	r.place = "at the end"
+	for _, unused := range r.Page.ClearMocks() {
+		r.warn("the mock for " + unused + " has answered no request; check its pattern, and that it stands before the step that makes the request")
+	}
+	r.place = place
 }
 
 func (f *flow) setViewport(step macro.Step, _ page.Query) error {

@@ -134,6 +134,7 @@ type row struct {
 	hasPassedOver bool
 	// director is nil but in a Sequence.
 	director Director
+	soft     softFailures
 }
 
 // Play runs the steps for a row with no past. The macro's own variables are overridden by those given.
@@ -167,6 +168,8 @@ func (p *Player) playPart(ctx context.Context, part *macro.Macro, number int, va
 		// The last step may have ended, but not what it set off.
 		err = context.Cause(r.ctx)
 	}
+	r.clearMocks()
+	err = r.withSoftFailures(err)
 	if err == nil && r.isDry() {
 		r.place, err = "after the last step", errNothingToSubmit
 	}
@@ -193,9 +196,9 @@ func Navigates(m *macro.Macro) bool { return m.StartURL != "" || opening(m) >= 0
 // OpensStartURL reports whether it does so at startUrl, and not with a step.
 func OpensStartURL(m *macro.Macro) bool { return m.StartURL != "" && opening(m) < 0 }
 
-// opening gives the index of the navigate step with which the macro begins, or -1.
+// opening gives the index of the navigate step with which the macro begins, after any that only prepare, or -1.
 func opening(m *macro.Macro) int {
-	first := slices.IndexFunc(m.Steps, func(s macro.Step) bool { return s.Type != macro.Comment })
+	first := slices.IndexFunc(m.Steps, func(s macro.Step) bool { return !s.Prepares() })
 	if first < 0 || m.Steps[first].Type != macro.Navigate {
 		return -1
 	}

@@ -54,7 +54,7 @@ type Outcome struct {
 	IsSoft bool
 	// WasAbsent is set for an optional step that has found no element.
 	WasAbsent bool
-	// Expected and Actual are set for an assertion.
+	// Expected and Actual are set for an assertion and a request.
 	Expected, Actual string
 }
 
@@ -91,6 +91,9 @@ func (s *Sequence) Play(ctx context.Context, m *macro.Macro) (err error) {
 	return err
 }
 
+// ClearMocks ends the mocks, which otherwise last from one macro to the next.
+func (s *Sequence) ClearMocks() { s.row.clearMocks() }
+
 // Scope holds all variables.
 func (s *Sequence) Scope() macro.Scope { return macro.Scope{Vars: s.vars, Row: 1} }
 
@@ -105,7 +108,7 @@ func (s *Sequence) Result() Result { return s.row.result }
 // direct runs a step as the row's Director says, if it has one.
 func (f *flow) direct(step macro.Step) error {
 	if f.director == nil {
-		return f.attempt(step)
+		return f.soften(step, f.attempt(step))
 	}
 	at := Spot{f.macro, f.at, f.step - 1}
 	cue, err := f.director.Cue(f.ctx, at)
@@ -113,6 +116,7 @@ func (f *flow) direct(step macro.Step) error {
 		step.Options.TimeoutMs = cue.TimeoutMs
 	}
 	f.wasAbsent = false
+	f.Page.NoteCheck("", "")
 	switch {
 	case err != nil || cue.Omit:
 	case cue.Finding == AsWritten:
@@ -121,7 +125,13 @@ func (f *flow) direct(step macro.Step) error {
 		f.IsLive = cue.Finding == Explaining
 		err = f.attempt(step)
 	}
-	f.director.Played(f.ctx, at, Outcome{Err: err, WasAbsent: f.wasAbsent})
+	outcome := Outcome{Err: err, IsSoft: isSoft(step, err), WasAbsent: f.wasAbsent}
+	if step.Type != macro.Call {
+		outcome.Expected, outcome.Actual = f.Page.LastCheck()
+	}
+	if f.director.Played(f.ctx, at, outcome); outcome.IsSoft {
+		return nil
+	}
 	return err
 }
 

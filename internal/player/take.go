@@ -36,6 +36,7 @@ type take struct {
 // only if it is asked for, or if the confirm steps show that the site lacks it.
 func (p *Player) Take(ctx context.Context, number int, vars macro.Vars, past Past) Result {
 	t := &take{Player: p, ctx: ctx, number: number, vars: vars}
+	defer p.Page.RestoreViewport()
 	result := t.settle(past)
 	result.Warnings = append(t.notes, result.Warnings...)
 	if result.Status == Done && p.Login != nil {

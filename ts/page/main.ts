@@ -16,6 +16,7 @@ import { cover, documentOrigin, textsToCover, typeSecret, uncover } from "./secr
 import { READS, seek } from "./seek";
 import { hasSetTimers, isUntouched, markUntouched, nextChange, nextFrame, nextTask, signalNextChange } from "./signals";
 import { isSecret } from "./state";
+import { readStorage, writeStorage } from "./storage";
 import { hasText, lineOf, shorten, tidy } from "./text";
 import type { Answer, Handle, Question, Scroll } from "./types";
 import { typedDifference, typeUnheard } from "./typing";
@@ -118,10 +119,12 @@ const api = {
   nextFrame,
   nextTask,
   passThrough,
+  readStorage,
   relocate,
   survey,
   typedDifference,
   typeUnheard,
+  writeStorage,
 
   cover,
   documentOrigin,

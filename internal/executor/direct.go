@@ -52,7 +52,7 @@ var (
 	steering = []macro.StepType{macro.If, macro.Else, macro.EndIf, macro.Loop, macro.While, macro.ForEach, macro.EndLoop, macro.Break, macro.Call, macro.Comment}
 	// onThePage are those that need a page though they have no target, and moving those that change what is shown.
 	onThePage = []macro.StepType{macro.Assert, macro.RunJS, macro.Keypress, macro.Scroll, macro.Reload, macro.Screenshot, macro.Clipboard, macro.AIDecide}
-	moving    = []macro.StepType{macro.Navigate, macro.Back, macro.Forward, macro.Tab, macro.Wait, "viewport"}
+	moving    = []macro.StepType{macro.Navigate, macro.Back, macro.Forward, macro.Tab, macro.Wait, macro.Viewport}
 )
 
 func needsPage(step macro.Step) bool {

@@ -107,7 +107,7 @@ func lastChecks(p *part) (checks []macro.Step) {
 // error has the code player.SignedOut if it does not.
 func (t *try) calibrate(ctx context.Context, p *part, saved *savedLogin) error {
 	for _, m := range t.reach(p.Macro) {
-		if slices.ContainsFunc(m.Steps, func(s macro.Step) bool { return s.Type == "mock" || s.Type == "viewport" }) {
+		if slices.ContainsFunc(m.Steps, func(s macro.Step) bool { return s.Type == macro.Mock || s.Type == macro.Viewport }) {
 			return fault.New(player.SignedOut, "a mock or a viewport is not saved with it; move that to another precondition")
 		}
 	}

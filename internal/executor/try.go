@@ -147,7 +147,7 @@ func (t *try) failBeside(ctx context.Context, p *part, when string, err error) {
 
 // cleanUp runs each cleanup, whatever has become of the test, its tab, its browser and the cleanups before it.
 func (t *try) cleanUp(test context.Context) {
-	if len(t.cleanups) == 0 {
+	if t.sequence.ClearMocks(); len(t.cleanups) == 0 {
 		return
 	}
 	all, cancel := context.WithCancelCause(context.WithoutCancel(test))

@@ -82,6 +82,10 @@ func TestThePanelAnswersAndStopsAgents(t *testing.T) {
 				return outline != nil && int(x+.5) == int(want+.5)
 			})
 		}
+		// The agent may use the tab meanwhile, and its click is no pick.
+		aim("title")
+		r.do("tab-click", object{"target": object{"role": "checkbox", "name": "Ana"}})
+		p.until("the pick to end", func() bool { return probe[int](p.page, "count", "[aria-pressed=true]") == 0 })
 		aim("title")
 		user.click("title")
 		p.shows("that element is not in it")
@@ -93,7 +97,7 @@ func TestThePanelAnswersAndStopsAgents(t *testing.T) {
 		p.photograph("panel-pick")
 		p.push("Use this element")
 		r.ended("done: done done")
-		site.Expect("shelve=Ana", "shelve=Bo")
+		site.Expect("shelve=Ana&ticked=on", "shelve=Bo")
 		p.dismiss()
 	})
 

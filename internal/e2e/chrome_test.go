@@ -186,6 +186,6 @@ func (c *usersChrome) link() *bridge.Link {
 	return link
 }
 
-func (c *usersChrome) startRote(args ...string) *rote {
-	return startRoteIn(c.t, c.home, append([]string{"--extension"}, args...)...)
+func (c *usersChrome) startRote() *rote {
+	return startRoteIn(c.t, c.home, "--extension")
 }

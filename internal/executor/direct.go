@@ -29,11 +29,15 @@ type progress struct {
 	hasPlayed, hasHalted bool
 	// isQuiet is set while commands run that are Rote's question to the page, and no part of the test.
 	isQuiet bool
+	// wantsApproval is set when a repair was not made because it is risky.
+	wantsApproval bool
 
 	moments  []suite.Moment
 	unlisted int
-	failures []suite.Failure
-	prints   map[string]json.RawMessage
+	// unpictured counts the latest moments, which are to share the next picture.
+	unpictured int
+	failures   []suite.Failure
+	prints     map[string]json.RawMessage
 	findings
 }
 
@@ -43,6 +47,8 @@ type command struct {
 	step   macro.Step
 	began  time.Time
 	inputs int
+	// sharesPicture is set when that of the next command will show what this one has done.
+	sharesPicture bool
 	// stopFilming may be nil.
 	stopFilming func()
 }
@@ -56,6 +62,11 @@ var (
 )
 
 func needsPage(step macro.Step) bool {
+	if step.Type == macro.Assert {
+		if assertion, _ := macro.ParseAssertion(step.Value); assertion.Kind == macro.AssertThat {
+			return false
+		}
+	}
 	return step.Target != nil || slices.Contains(onThePage, step.Type)
 }
 
@@ -67,18 +78,32 @@ func (t *try) Cue(ctx context.Context, at player.Spot) (cue player.Cue, err erro
 	step := at.Macro.Steps[at.Index]
 	t.place = t.part.place(at)
 	c := command{place: t.place, step: step, began: time.Now(), inputs: t.page.Inputs()}
+	c.sharesPicture, t.wantsApproval = t.sharesPicture(at), false
 	cue = player.Cue{Place: c.String(), Omit: c.place == t.omit, Finding: t.finesse(step), TimeoutMs: t.hurry(c)}
 	if !t.hasPage && needsPage(step) && t.Environment.BaseURL != "" {
 		t.hasPage, err = true, t.page.Start(ctx, t.Environment.BaseURL, openingTime)
 	}
 	t.hasPage = t.hasPage || step.Type == macro.Navigate
 	if step.Type == macro.Type {
-		t.lastField, _ = t.sequence.Scope().FillTarget(step.Target)
+		t.noteField(step)
 	} else if step.Type != macro.Call && step.Type != macro.Screenshot && t.hasPage {
 		c.stopFilming = t.evidence.film(ctx, t.page.Camera())
 	}
 	t.running = append(t.running, c)
 	return cue, err
+}
+
+// sharesPicture saves pictures, each of which costs more than a command does: one shows a run of fields that are typed
+// into, or a command with the checks that follow it in its step.
+func (t *try) sharesPicture(at player.Spot) bool {
+	next := at.Index + 1
+	if next == len(at.Macro.Steps) || (at.Macro == t.part.Macro && t.part.places[next].Step != t.place.Step) {
+		return false
+	}
+	this, that := at.Macro.Steps[at.Index], at.Macro.Steps[next]
+	onlyTypes := func(s macro.Step) bool { return s.Type == macro.Type && !s.Options.PressEnter }
+	isCheck := func(s macro.Step) bool { return (s.Type == macro.Assert || s.Type == macro.WaitFor) && needsPage(s) }
+	return (onlyTypes(this) && onlyTypes(that)) || isCheck(that)
 }
 
 func (c command) String() string { return fmt.Sprintf("%s (%s)", describe(c.place), c.step.Label) }
@@ -115,7 +140,7 @@ func (t *try) record(ctx context.Context, c command, outcome player.Outcome) {
 	if outcome.WasAbsent {
 		moment.Status = suite.Skipped
 	}
-	if t.hasPage && (needsPage(c.step) || slices.Contains(moving, c.step.Type)) && outcome.Err == nil {
+	if t.hasPage && (needsPage(c.step) || slices.Contains(moving, c.step.Type)) && outcome.Err == nil && !c.sharesPicture {
 		moment.Screenshot = t.evidence.picture(ctx, t.page.Camera())
 	}
 	if outcome.Err != nil {
@@ -126,6 +151,13 @@ func (t *try) record(ctx context.Context, c command, outcome player.Outcome) {
 		}
 		t.failures = append(t.failures, suite.Failure{Error: *failure, Place: c.place})
 		t.suspectLogin(ctx)
+	}
+	if c.sharesPicture && outcome.Err == nil {
+		t.unpictured++
+	} else {
+		for ; t.unpictured > 0; t.unpictured-- {
+			t.moments[len(t.moments)-t.unpictured].Screenshot = moment.Screenshot
+		}
 	}
 	t.moments = append(t.moments, moment)
 }
@@ -141,6 +173,8 @@ func (t *try) failure(ctx context.Context, err error) *fault.Error {
 		return fault.New(fault.Cancelled, "the test was cancelled")
 	case failure.Code == player.Paused || failure.Code == player.NeedsAValue:
 		failure.Message = "the command waits for a person, which a test never does; take it out, or use a variable of the environment"
+	case t.wantsApproval:
+		failure.Message += ". A test waits for no approval: if that is the element, give the command its locator"
 	}
 	return failure
 }

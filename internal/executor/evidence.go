@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"mime"
 	"os"
@@ -12,6 +13,7 @@ import (
 	"slices"
 	"time"
 
+	"rote/internal/fault"
 	"rote/internal/files"
 	"rote/internal/page"
 	"rote/internal/suite"
@@ -25,6 +27,8 @@ const (
 	// maxFailurePictures come on top of those. One of more than maxFailureBytes is taken again as a JPEG.
 	maxFailurePictures = 10
 	maxFailureBytes    = 2 << 20
+	// maxTimeouts keeps a browser that draws nothing from holding up every command.
+	maxTimeouts = 3
 	// maxLogEntries bounds the console's entries, and the requests. The latest are kept.
 	maxLogEntries = 2000
 	// frameEvery is the time between two frames while a command waits. No frame is shown for less than frameAtLeast,
@@ -53,7 +57,8 @@ type evidence struct {
 	shownAt          time.Duration
 	saved            string
 	pictures, weight int
-	failures         int
+	// timeouts counts the pictures in a row that the browser has not delivered.
+	failures, timeouts int
 }
 
 func (e *evidence) warn(format string, args ...any) {
@@ -63,6 +68,10 @@ func (e *evidence) warn(format string, args ...any) {
 }
 
 func (e *evidence) hasRoom() bool {
+	if e.timeouts >= maxTimeouts {
+		e.warn("the screenshots and the video end early: the browser draws nothing, as when its window is minimised")
+		return false
+	}
 	if e.isFull && (e.pictures >= maxPictures || e.weight >= maxPictureBytes) {
 		e.warn("the screenshots and the video end early: the limit is %d pictures or %d MiB", maxPictures, maxPictureBytes>>20)
 		return false
@@ -117,8 +126,12 @@ func (e *evidence) picture(ctx context.Context, camera page.Camera) string {
 	}
 	picture, err := camera.Take(ctx, "webp")
 	if err != nil {
+		if ctx.Err() == nil && (errors.Is(err, context.DeadlineExceeded) || fault.Is(err, fault.Timeout)) {
+			e.timeouts++
+		}
 		return ""
 	}
+	e.timeouts = 0
 	if e.addFrame(picture); e.saved == "" {
 		e.saved = e.save(fmt.Sprintf("screenshot-%03d.webp", e.pictures), "screenshot", "image/webp", picture)
 	}

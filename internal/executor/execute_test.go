@@ -41,6 +41,14 @@ cleanup "Tidy", command 1 passed`)
 	b.expectNoFiles()
 }
 
+func TestRequestsNeedNoPage(t *testing.T) {
+	b := newBench(t)
+	job := withSecret(b.job(list(cmd("request", "", "../report", `"method": "POST"`, `"body": "{{token}}"`, `"name": "got"`), cmd("assert", "", "that:{{got.status}} == 200"))))
+	job.Environment.BaseURL += "/api/?record=opened"
+	b.passes(job)
+	b.Expect(token)
+}
+
 func TestWhatCannotBeTriedIsBlocked(t *testing.T) {
 	b := newBench(t)
 	b.ends(b.job(`[]`, list(cmd("comment", "", "by hand"))), suite.Blocked, fault.InvalidArgument, "manual test")

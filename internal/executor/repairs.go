@@ -101,7 +101,8 @@ func (t *try) Learned(findings []player.Finding) {
 }
 
 // Ask is of player.Host.
-func (*try) Ask(context.Context, player.Question) (player.Answer, error) {
+func (t *try) Ask(_ context.Context, q player.Question) (player.Answer, error) {
+	t.wantsApproval = q.NeedsApproval
 	return player.Answer{}, player.ErrUnanswered
 }
 

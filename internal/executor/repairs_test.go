@@ -41,8 +41,17 @@ func TestRepairs(t *testing.T) {
 	b.ends(job, suite.Failed, fault.ElementNotFound, "was undone")
 	job.Refused, job.NoRepair = nil, true
 	b.ends(job, suite.Failed, fault.ElementNotFound, "#a0")
-	b.ends(after(cmd("click", "#b0", "", briefly)), suite.Failed, fault.ElementNotFound, "Delete contact")
+	b.ends(after(cmd("click", "#b0", "", briefly)), suite.Failed, fault.ElementNotFound, "waits for no approval")
 	b.ends(after(cmd("assert", "#total0", "exists", briefly)), suite.Failed, fault.AssertionFailed, "#total0")
 	b.ends(after(cmd("waitFor", "#total0", "", briefly)), suite.Failed, fault.ElementNotFound, "#total0")
 	b.Expect("Save contact", "Delete contact", "Save contact", "Save contact")
+}
+
+func TestAnElementThatWasSeenMayGo(t *testing.T) {
+	b := newBench(t)
+	b.Page("/", `<button onclick="this.textContent = 'Follow back'">Follow</button>`)
+	const follow = `"target": {"locators": [{"kind": "role", "value": "button:Follow"}]}`
+	job := b.job(list(`{"type": "click", `+follow+`}`, `{"type": "assert", "value": "notExists", `+follow+`}`))
+	job.NoRepair = true
+	b.passes(job)
 }

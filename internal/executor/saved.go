@@ -29,6 +29,8 @@ type savedLogin struct {
 	// form holds fields that show on the login page, and checks the action's last assertions that hold on the landing.
 	form   []*macro.Target
 	checks []macro.Step
+	// formRoute is that of the login page.
+	formRoute string
 }
 
 // routeOf leaves the queries out of an address. Its fragment may name a page.
@@ -78,10 +80,12 @@ func (t *try) resumes(ctx context.Context, saved *savedLogin) bool {
 }
 
 func (t *try) showsAny(ctx context.Context, fields []*macro.Target) bool {
-	return slices.ContainsFunc(fields, func(field *macro.Target) bool {
-		shows, _ := t.page.Shows(ctx, field)
-		return shows
-	})
+	return slices.ContainsFunc(fields, func(field *macro.Target) bool { return t.shows(ctx, field) })
+}
+
+func (t *try) shows(ctx context.Context, field *macro.Target) bool {
+	shows, _ := t.page.Shows(ctx, field)
+	return shows
 }
 
 func (t *try) holds(ctx context.Context, checks ...macro.Step) bool {
@@ -111,8 +115,8 @@ func (t *try) calibrate(ctx context.Context, p *part, saved *savedLogin) error {
 			return fault.New(player.SignedOut, "a mock or a viewport is not saved with it; move that to another precondition")
 		}
 	}
-	for _, field := range []*macro.Target{passwordField, t.lastField} {
-		if field != nil && !t.showsAny(ctx, []*macro.Target{field}) {
+	for _, field := range []*macro.Target{passwordField, t.firstField, t.lastField} {
+		if field != nil && !t.shows(ctx, field) {
 			saved.form = append(saved.form, field)
 		}
 	}

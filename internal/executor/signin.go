@@ -33,8 +33,20 @@ type signedIn struct {
 	loginLoss loginLoss
 	// seemsSignedOut is set when the page of the first failure looked so.
 	seemsSignedOut bool
-	// lastField is the one that was typed into last.
-	lastField *macro.Target
+	// firstField and lastField are those that the login has typed into, the first on the page at formRoute.
+	firstField, lastField *macro.Target
+	formRoute             string
+}
+
+func (t *try) noteField(step macro.Step) {
+	// One whose variables are those of a call is not known here.
+	field, err := t.sequence.Scope().FillTarget(step.Target)
+	if err != nil {
+		return
+	}
+	if t.lastField = field; t.firstField == nil {
+		t.firstField, t.formRoute = field, routeOf(t.page.URL())
+	}
 }
 
 // prepare runs a precondition, or restores the login that it has left. It reports whether the test can go on.
@@ -100,11 +112,11 @@ func (t *try) makeLogin(ctx context.Context, p *part, l *login) bool {
 	if t.hasPlayed || t.hasPage {
 		before, err = t.page.ReadStored(ctx)
 	}
-	t.lastField = nil
+	t.firstField, t.lastField = nil, nil
 	if goesOn := t.play(ctx, p); !goesOn || len(t.failures) > failures {
 		return goesOn
 	}
-	saved := &savedLogin{vars: maps.Clone(t.sequence.Result().Vars)}
+	saved := &savedLogin{formRoute: t.formRoute, vars: maps.Clone(t.sequence.Result().Vars)}
 	maps.DeleteFunc(saved.vars, func(name string, value any) bool { return reflect.DeepEqual(vars[name], value) })
 	if err == nil {
 		saved.stored, err = t.page.ReadStored(ctx)
@@ -131,9 +143,17 @@ func (t *try) suspectLogin(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, checkPatience)
 	defer cancel()
 	requests, _ := t.page.Tab().Requests(ctx)
-	t.seemsSignedOut = t.showsAny(ctx, t.login.saved.form) || slices.ContainsFunc(requests, func(r page.Request) bool {
+	t.seemsSignedOut = t.showsForm(ctx, t.login.saved) || slices.ContainsFunc(requests, func(r page.Request) bool {
 		return r.Status == http.StatusUnauthorized && r.Timestamp >= t.loginAt.UnixMilli()
 	})
+}
+
+// showsForm tells the login's form from another with a like field, such as one to change the password.
+func (t *try) showsForm(ctx context.Context, saved *savedLogin) bool {
+	if routeOf(t.page.URL()) == saved.formRoute {
+		return t.showsAny(ctx, saved.form)
+	}
+	return len(saved.form) > 0 && !slices.ContainsFunc(saved.form, func(field *macro.Target) bool { return !t.shows(ctx, field) })
 }
 
 // reviewLogin finds out whether a test has failed for want of its login, which may have expired meanwhile, or been

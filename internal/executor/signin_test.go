@@ -44,7 +44,7 @@ func newClub(t *testing.T, landing string, check ...string) *club {
 		}
 		c.WritePage(w, "")
 	})
-	c.login = c.action("Sign in", append([]string{open("/login"), cmd("type", "input", "{{token}}", `"pressEnter": true`)}, check...)...)
+	c.login = c.action("Sign in", append([]string{open("/login"), cmd("type", "[name=p]", "{{token}}", `"pressEnter": true`)}, check...)...)
 	c.login.SavesLogin = true
 	return c
 }
@@ -101,6 +101,13 @@ func TestALoginThatEndsMidwayCostsNoRetry(t *testing.T) {
 	expectIn(t, fmt.Sprint(result.Warnings), "run again with a login of its own")
 	c.Expect("login", "expire", "login", "expire")
 	c.expectNoFiles()
+}
+
+func TestAnotherPasswordFieldIsNoReasonToRunAgain(t *testing.T) {
+	c := newClub(t, "/home")
+	c.Page("/account", `<input type="password" name="new">`)
+	c.ends(c.test(open("/account?record=account"), isMember), suite.Failed, fault.ScriptError, "no member")
+	c.Expect("login", "account")
 }
 
 func TestALoginInStorage(t *testing.T) {

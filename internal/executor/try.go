@@ -83,7 +83,7 @@ func (t *try) run(ctx context.Context) {
 		t.play(limited, t.steps)
 	}
 	isCancelled := ctx.Err() != nil && len(t.failures) > 0
-	if t.loginLoss != lostBefore || t.hasPlayed {
+	if t.hasPlayed {
 		t.cleanUp(ctx)
 	}
 	t.reviewLogin(ctx)

@@ -39,8 +39,11 @@ func (c Camera) Take(ctx context.Context, format string) (picture []byte, err er
 	return picture, err
 }
 
-// Snatch is Take beside a step that types no secret. It gives an error while the page shows one.
+// Snatch is Take beside a step that types no secret. It gives an error while the page shows one, or is blank.
 func (c Camera) Snatch(ctx context.Context, format string) ([]byte, error) {
+	if c.page.URL() == "" {
+		return nil, errGone
+	}
 	return c.take(ctx, format, true)
 }
 

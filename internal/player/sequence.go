@@ -142,6 +142,11 @@ func (f *flow) attemptAsWritten(step macro.Step) error {
 		f.sent = f.sent || (acted && step.MaySend())
 		f.looked = slices.Contains(looking, step.Type) || (step.Type == macro.If && step.Target != nil) || (f.looked && !acted)
 	}
+	if err == nil && stanceOf(step) != leaves && !Disproves(step) {
+		// A later step that finds nothing with these locators then knows that they work.
+		f.recall(f.at)
+		f.Memory.change(f.here(), func(k *knowledge) { k.wasFound = true })
+	}
 	if errors.Is(err, page.ErrAbsent) {
 		return f.goWithout(step)
 	}

@@ -98,7 +98,7 @@ func New(backend Backend, chosen []Toolset) *mcp.Server {
 }
 
 func allTools() []tool {
-	return slices.Concat(tabTools(), snapshotTools(), actionTools(), evidenceTools(), macroTools(), runTools(), lookTools(), workspaceTools(), executionTools())
+	return slices.Concat(tabTools(), snapshotTools(), actionTools(), evidenceTools(), macroTools(), runTools(), lookTools(), workspaceTools(), executionTools(), validationTools())
 }
 
 func instructions(chosen []Toolset) string {

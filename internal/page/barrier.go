@@ -116,6 +116,7 @@ func (t *Tab) enlist(s *cdp.Session) {
 	if t.opener != nil && read(t, func() bool { return len(t.barrier().sessions) == 0 }) {
 		if size := read(t.opener, t.opener.stepViewport); size != nil {
 			cdp.Send(s, emulation.SetDeviceMetricsOverride, *size)
+			t.update(func() { t.barrier().resized, t.viewport = &resized{t.viewport}, size })
 		}
 		for _, l := range t.opener.layers() {
 			l.cover(t)

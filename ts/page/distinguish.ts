@@ -49,7 +49,7 @@ function counted(lists: string[][]): Map<string, number> {
   return counts;
 }
 
-function contextsOf(elements: Element[], name: string): string[] {
+export function contextsOf(elements: Element[], name: string): string[] {
   const territories = territoriesOf(elements);
   const pieces = territories.map((territory, at) => {
     const label = territory === elements[at] ? "" : territory.getAttribute("aria-label");

@@ -22,6 +22,7 @@ import type { Answer, Handle, Question, Scroll } from "./types";
 import { typedDifference, typeUnheard } from "./typing";
 import { installAliases } from "./unmask";
 import { adoptListening } from "./usable";
+import { countRemoteFrames, validate } from "./validate";
 import { extent, keepView, restoreView, scroll } from "./view";
 
 /** Answers, and signals when it is worth asking again. */
@@ -99,6 +100,7 @@ const api = {
   describe: (handles: Handle[]) => handles.map(held).map((element) => element && describe(element)),
 
   census,
+  countRemoteFrames,
   framesShown: (frameIds: string[]) => frameIds.map((frameId) => visibleOwner(frameId) !== undefined),
   document: () => document,
   arm: () => arm(),
@@ -124,6 +126,7 @@ const api = {
   survey,
   typedDifference,
   typeUnheard,
+  validate,
   writeStorage,
 
   cover,

@@ -1,3 +1,5 @@
+import { asserting } from "./asserting";
+import { calls } from "./calls";
 import { choosing } from "./choosing";
 import { dialogs } from "./dialogs";
 import { files } from "./files";
@@ -12,6 +14,8 @@ import type { Scene } from "./scene";
 import { typing } from "./typing";
 
 export const themes: Record<string, Scene[]> = {
+  asserting,
+  calls,
   choosing,
   dialogs,
   files,

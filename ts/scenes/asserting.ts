@@ -1,4 +1,4 @@
-import { $, add, listen, report, shadow } from "./dom";
+import { $, listen, report, shadow } from "./dom";
 import { briefly, click, css, label, on, type Scene, step, text } from "./scene";
 
 const order = `<title>Order 41</title><h1>Order A.1 ships in 3 days</h1>
@@ -44,9 +44,9 @@ export const asserting: Scene[] = [
   {
     name: "a denial waits for an answer that outlasts the wait between steps",
     html: "<p>Loading</p>",
-    script: () => fetch("/answer?delay=3300").then(() => add("<p>Error 12</p>")),
-    steps: [step("assert", "notTextContains:Error", { timeoutMs: 3800 })],
-    ...fails("ASSERTION_FAILED", "Loading Error 12"),
+    script: () => fetch("/answer?delay=3300&record=answered"),
+    steps: [step("assert", "notTextContains:Error"), step("request", "/answer?record=judged")],
+    received: ["answered", "judged"],
   },
   {
     name: "a denial waits once for a long poll",

@@ -1,0 +1,108 @@
+package page
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/chromedp/cdproto/network"
+	"golang.org/x/net/html"
+
+	"rote/internal/cdp"
+	"rote/internal/macro"
+)
+
+// This file shows someone's markup in a tab where it can run nothing and reach nothing.
+
+const (
+	// markupURL is answered by a mock. No name server knows its host.
+	markupURL = "https://markup.invalid/"
+	// The frames of srcdoc inherit this. With scripts switched off instead, <noscript> would show, as it did not where
+	// the markup was taken.
+	markupPolicy = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; form-action 'none'; base-uri 'none'"
+	// maxSrcdocDepth bounds frames inside one another. Deeper ones are left empty.
+	maxSrcdocDepth = 8
+)
+
+// show has three guards, each of which holds by itself for what it covers: the policy, a mock that breaks every
+// request, and a tab that is offline. What is no request is taken out by defuse.
+func (p *Page) show(ctx context.Context, markup string) error {
+	document := macro.Message{
+		Body: macro.Sealed{{Text: defuse(markup, 0)}},
+		Headers: map[string]macro.Sealed{
+			"Content-Type": {{Text: "text/html; charset=utf-8"}}, "Content-Security-Policy": {{Text: markupPolicy}}, "X-Dns-Prefetch-Control": {{Text: "off"}},
+		},
+	}
+	for _, rule := range []struct {
+		pattern string
+		Mock
+	}{{"*", Mock{Status: macro.Broken}}, {markupURL, Mock{Message: document}}} {
+		var err error
+		if rule.Pattern, err = (macro.Scope{}).FillURLPattern(rule.pattern); err == nil {
+			err = p.Mock(ctx, rule.Mock, validationTime)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	cdp.Send(p.tab.session, network.EmulateNetworkConditionsByRule, network.EmulateNetworkConditionsByRuleParams{
+		MatchedNetworkConditions: []*network.Conditions{{Offline: true}},
+	})
+	if err := p.Navigate(ctx, markupURL, validationTime); err != nil {
+		return err
+	}
+	// With nothing to fetch, the load event comes as soon as the frames are there.
+	o := p.begin(ctx, validationTime)
+	if isLoaded, err := o.until(o.timeout, func() bool { return p.tab.main.loaded }); err != nil || isLoaded {
+		return o.finish(err)
+	}
+	return slowPage(o.timeout, "the markup has not been laid out")
+}
+
+// defuse empties each <link> and <meta>, which can open a connection or leave the page with no request for a policy to
+// refuse. The elements stay, so that positions count as they did, and no target means one. All else is kept byte for byte.
+func defuse(markup string, depth int) string {
+	if depth > maxSrcdocDepth {
+		return ""
+	}
+	var out strings.Builder
+	out.Grow(len(markup))
+	tokens := html.NewTokenizer(strings.NewReader(markup))
+	for read := 0; ; {
+		kind := tokens.Next()
+		raw := markup[read : read+len(tokens.Raw())]
+		read += len(raw)
+		switch kind {
+		case html.ErrorToken:
+			return out.String()
+		case html.StartTagToken, html.SelfClosingTagToken:
+			raw = defuseTag(tokens, kind, raw, depth)
+		}
+		out.WriteString(raw)
+	}
+}
+
+func defuseTag(tokens *html.Tokenizer, kind html.TokenType, raw string, depth int) string {
+	name, hasMore := tokens.TagName()
+	switch string(name) {
+	case "link", "meta":
+		return "<" + string(name) + "/>"
+	case "title", "style":
+		// In SVG these may close themselves, and the markup goes on.
+		if kind == html.SelfClosingTagToken {
+			tokens.NextIsNotRawText()
+		}
+	case "iframe":
+		tag := html.Token{Type: html.StartTagToken, Data: "iframe"}
+		for hasMore {
+			var key, value []byte
+			key, value, hasMore = tokens.TagAttr()
+			tag.Attr = append(tag.Attr, html.Attribute{Key: string(key), Val: string(value)})
+		}
+		if at := slices.IndexFunc(tag.Attr, func(a html.Attribute) bool { return a.Key == "srcdoc" }); at >= 0 {
+			tag.Attr[at].Val = defuse(tag.Attr[at].Val, depth+1)
+			return tag.String()
+		}
+	}
+	return raw
+}

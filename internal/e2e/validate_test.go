@@ -39,7 +39,7 @@ const reaching = `<base href="%ORIGIN%/"><meta http-equiv="refresh" content="0;u
 
 type validations struct{ Results []page.Validation }
 
-func clickOn(kind, value string) object { return step("click", by(kind, value), "") }
+func clickBy(kind, value string) object { return step("click", by(kind, value), "") }
 
 func TestValidateAutomation(t *testing.T) {
 	// A bare listener, since a preconnect sends no request.
@@ -67,29 +67,29 @@ func TestValidateAutomation(t *testing.T) {
 		command object
 		want    string
 	}{
-		{clickOn("role", "button:Save"), "1 true"},
-		{clickOn("role", "button:Choose"), "2 false"},
-		{clickOn("text", "Edit"), "2 false"},
-		{clickOn("text", "Pay"), "2 false"},
+		{clickBy("role", "button:Save"), "1 true"},
+		{clickBy("role", "button:Choose"), "2 false"},
+		{clickBy("text", "Edit"), "2 false"},
+		{clickBy("text", "Pay"), "2 false"},
 		{step("extractList", by("text", "Edit"), "links"), "2 true"},
 		{step("type", by("label", "Email adress"), "x"), "0 false near Email address"},
-		{clickOn("role", "link:Save"), "0 false near Save"},
+		{clickBy("role", "link:Save"), "0 false near Save"},
 		{step("type", by("css", "h1"), "x"), "1 false"},
 		{step("type", by("id", "pw"), "x"), "1 true"},
-		{clickOn("text", "Confirm"), "1 true"},
-		{clickOn("text", "Sealed"), "1 true"},
-		{clickOn("text", "Deep"), "1 true"},
-		{clickOn("text", "Scripted"), "0 false"},
-		{clickOn("css", "p:nope(1)"), "0 false"},
+		{clickBy("text", "Confirm"), "1 true"},
+		{clickBy("text", "Sealed"), "1 true"},
+		{clickBy("text", "Deep"), "1 true"},
+		{clickBy("text", "Scripted"), "0 false"},
+		{clickBy("css", "p:nope(1)"), "0 false"},
 		{inRow("{{who}}"), "1 true"},
 		{inRow("{{unknown}}"), "0 false"},
 		{inRow("Benn"), "0 false near Ben Edit"},
 		{step("assert", by("text", "Failure"), "notExists"), "0 true"},
 		{step("frame", by("css", "[title=Gift]"), ""), "1 true"},
-		{clickOn("text", "Pay"), "1 true"},
+		{clickBy("text", "Pay"), "1 true"},
 		{step("frame", nil, ""), ""},
 		{step("frame", by("id", "far"), ""), "1 true"},
-		{clickOn("text", "Save"), "0 false"},
+		{clickBy("text", "Save"), "0 false"},
 	}
 	var commands []object
 	for _, c := range cases {

@@ -84,6 +84,8 @@ type need struct {
 	// inside holds the calls around it. Any of them may turn out to be a column's name, as length(cm) is.
 	inside []string
 	place  string
+	// step is the index of the step, or of the call that leads to it.
+	step int
 	// stored holds all that the steps of its section store, sooner or later.
 	stored map[string]bool
 }
@@ -196,6 +198,8 @@ type flow struct {
 	defined, reported map[string]bool
 	section           Section
 	hasSecrets        bool
+	// at is the index of the step that is being walked.
+	at int
 }
 
 func (f *flow) place(i int) string {
@@ -220,6 +224,7 @@ func (f *flow) walk() error {
 	// loopEnd ends the outermost open loop, and lastStore holds the last step in it that stores each variable.
 	loopEnd, lastStore := -1, map[string]int{}
 	for i, step := range f.steps {
+		f.at = i
 		defined := func(name string) bool {
 			return f.defined[name] || lastStore[name] > i || name == "$index" && (i < loopEnd || step.Type == While)
 		}
@@ -290,7 +295,7 @@ func (f *flow) use(source, place string, defined func(string) bool) {
 func (f *flow) require(n need, via string, defined func(string) bool) {
 	if !f.reported[n.source] && !n.metBy(defined) {
 		f.reported[n.source] = true
-		n.place = via + n.place
+		n.place, n.step = via+n.place, f.at
 		f.needs = append(f.needs, n)
 	}
 }

@@ -20,6 +20,8 @@ const (
 	// The frames of srcdoc inherit this. With scripts switched off instead, <noscript> would show, as it did not where
 	// the markup was taken.
 	markupPolicy = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; form-action 'none'; base-uri 'none'"
+	// standIn is the content of a frame that would load its own. ts/page/validate.ts knows it.
+	standIn = "<!--rote: not in the markup-->"
 	// maxSrcdocDepth bounds frames inside one another. Deeper ones are left empty.
 	maxSrcdocDepth = 8
 )
@@ -59,8 +61,9 @@ func (p *Page) show(ctx context.Context, markup string) error {
 	return slowPage(o.timeout, "the markup has not been laid out")
 }
 
-// defuse empties each <link> and <meta>, which can open a connection or leave the page with no request for a policy to
-// refuse. The elements stay, so that positions count as they did, and no target means one. All else is kept byte for byte.
+// defuse takes out what opens a connection, or leaves the page, before any request can be refused: it empties each <link>
+// and <meta>, and keeps each frame from navigating. The elements stay, so that positions count as they did. All else is
+// kept byte for byte.
 func defuse(markup string, depth int) string {
 	if depth > maxSrcdocDepth {
 		return ""
@@ -83,17 +86,16 @@ func defuse(markup string, depth int) string {
 }
 
 func defuseTag(tokens *html.Tokenizer, kind html.TokenType, raw string, depth int) string {
+	if kind == html.SelfClosingTagToken {
+		// In SVG, a title or a style may close itself, and the markup goes on.
+		tokens.NextIsNotRawText()
+	}
 	name, hasMore := tokens.TagName()
 	switch string(name) {
 	case "link", "meta":
 		return "<" + string(name) + "/>"
-	case "title", "style":
-		// In SVG these may close themselves, and the markup goes on.
-		if kind == html.SelfClosingTagToken {
-			tokens.NextIsNotRawText()
-		}
-	case "iframe":
-		tag := html.Token{Type: html.StartTagToken, Data: "iframe"}
+	case "iframe", "frame":
+		tag := html.Token{Type: kind, Data: string(name)}
 		for hasMore {
 			var key, value []byte
 			key, value, hasMore = tokens.TagAttr()
@@ -101,8 +103,14 @@ func defuseTag(tokens *html.Tokenizer, kind html.TokenType, raw string, depth in
 		}
 		if at := slices.IndexFunc(tag.Attr, func(a html.Attribute) bool { return a.Key == "srcdoc" }); at >= 0 {
 			tag.Attr[at].Val = defuse(tag.Attr[at].Val, depth+1)
-			return tag.String()
+		} else {
+			// It wins over src, which stays for the locators that name it.
+			tag.Attr = append(tag.Attr, html.Attribute{Key: "srcdoc", Val: standIn})
 		}
+		if tag.Data == "frame" {
+			tag.Attr = slices.DeleteFunc(tag.Attr, func(a html.Attribute) bool { return a.Key == "src" })
+		}
+		return tag.String()
 	}
 	return raw
 }

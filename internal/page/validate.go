@@ -147,14 +147,26 @@ func (v *validator) startOf(target *macro.Target) (w *world, err error) {
 
 func (v *validator) enter(from *world, target *macro.Target, anyDepth bool) (*world, error) {
 	f, err := v.findFrame(from, target, anyDepth)
-	if err != nil || !v.isWritten(f) {
+	if err != nil {
 		return nil, err
 	}
-	return v.worldOf(f)
+	w, err := v.worldOf(f)
+	if err != nil {
+		return nil, err
+	}
+	if isWritten, err := v.isWritten(w); !isWritten {
+		return nil, err
+	}
+	return w, nil
 }
 
-func (v *validator) isWritten(f *frame) bool {
-	return read(v.tab, func() bool { return strings.HasPrefix(f.url, "about:srcdoc") })
+// isWritten reports whether a frame's content is in the markup.
+func (v *validator) isWritten(w *world) (bool, error) {
+	if !read(v.tab, func() bool { return strings.HasPrefix(w.frame.url, "about:srcdoc") }) {
+		return false, nil
+	}
+	isStandIn, err := call[bool](v.op, w, "isStandIn")
+	return err == nil && !isStandIn, err
 }
 
 // heed takes in what a command means for the targets after it.
@@ -197,7 +209,7 @@ func (v *validator) resolveAll() error {
 		for i, pr := range group {
 			pr.found = findings[i]
 		}
-		missed := slices.DeleteFunc(slices.Clone(group), func(pr *probe) bool { return pr.found.Matches > pr.found.Hidden || pr.found.Flaw != "" })
+		missed := slices.DeleteFunc(slices.Clone(group), func(pr *probe) bool { return pr.found.Count > pr.found.Hidden || pr.found.Flaw != "" })
 		remote, err := v.searchFrames(start, missed)
 		if err != nil {
 			return err
@@ -214,12 +226,18 @@ func (v *validator) searchFrames(start *world, missed []*probe) (remote int, err
 	if len(missed) == 0 {
 		return 0, nil
 	}
-	inner, _, err := v.innerWorlds(start)
+	inner, unsure, err := v.innerWorlds(start)
+	if err == nil && unsure && !v.isLastTry && time.Since(v.began) < minPatience {
+		err = &setback{status: loading, seen: "a frame is still loading"}
+	}
 	if err != nil {
 		return 0, err
 	}
 	for _, w := range inner {
-		if !v.isWritten(w.frame) {
+		if isWritten, err := v.isWritten(w); err != nil {
+			return 0, err
+		} else if !isWritten {
+			remote++
 			continue
 		}
 		findings, err := v.findings(w, missed)
@@ -230,7 +248,7 @@ func (v *validator) searchFrames(start *world, missed []*probe) (remote int, err
 			pr.found.merge(findings[i])
 		}
 	}
-	return call[int](v.op, start, "countRemoteFrames")
+	return remote, nil
 }
 
 func (v *validator) findings(w *world, probes []*probe) ([]finding, error) {

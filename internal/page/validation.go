@@ -65,21 +65,22 @@ type probe struct {
 }
 
 type finding struct {
-	Resolution
-	Hidden, PassedOver int
-	Flaw               string
+	Count, Hidden, PassedOver int
+	PerLocator                []int
+	Samples, NearMisses       []Sample
+	Note, Flaw                string
 }
 
 // merge adds what a frame holds. Visible matches take the place of hidden ones.
 func (f *finding) merge(other finding) {
-	isShown, isOtherShown := f.Matches > f.Hidden, other.Matches > other.Hidden
+	isShown, isOtherShown := f.Count > f.Hidden, other.Count > other.Hidden
 	switch {
-	case other.Matches == 0:
+	case other.Count == 0:
 		f.NearMisses = append(f.NearMisses, other.NearMisses...)
-	case f.Matches == 0 || (isOtherShown && !isShown):
+	case f.Count == 0 || (isOtherShown && !isShown):
 		*f = other
 	case isShown == isOtherShown:
-		f.Matches, f.Hidden, f.Samples = f.Matches+other.Matches, f.Hidden+other.Hidden, append(f.Samples, other.Samples...)
+		f.Count, f.Hidden, f.Samples = f.Count+other.Count, f.Hidden+other.Hidden, append(f.Samples, other.Samples...)
 		for i, count := range other.PerLocator {
 			f.PerLocator[i] += count
 		}
@@ -90,7 +91,7 @@ func (f *finding) merge(other finding) {
 // verdict is given how many frames could not be searched.
 func (pr *probe) verdict(remoteFrames int) Resolution {
 	f := pr.found
-	r := Resolution{Matches: f.Matches, Samples: append([]Sample{}, f.Samples[:min(len(f.Samples), maxSamples)]...)}
+	r := Resolution{Matches: f.Count, Samples: append([]Sample{}, f.Samples[:min(len(f.Samples), maxSamples)]...)}
 	if len(f.PerLocator) > 1 {
 		r.PerLocator = f.PerLocator
 	}
@@ -104,16 +105,16 @@ func (pr *probe) verdict(remoteFrames int) Resolution {
 	switch {
 	case f.Flaw != "":
 		notes = append(notes, f.Flaw+".")
-	case f.Matches == 0:
+	case f.Count == 0:
 		r.OK, r.NearMisses = pr.mayMiss, f.NearMisses[:min(len(f.NearMisses), maxNearMisses)]
 		say(f.Note == "", "nothing matches")
 		say(pr.mayMiss, "the command allows that, so check its locator against a page that has the element")
 		say(remoteFrames > 0, "it may be in a frame whose content is not in the markup")
-	case f.Matches > 1 && !pr.Many:
+	case f.Count > 1 && !pr.Many:
 		say(true, "the command needs one element: take a sample's target if it has one, or else its locators")
 	default:
 		r.OK = true
-		say(len(r.PerLocator) > 0 && r.PerLocator[0] != f.Matches, "the first locator does not find it; a later one does")
+		say(len(r.PerLocator) > 0 && r.PerLocator[0] != f.Count, "the first locator does not find it; a later one does")
 	}
 	say(f.Hidden > 0, "as this markup is drawn without its style sheets, every match is hidden")
 	say(f.PassedOver > 0, "hidden matches that were passed over: %d", f.PassedOver)

@@ -22,7 +22,7 @@ import type { Answer, Handle, Question, Scroll } from "./types";
 import { typedDifference, typeUnheard } from "./typing";
 import { installAliases } from "./unmask";
 import { adoptListening } from "./usable";
-import { countRemoteFrames, validate } from "./validate";
+import { isStandIn, validate } from "./validate";
 import { extent, keepView, restoreView, scroll } from "./view";
 
 /** Answers, and signals when it is worth asking again. */
@@ -100,7 +100,6 @@ const api = {
   describe: (handles: Handle[]) => handles.map(held).map((element) => element && describe(element)),
 
   census,
-  countRemoteFrames,
   framesShown: (frameIds: string[]) => frameIds.map((frameId) => visibleOwner(frameId) !== undefined),
   document: () => document,
   arm: () => arm(),
@@ -115,6 +114,7 @@ const api = {
   frameSelector,
   hasSetTimers,
   held,
+  isStandIn,
   isUntouched,
   lookAround,
   nextChange,

@@ -2,7 +2,7 @@
 import { isChooser } from "./choices";
 import { namesOf, shownName, shownRole, statesOf } from "./describe";
 import { contextsOf, piecesOf, territoriesOf } from "./distinguish";
-import { closest, everything, isVisible, parentOf } from "./dom";
+import { closest, isVisible, parentOf } from "./dom";
 import { BadLocator, type Found, find, matchesOf } from "./locate";
 import { nearMisses } from "./near";
 import { isEditingHost } from "./roles";
@@ -35,7 +35,7 @@ interface Sample {
 }
 
 interface Finding {
-  matches: number;
+  count: number;
   /** Those of the matches that are hidden, and the hidden elements that were passed over for visible ones. */
   hidden: number;
   passedOver: number;
@@ -116,7 +116,7 @@ function examine({ target, many, type }: Probe): Finding {
   const used = target.locators[each.findIndex((found) => found[0] === first && found.length === elements.length)];
   const isPlain = used && !target.within && !target.hasText && target.nth === undefined;
   return {
-    matches: elements.length,
+    count: elements.length,
     hidden: elements.filter((element) => !isVisible(element)).length,
     passedOver: isPlain && first ? matchesOf(used).length - elements.length : 0,
     perLocator: each.map((found) => found.length),
@@ -139,6 +139,7 @@ export function validate(probes: Probe[]): Partial<Finding>[] {
   });
 }
 
-/** How many frames have their content elsewhere. */
-export const countRemoteFrames = (): number =>
-  everything().elements.filter((element) => element.matches(":is(iframe,frame)[src]:not([srcdoc])")).length;
+/** Go gives this srcdoc to each frame whose content is elsewhere, so that it asks for none. */
+const STAND_IN = "rote: not in the markup";
+
+export const isStandIn = (): boolean => document.firstChild instanceof Comment && document.firstChild.data === STAND_IN;

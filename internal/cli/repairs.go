@@ -12,6 +12,7 @@ import (
 	"rote/internal/fault"
 	"rote/internal/macro"
 	"rote/internal/store"
+	"rote/internal/workspace"
 )
 
 func repairsCommand(o *options) *cobra.Command {
@@ -31,12 +32,18 @@ func repairsCommand(o *options) *cobra.Command {
 			return fault.New(fault.InvalidArgument, "--limit must be 1 or more")
 		}
 		repairs, err := e.jobs.Repairs(command.Context(), *limit)
+		if err != nil {
+			return err
+		}
+		ofTests, err := e.workspace().ListRepairs(command.Context(), workspace.Owner, workspace.ListRepairsArgs{Page: workspace.Page{Limit: min(*limit, workspace.MaxPage)}})
 		switch {
 		case err != nil:
 			return err
+		case *asJSON && len(ofTests.Repairs) > 0:
+			return printJSON(command.OutOrStdout(), map[string]any{"repairs": repairs, "testRepairs": ofTests.Repairs})
 		case *asJSON:
 			return printJSON(command.OutOrStdout(), map[string]any{"repairs": repairs})
-		case len(repairs) == 0:
+		case len(repairs)+len(ofTests.Repairs) == 0:
 			command.PrintErrln("No step has been repaired.")
 			return nil
 		}
@@ -44,6 +51,9 @@ func repairsCommand(o *options) *cobra.Command {
 			fmt.Fprintf(command.OutOrStdout(), "%s  %s  %s\n", r.ID, r.CreatedAt.Local().Format("2006-01-02 15:04"), printable(r.Macro))
 			writeRepair(command.OutOrStdout(), r)
 			fmt.Fprintf(command.OutOrStdout(), "    %s\n\n", repairState(r))
+		}
+		for _, r := range ofTests.Repairs {
+			writeTestRepair(command.OutOrStdout(), r)
 		}
 		return nil
 	})
@@ -56,6 +66,14 @@ func reviewCommand(o *options, name, about string, accept bool) *cobra.Command {
 		Use: name + " ID...", Short: about, Args: needs("the id of a repair", 1, 1000),
 		RunE: o.using(func(command *cobra.Command, ids []string, e *engine) error {
 			for _, id := range ids {
+				if workspace.IsRepairID(id) {
+					r, err := e.workspace().ReviewRepair(command.Context(), workspace.Owner, workspace.ReviewArgs{ID: id, Accept: accept})
+					if err != nil {
+						return err
+					}
+					fmt.Fprintf(command.OutOrStdout(), "%s: %s.\n", printable(testRepairPlace(r)), testRepairState(r))
+					continue
+				}
 				r, err := e.jobs.Review(command.Context(), id, accept)
 				if err != nil {
 					return err

@@ -33,6 +33,10 @@ func wait(c *call, args waitArgs) (any, error) {
 		return nil, err
 	}
 	from := a.Place()
+	if hasTarget && a.target == nil {
+		// A ref means nothing to a later run, so the page says how else to find the element.
+		a.StartLesson()
+	}
 	var step macro.Step
 	switch {
 	case err != nil:
@@ -51,9 +55,12 @@ func wait(c *call, args waitArgs) (any, error) {
 		Waited bool `json:"waited"`
 		page.Location
 	}{Waited: true}
-	if step.Target = a.target; step.Type == macro.Wait || step.Target != nil {
-		action := single(step)
-		action.From = from
+	step.Target = a.target
+	action := single(step)
+	if action.From = from; hasTarget && a.target == nil && step.Type != "" {
+		action.Steps[0].Lesson = a.Lesson()
+	}
+	if step.Type == macro.Wait || step.Target != nil || action.Steps[0].Lesson != nil {
 		c.Jobs.Journal.Add(action)
 	}
 	state, err := a.State(c.ctx)

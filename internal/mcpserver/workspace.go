@@ -41,7 +41,7 @@ func workspaceTools() []tool {
 		{name: "list_tests", effect: reads, action: serves((*service).ListTests), about: "List or search a project's tests, by title."},
 		{name: "get_test", effect: reads, action: serves((*service).GetTest), about: "Give a test with its steps, preconditions and cleanups."},
 		{name: "create_test", effect: adds, action: does(createTest), about: "Check and save a new test. With no commands it is a manual one."},
-		{name: "update_test", effect: adds, action: serves((*service).UpdateTest), about: "Save a new version of a test, in which the given fields are replaced."},
+		{name: "update_test", effect: adds, action: serves((*service).UpdateTest), about: "Save a new version of a test, in which the given fields are replaced. An empty value clears one."},
 		{name: "archive_test", effect: adds, action: serves((*service).ArchiveTest), about: "Take a test out of lists and new runs. Tests are never deleted."},
 		{name: "restore_test", effect: adds, action: serves((*service).RestoreTest), about: "Bring an archived test back."},
 		{name: "get_test_history", effect: reads, action: serves((*service).GetTestHistory), about: "List a test's versions, and its latest results in runs."},

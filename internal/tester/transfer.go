@@ -113,16 +113,6 @@ func (t *Tester) Push(ctx context.Context, args Transfer) (done Transferred, err
 	done.Project, done.Changes = remote.Name, push.Changes
 	request := importOf(push, remote)
 	request.DryRun = args.DryRun
-	// Import needs a project.
-	if done.IsNew {
-		if args.DryRun {
-			return done, nil
-		}
-		made, err := t.Workspace.CreateProject(ctx, t.Caller, workspace.CreateProjectArgs{Name: remote.Name})
-		if request.ProjectID = made.ID; err != nil {
-			return done, err
-		}
-	}
 	imported, err := t.Workspace.Import(ctx, t.Caller, request)
 	if err != nil || args.DryRun {
 		return done, err
@@ -138,7 +128,7 @@ func (t *Tester) Push(ctx context.Context, args Transfer) (done Transferred, err
 		}
 	}
 	// The push has been made, so an interrupt must not keep the folder from knowing that.
-	after, err := t.export(context.WithoutCancel(ctx), request.ProjectID)
+	after, err := t.export(context.WithoutCancel(ctx), imported.ProjectID)
 	if err == nil {
 		err = push.Done(after)
 	}

@@ -55,6 +55,11 @@ func TestAnImportIsWholeOrNothing(t *testing.T) {
 	refused(t, failure(p.Import(ctx, Owner, args)), fault.Conflict, "is at version 2, not 1")
 	equal(t, "unchanged", same(before, must(p.Export(ctx, Owner, p.ProjectRef))), true)
 
+	anew := args
+	anew.ProjectID, anew.Project = "", "Anew"
+	refused(t, failure(p.Import(ctx, Owner, anew)), fault.NotFound, gone.TestCaseID)
+	refused(t, failure(p.Resolve(ctx, Owner, ResolveArgs{Project: "Anew"})), fault.NotFound, "no project")
+
 	args.Tests[0].Version = 2
 	equal(t, "changes", outcomes(must(p.Import(ctx, Owner, args))), "[Log in:updated Staging:unchanged A:updated Z:archived Spare:deleted Gone:deleted]")
 	equal(t, "the call in a test that was left out", p.get(left).Steps[0].Commands[0].Value, "Log in")

@@ -15,7 +15,8 @@ import (
 
 // ImportArgs are those of Import. What the bundle leaves out stays, unless it is named here.
 type ImportArgs struct {
-	ProjectID string `json:"projectId"`
+	// ProjectID is empty for a new project, which gets the bundle's name.
+	ProjectID string `json:"projectId,omitempty"`
 	Bundle
 	// Archive holds ids of tests, and DeleteActions of actions. A folder that is not empty is not deleted.
 	Archive       []string   `json:"archive,omitempty"`
@@ -40,7 +41,8 @@ type Change struct {
 
 // Imported has the changes of each kind in the order of the bundle, and after them those that archive or delete.
 type Imported struct {
-	Changes []Change `json:"changes"`
+	ProjectID string   `json:"projectId"`
+	Changes   []Change `json:"changes"`
 }
 
 type importer struct {
@@ -56,11 +58,21 @@ var errDryRun = errors.New("a dry run keeps nothing")
 // or an environment by its id or else by its name. A test that differs is refused if it names an earlier version.
 func (s *Service) Import(ctx context.Context, caller Caller, args ImportArgs) (Imported, error) {
 	var foreseen Imported
-	done, err := write(ctx, s, caller, Editor, subject{store.Projects, args.ProjectID}, func(in *scope) (Imported, error) {
+	done, err := transact(ctx, s, caller, true, func(tx *store.Tx) (Imported, error) {
+		if args.ProjectID == "" {
+			made, err := addProject(tx, caller, args.Project)
+			if args.ProjectID = made.ID; err != nil {
+				return Imported{}, err
+			}
+		}
+		in, err := enter(tx, caller, Editor, subject{store.Projects, args.ProjectID}, true)
+		if err != nil {
+			return Imported{}, err
+		}
 		if max(len(args.Tests), len(args.Archive)) > MaxSelected {
 			return Imported{}, errTooManyTests
 		}
-		im := &importer{scope: in, folders: in.tree()}
+		im := &importer{scope: in, Imported: Imported{ProjectID: in.projectID}, folders: in.tree()}
 		im.byPath = im.folders.byPath()
 		for _, part := range []func(ImportArgs) error{im.takeFolders, im.takeActions, im.takeEnvironments, im.takeTests, im.tidy} {
 			if err := part(args); err != nil {

@@ -46,20 +46,22 @@ type CreateProjectArgs struct {
 // CreateProject makes the caller the new project's admin. The name must be new among the caller's own projects only,
 // as a refusal would else tell of others.
 func (s *Service) CreateProject(ctx context.Context, caller Caller, args CreateProjectArgs) (Project, error) {
-	return transact(ctx, s, caller, true, func(tx *store.Tx) (Project, error) {
-		name, err := line("the name", args.Name, MaxName)
-		if err != nil {
-			return Project{}, err
-		}
-		for _, twin := range projectsOf(tx, caller, name, store.Window{Limit: 1}) {
-			return Project{}, conflict("there is a project %q already, with the id %s", twin.Name, twin.ID)
-		}
-		id := tx.AddProject(name)
-		if caller.UserID != "" {
-			tx.SetMember(id, store.Member{UserID: caller.UserID, Role: string(Admin)})
-		}
-		return projectOf(tx, caller, id), nil
-	})
+	return transact(ctx, s, caller, true, func(tx *store.Tx) (Project, error) { return addProject(tx, caller, args.Name) })
+}
+
+func addProject(tx *store.Tx, caller Caller, name string) (Project, error) {
+	name, err := line("the project's name", name, MaxName)
+	if err != nil {
+		return Project{}, err
+	}
+	for _, twin := range projectsOf(tx, caller, name, store.Window{Limit: 1}) {
+		return Project{}, conflict("there is a project %q already, with the id %s", twin.Name, twin.ID)
+	}
+	id := tx.AddProject(name)
+	if caller.UserID != "" {
+		tx.SetMember(id, store.Member{UserID: caller.UserID, Role: string(Admin)})
+	}
+	return projectOf(tx, caller, id), nil
 }
 
 func projectOf(tx *store.Tx, caller Caller, id string) Project {

@@ -46,6 +46,7 @@ func (f furnished) permissions() []permission {
 	elsewhere := []suite.Environment{{Name: "Staging", BaseURL: "https://other.example"}}
 	return []permission{
 		{"CreateProject", "", CreateProjectArgs{"Beside " + f.ProjectID}},
+		{"Import", "", ImportArgs{Bundle: Bundle{Project: "Imported beside " + f.ProjectID}}},
 		{"ListProjects", "", Page{}},
 		{"ListRepairs", "", ListRepairsArgs{}},
 

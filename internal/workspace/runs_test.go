@@ -104,6 +104,8 @@ func TestASecretIsSealedToItsVariable(t *testing.T) {
 	must(p.SetVariable(ctx, Owner, p.variable("password", "an earlier "+hidden, true)))
 	must(p.SetVariable(ctx, Owner, SetVariableArgs{VariableRef: VariableRef{p.env, "password"}, Value: hidden}))
 	must(p.SetVariable(ctx, Owner, p.variable("user", "ada", false)))
+	plain := SetVariableArgs{VariableRef: VariableRef{newProject().env, "adminPassword"}, Value: "pw"}
+	equal(t, "a warning for a plain password", must(p.SetVariable(ctx, Owner, plain)).Warning != "", true)
 	refused(t, failure(p.SetVariable(ctx, p.member(Editor), p.variable("password", "mine", false))), fault.Forbidden, "takes the role admin")
 	equal(t, "listed", string(encode(must(p.ListVariables(ctx, Owner, ListVariablesArgs{EnvironmentRef: p.env})))),
 		`{"variables":[{"key":"password","secret":true},{"key":"user","secret":false}]}`+"\n")

@@ -189,7 +189,7 @@ func TestBadInputIsRefusedAndChangesNothing(t *testing.T) {
 		test(" ", TestFields{}), test("two\nlines", TestFields{}), test("\xff", TestFields{}), test("T", TestFields{Description: new("\x00")}),
 		environment("shop.example"), environment("file:///etc"), environment("ws://shop.example"), environment("https://*.example.org"),
 		environment("https://ada:pw@shop.example"), environment("https://shop.example/{{x}}"), environment("http://localhost", "https://*.com"),
-		variable("{{key}}", "v"), variable("a.b", "v"), variable("$row", "v"), variable("key", " "),
+		variable("{{key}}", "v"), variable("secret.b", "v"), variable("$row", "v"), variable("key", " "),
 		list(ListTestsArgs{Page: Page{Limit: MaxPage + 1}}), list(ListTestsArgs{Page: Page{Cursor: "e30"}}),
 		failure(p.CreateAction(ctx, Owner, CreateActionArgs{ProjectRef: p.ProjectRef, Name: "Empty"})),
 	} {

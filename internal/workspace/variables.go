@@ -25,8 +25,14 @@ type SetVariableArgs struct {
 	Secret *bool  `json:"secret,omitempty" about:"Encrypt it, and mask it in results. Left out, a secret stays one."`
 }
 
+// SavedVariable is what SetVariable answers.
+type SavedVariable struct {
+	store.VariableInfo
+	Warning string `json:"warning,omitempty"`
+}
+
 // SetVariable takes an admin for a variable that is secret, or is to become so.
-func (s *Service) SetVariable(ctx context.Context, caller Caller, args SetVariableArgs) (store.VariableInfo, error) {
+func (s *Service) SetVariable(ctx context.Context, caller Caller, args SetVariableArgs) (SavedVariable, error) {
 	admit := func(in *scope) (suite.Variable, error) {
 		v := suite.Variable{Key: args.Key, Value: args.Value, Secret: in.variable(args.VariableRef).Secret}
 		wasSecret := v.Secret
@@ -46,15 +52,19 @@ func (s *Service) SetVariable(ctx context.Context, caller Caller, args SetVariab
 		stored.Value, err = s.vault.Seal(stored.Value, placeOf(args.EnvironmentID, args.Key))
 	}
 	if err != nil {
-		return store.VariableInfo{}, err
+		return SavedVariable{}, err
 	}
-	return write(ctx, s, caller, Editor, args.subject(), func(in *scope) (store.VariableInfo, error) {
+	return write(ctx, s, caller, Editor, args.subject(), func(in *scope) (SavedVariable, error) {
 		v, err := admit(in)
 		if err == nil && v.Secret != stored.Secret {
 			err = conflict("someone else has just changed the variable %s; set it again", args.Key)
 		}
 		in.SetVariable(args.EnvironmentID, stored)
-		return store.VariableInfo{Key: v.Key, Secret: v.Secret}, cmp.Or(err, in.checkVariableCount(args.EnvironmentID))
+		saved := SavedVariable{VariableInfo: store.VariableInfo{Key: v.Key, Secret: v.Secret}}
+		if args.Secret == nil && !v.Secret && passwordWords.MatchString(v.Key) {
+			saved.Warning = "the value is stored as plain text, and may show in results and in files; if it is a secret, set it again with secret: true"
+		}
+		return saved, cmp.Or(err, in.checkVariableCount(args.EnvironmentID))
 	})
 }
 
@@ -72,14 +82,14 @@ func (in *scope) variable(ref VariableRef) store.VariableInfo {
 }
 
 // keyForm is what a template reads as one plain name.
-var keyForm = regexp.MustCompile(`^[\pL_]([\pL\pM\pN_ -]*[\pL\pM\pN_])?$`)
+var keyForm = regexp.MustCompile(`^[\pL_]([\pL\pM\pN_. -]*[\pL\pM\pN_])?$`)
 
 func checkVariable(v suite.Variable) error {
 	switch err := checkText("the key", v.Key, MaxKey); {
 	case err != nil:
 		return err
-	case !keyForm.MatchString(v.Key) || v.Key == "secret":
-		return invalid(`the key %q must begin with a letter, hold only letters, digits, spaces, _ and -, and not be "secret"`, v.Key)
+	case !keyForm.MatchString(v.Key) || strings.HasPrefix(v.Key+".", "secret."):
+		return invalid(`the key %q must begin with a letter, hold only letters, digits, spaces and _ - . and not be "secret" or begin with "secret."`, v.Key)
 	case len(v.Value) > MaxValueBytes:
 		return tooMuch("the value of %s is longer than the limit of %d bytes", v.Key, MaxValueBytes)
 	}

@@ -134,10 +134,17 @@ func (in *scope) action(nameOrID string) (store.ActionInfo, error) {
 	}
 	var names []string
 	for _, other := range in.Actions(in.projectID, store.Window{Limit: MaxActions}) {
-		names = append(names, other.Name)
+		// One with no version is the action that is being made.
+		if other.Version > 0 {
+			names = append(names, other.Name)
+		}
+	}
+	hint := "; make it first, with create_action"
+	if len(names) > 0 {
+		hint = macro.DidYouMean(nameOrID, names)
 	}
 	return action, fault.New(fault.NotFound, "the project has no reusable action %.80q%s", nameOrID,
-		cmp.Or(macro.DidYouMean(nameOrID, names), "; make it first, with create_action"))
+		hint)
 }
 
 // differences names what a version changes, for the history. It is empty if nothing does.

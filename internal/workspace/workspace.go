@@ -124,7 +124,7 @@ func inProject[T any](ctx context.Context, s *Service, caller Caller, need Role,
 	})
 }
 
-// transact is called directly only by what spans projects, which keeps to those of caller.projects.
+// transact is called directly only by what makes a project, or spans those of caller.projects.
 func transact[T any](ctx context.Context, s *Service, caller Caller, writes bool, work func(*store.Tx) (T, error)) (none T, _ error) {
 	if caller == (Caller{}) {
 		return none, fault.New(fault.Forbidden, "the caller is not signed in")

@@ -39,7 +39,7 @@ func TestWhatWasDoneOnceBecomesAnActionAndATest(t *testing.T) {
 	r.do("wait", object{"target": refIn(t, r.snapshot(nil), "Edit", "ben@"), "state": "visible"})
 	test := call[saved](r, "save_steps", object{"name": "Ben is listed", "projectId": project, "from": 1})
 	text := textOf(r.raw("get_test", object{"testCaseId": test.ID}))
-	if strings.Contains(text, "hunter2") || strings.Contains(text, site.Origin) || !strings.Contains(test.Steps[0].Expected, "is visible") {
+	if strings.Contains(text, "hunter2") || strings.Contains(text, site.Origin) || !strings.Contains(text, `"type":"assert"`) || test.Steps[0].Expected == "" {
 		t.Errorf("the test is %s", text)
 	}
 }

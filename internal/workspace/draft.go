@@ -107,6 +107,7 @@ func (d *Draft) commandsOf(m *macro.Macro) ([]macro.Step, error) {
 			c.Value = "{{" + typed[c.Value] + "}}"
 		}
 	}
+	assertTheEnd(commands)
 	if len(m.Confirm)+len(m.SignIn)+len(m.Triggers) > 0 || m.DataSource != nil {
 		d.warn("only the macro's steps are taken, not its data, confirm, signIn or triggers; a login belongs in a precondition")
 	}
@@ -116,6 +117,18 @@ func (d *Draft) commandsOf(m *macro.Macro) ([]macro.Step, error) {
 		d.noteSecret(string(found[2]))
 	}
 	return suite.ParseCommands(vaultSecret.ReplaceAll(text, []byte("$1$2")))
+}
+
+// assertTheEnd makes assertions of the waits that end a macro, since they are what it takes for success.
+func assertTheEnd(commands []macro.Step) {
+	for i := len(commands) - 1; i >= 0 && isCheck(commands[i]); i-- {
+		if c := &commands[i]; c.Type == macro.WaitFor && !c.Options.Optional {
+			kind := map[string]macro.AssertKind{"": macro.AssertExists, "visible": macro.AssertExists, "hidden": macro.AssertNotExists}[c.Value]
+			if kind != "" {
+				c.Type, c.Value = macro.Assert, string(kind)
+			}
+		}
+	}
 }
 
 func opensWholeAddress(c macro.Step) bool {

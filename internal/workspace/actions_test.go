@@ -78,11 +78,14 @@ func TestAnAcceptedRepairIsTheNextVersion(t *testing.T) {
 	first, second := p.propose(test, inStep(1), "Next", "On"), p.propose(test, inStep(2), "Delete", "Bin")
 	equal(t, "the same proposal again", p.propose(test, inStep(1), "Next", "On"), first)
 	equal(t, "before a review", p.get(test).Version, 1)
+	run := p.run()
 
 	equal(t, "versions", []int{must(review(first, true)).Version, must(review(second, true)).Version, must(review(second, true)).Version}, "[2 3 3]")
 	repaired := p.get(test).Steps[0].Commands
 	equal(t, "repaired", captions(repaired), captions([]macro.Step{click("On"), click("Bin")}))
 	equal(t, "still risky", repaired[1].IsRisky(), true)
+	again := suite.Execution{Status: suite.Passed, Repairs: []suite.Repair{{Place: inStep(1), Old: button("Next"), New: button("On")}}}
+	equal(t, "made again in an earlier run", p.finish(test, run, again).Execution.Repairs[0].ID, first)
 	must(review(first, false))
 	equal(t, "undone", p.get(test).Steps[0].Commands[0].Caption(), click("Next").Caption())
 

@@ -76,15 +76,26 @@ func (in *scope) propose(e Execution, now time.Time) []suite.Repair {
 			r.Lead, r.Label = lead, command.Caption()
 		}
 		r.ID, r.Digest = store.NewID(repairKind), digest([]any{r.Lead, made.Old, made.New})
-		for _, waiting := range in.TestRepairsOf(r.OwnerID(), RepairProposed) {
-			if waiting.Digest == r.Digest {
-				r.ID = waiting.ID
-			}
+		r.ID = cmp.Or(in.twinOf(r, RepairProposed), r.ID)
+		// A run has the version from before the repair was accepted, and so makes it again.
+		if accepted := in.twinOf(r, RepairAccepted); accepted != "" && e.RunID != "" {
+			r.ID = accepted
+		} else {
+			in.SetTestRepair(r)
 		}
-		in.SetTestRepair(r)
 		repairs[i].ID = r.ID
 	}
 	return repairs
+}
+
+// twinOf gives the id of the same proposal with a status, or "".
+func (in *scope) twinOf(r Repair, status string) string {
+	for _, other := range in.TestRepairsOf(r.OwnerID(), status) {
+		if other.Digest == r.Digest {
+			return other.ID
+		}
+	}
+	return ""
 }
 
 // ListRepairsArgs are those of ListRepairs. Both conditions are optional.

@@ -105,6 +105,8 @@ type Options struct {
 	// Profile names a kept profile. Isolated takes a throwaway one instead.
 	Profile  string
 	Isolated bool
+	// ForContexts is set for a browser that will only run tests, each in a context of its own.
+	ForContexts bool
 	// Allow holds the origins that may be reached.
 	Allow *origin.List
 }

@@ -60,6 +60,10 @@ func commandLine(options Options, profileDir string) []string {
 	}
 	// Chrome heeds only the last --disable-features, so the user's are joined with Rote's.
 	disabled := strings.Join(disabledFeatures, ",")
+	if options.ForContexts {
+		// A spare process serves one context, so each would start one in vain.
+		disabled += ",SpareRendererForSitePerProcess"
+	}
 	for _, arg := range options.Args {
 		if more, ok := strings.CutPrefix(arg, "--disable-features="); ok {
 			disabled += "," + more

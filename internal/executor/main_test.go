@@ -31,7 +31,7 @@ func TestMain(m *testing.M) {
 }
 
 func browserOptions(home string) browser.Options {
-	return browser.Options{Home: home, Headless: true, Isolated: true, Args: testsite.BrowserArgs, Path: os.Getenv("ROTE_BROWSER")}
+	return browser.Options{Home: home, Headless: true, Isolated: true, ForContexts: true, Args: testsite.BrowserArgs, Path: os.Getenv("ROTE_BROWSER")}
 }
 
 func must[T any](value T, err error) func(testing.TB) T {

@@ -60,7 +60,7 @@ func (d *Driver) host() (*Driver, error) {
 		return d, nil
 	case d.standIn == nil:
 		options := d.options
-		options.Extension, options.CDP, options.Isolated, options.Headless = nil, "", true, true
+		options.Extension, options.CDP, options.Isolated, options.Headless, options.ForContexts = nil, "", true, true, true
 		d.standIn = NewDriver(options)
 	}
 	return d.standIn, nil

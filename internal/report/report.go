@@ -69,8 +69,8 @@ type Problem struct {
 	// Where is such as "step 2, command 3", or empty for a failure before any command.
 	Where string
 	// Step is the test's step in which it happened, if any.
-	Step             suite.Step
-	Expected, Actual string
+	Step                    suite.Step
+	Label, Expected, Actual string
 }
 
 // Problems gives the failures of one try of a test, the decisive one first.
@@ -90,7 +90,8 @@ func Problems(c suite.Case, try suite.Execution) (problems []Problem) {
 			}
 		}
 		if best >= 0 {
-			used[best], p.Expected, p.Actual = true, try.Timeline[best].Expected, try.Timeline[best].Actual
+			moment := try.Timeline[best]
+			used[best], p.Label, p.Expected, p.Actual = true, moment.Label, moment.Expected, moment.Actual
 		}
 		problems = append(problems, p)
 	}
@@ -121,12 +122,20 @@ func Where(place suite.Place) string {
 	return strings.Join(parts, ", ")
 }
 
+// Detail is the message without the place that it begins with.
+func (p Problem) Detail() string {
+	if rest, hasPlace := strings.CutPrefix(p.Message, p.Where+" ("); hasPlace && p.Label != "" {
+		if detail, hasLabel := strings.CutPrefix(rest, p.Label+"): "); hasLabel {
+			return p.Label + ": " + detail
+		}
+	}
+	return p.Message
+}
+
 // Lines words a problem for a terminal or a log.
 func (p Problem) Lines() (lines []string) {
 	if p.Step.Action != "" {
-		lines = append(lines, "At "+p.Where+": "+p.Step.Action)
-	} else if p.Where != "" {
-		lines = append(lines, "At "+p.Where+":")
+		lines = append(lines, fmt.Sprintf("Step %d: %s", p.Place.Step, p.Step.Action))
 	}
 	lines = append(lines, fmt.Sprintf("%s [%s]", p.Message, p.Code))
 	if p.Expected+p.Actual != "" {

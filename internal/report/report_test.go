@@ -90,7 +90,7 @@ func TestJUnitIsValidForAnyText(t *testing.T) {
 		if want := "[{{ tests} 5} {{ failures} 1} {{ errors} 1} {{ skipped} 1}] 00000 00100 00010 01000 10001"; got != want || len(names) != 5 {
 			t.Fatalf("got %s with %d names, want %s with 5", got, len(names), want)
 		}
-		if failure := read.Cases[4].Failure[0]; failure.Type != "ASSERTION_FAILED" || !strings.Contains(failure.Text, "At step 1, command 2: x") || !strings.Contains(failure.Text, "Actual:   seen x") {
+		if failure := read.Cases[4].Failure[0]; failure.Type != "ASSERTION_FAILED" || !strings.Contains(failure.Text, "Step 1: x") || !strings.Contains(failure.Text, "Actual:   seen x") {
 			t.Fatalf("the failure is %+v", failure)
 		}
 	})

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"encoding/base64"
 	"encoding/json"
 	"html/template"
@@ -13,12 +14,14 @@ import (
 const (
 	// MaxEmbeddedBytes bounds the pictures and videos in one HTML report.
 	MaxEmbeddedBytes = 48 << 20
+	// passedShare divides that for the tries that passed, so that a large green run opens quickly.
+	passedShare = 4
 	// MaxLogLines bounds the lines of one console or network log in it.
 	MaxLogLines = 200
 )
 
 // shownTypes are those that a browser shows without running anything.
-var shownTypes = []string{"image/png", "image/jpeg", "image/webp", "image/gif", "video/mp4", "video/webm", "video/quicktime"}
+var shownTypes = []string{"image/png", "image/jpeg", "image/webp", "video/mp4", "video/webm"}
 
 // media knows which files go into the page.
 type media struct {
@@ -27,13 +30,17 @@ type media struct {
 }
 
 // chooseMedia spends the room on what a reader needs most: each failure's picture, then all else of the tries that
-// failed, then the pictures of those that passed, and last their videos.
+// failed, then the last picture of those that passed, their other pictures, and their videos.
 func chooseMedia(tests []testView, room int64) *media {
-	var ranked [4][]suite.Artifact
+	var ranked [5][]suite.Artifact
 	for _, test := range tests {
 		for _, try := range append([]suite.Execution{test.Execution}, test.Earlier...) {
+			var last string
+			for _, moment := range try.Timeline {
+				last = cmp.Or(moment.Screenshot, last)
+			}
 			for _, artifact := range try.Artifacts {
-				rank := 2
+				rank := 3
 				switch {
 				case artifact.Kind == "download" || !slices.Contains(shownTypes, artifact.MimeType):
 					continue
@@ -41,26 +48,35 @@ func chooseMedia(tests []testView, room int64) *media {
 					rank = 0
 				case try.Status != suite.Passed:
 					rank = 1
+				case artifact.Name == last:
+					rank = 2
 				case artifact.Kind == "video":
-					rank = 3
+					rank = 4
 				}
 				ranked[rank] = append(ranked[rank], artifact)
 			}
 		}
 	}
 	m := &media{chosen: map[string]bool{}}
-	for _, artifact := range slices.Concat(ranked[:]...) {
-		if info, err := os.Stat(artifact.Path); err == nil && info.Size() <= room {
-			m.chosen[artifact.Path], room = true, room-info.Size()
-		} else {
-			m.leftOut++
+	forPassed := room / passedShare
+	for rank, artifacts := range ranked {
+		if rank == 2 {
+			room = min(room, forPassed)
+		}
+		for _, artifact := range artifacts {
+			if info, err := os.Stat(artifact.Path); err == nil && info.Size() <= room {
+				m.chosen[artifact.Path], room = true, room-info.Size()
+			} else {
+				m.leftOut++
+			}
 		}
 	}
 	return m
 }
 
-// url is empty for a file that is not in the page.
-func (m *media) url(artifact *suite.Artifact) template.URL {
+// source gives a src attribute, or nothing for a file that is not in the page. It is safe as it stands: the type is
+// one of shownTypes, and the rest is base64, each of whose plus signs the template would spell out.
+func (m *media) source(artifact *suite.Artifact) template.HTMLAttr {
 	if artifact == nil || !m.chosen[artifact.Path] {
 		return ""
 	}
@@ -68,13 +84,7 @@ func (m *media) url(artifact *suite.Artifact) template.URL {
 	if err != nil {
 		return ""
 	}
-	return template.URL("data:" + artifact.MimeType + ";base64," + base64.StdEncoding.EncodeToString(content))
-}
-
-// VideoIsPicture tells of an animated picture, which a video element would not play.
-func (t tryView) VideoIsPicture() bool {
-	video := FirstOf(t.Execution, "video")
-	return video != nil && slices.Contains(shownTypes[:4], video.MimeType)
+	return template.HTMLAttr(`src="data:` + artifact.MimeType + ";base64," + base64.StdEncoding.EncodeToString(content) + `"`)
 }
 
 // logLine is an entry of the console or a request.

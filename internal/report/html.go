@@ -41,13 +41,10 @@ func writeHTML(w io.Writer, run Run, room int64) error {
 	view.media = chooseMedia(view.Tests, room)
 	for i := range view.Tests {
 		test := &view.Tests[i]
-		test.media, test.IsOpen = view.media, i < maxOpen && (test.Status == suite.Failed || test.Status == suite.Blocked)
+		test.media, test.IsOpen = view.media, i == 0 && (test.Status == suite.Failed || test.Status == suite.Blocked)
 	}
 	return page.Execute(w, view)
 }
-
-// maxOpen failures are unfolded at first. More would bury the list.
-const maxOpen = 3
 
 // kinds are what the page filters by, in the order in which it lists tests.
 var kinds = []string{"failed", "blocked", "flaky", "passed", "skipped"}
@@ -133,7 +130,7 @@ type tryView struct {
 
 func (t tryView) Problems() []Problem { return Problems(t.test, t.Execution) }
 
-func (t tryView) Embed(kind string) template.URL { return t.media.url(FirstOf(t.Execution, kind)) }
+func (t tryView) Embed(kind string) template.HTMLAttr { return t.media.source(FirstOf(t.Execution, kind)) }
 
 // A stage is the moments of one step, precondition or cleanup.
 type stage struct {
@@ -145,12 +142,16 @@ type stage struct {
 
 type momentView struct {
 	suite.Moment
-	Picture template.URL
+	Picture template.HTMLAttr
 }
 
 // Stages gives the timeline under the test's own sentences, with the steps that it lacks in their places.
 func (t tryView) Stages() (stages []stage) {
-	next := 1
+	// The decisive failure's picture stands beside its message, and commands that changed nothing share one.
+	next, shown := 1, map[string]bool{}
+	if picture := FirstOf(t.Execution, "failure"); picture != nil {
+		shown[picture.Name] = true
+	}
 	addStepsBefore := func(number int) {
 		for ; next < min(number, len(t.test.Steps)+1); next++ {
 			s := t.stageOf(suite.Place{Part: suite.InStep, Step: next})
@@ -172,9 +173,8 @@ func (t tryView) Stages() (stages []stage) {
 			stages = append(stages, s)
 		}
 		view := momentView{Moment: moment}
-		// The picture of the failure stands beside its message.
-		if at := slices.IndexFunc(t.Artifacts, func(a suite.Artifact) bool { return a.Name == moment.Screenshot && a.Kind != "failure" }); at >= 0 {
-			view.Picture = t.media.url(&t.Artifacts[at])
+		if at := slices.IndexFunc(t.Artifacts, func(a suite.Artifact) bool { return a.Name == moment.Screenshot }); at >= 0 && !shown[moment.Screenshot] {
+			view.Picture, shown[moment.Screenshot] = t.media.source(&t.Artifacts[at]), true
 		}
 		last := &stages[len(stages)-1]
 		last.Moments = append(last.Moments, view)

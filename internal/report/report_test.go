@@ -136,8 +136,8 @@ func TestFailuresComeFirstAndGetTheRoom(t *testing.T) {
 	passed.Timeline = []suite.Moment{{Place: suite.Place{Part: suite.InStep, Step: 1}, Screenshot: "screenshot"}}
 	passed.Artifacts = []suite.Artifact{artifact(t, "video", "video/mp4", "4th film"), artifact(t, "screenshot", "image/png", "3rd shot")}
 	failed.Artifacts = []suite.Artifact{artifact(t, "video", "video/mp4", "2nd film"), artifact(t, "failure", "image/png", "1st shot")}
-	for fit := range 5 {
-		page := render(t, run, int64(8*fit))
+	for fit, room := range []int64{0, 8, 8*passedShare - 1, 8 * passedShare, 16 * passedShare} {
+		page := render(t, run, room)
 		for rank, content := range []string{"1st shot", "2nd film", "3rd shot", "4th film"} {
 			if has := strings.Contains(page, base64.StdEncoding.EncodeToString([]byte(content))); has != (rank < fit) {
 				t.Errorf("with room for %d, the %s is there: %v", fit, content, has)

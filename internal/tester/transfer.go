@@ -27,12 +27,12 @@ type Transferred struct {
 	Changes []testfiles.Change
 }
 
-// projectOf prefers the project that a folder has met before, which may have another name by now.
+// projectOf prefers the project that a folder has met before, since two may have one name.
 func (t *Tester) projectOf(ctx context.Context, args Transfer, local *testfiles.Project) (workspace.Resolved, error) {
 	if args.Project == "" {
 		var known []workspace.Resolved
 		for _, id := range testfiles.KnownProjects(args.Dir) {
-			if found, err := t.Workspace.Resolve(ctx, t.Caller, workspace.ResolveArgs{Project: id}); err == nil {
+			if found, err := t.Workspace.Resolve(ctx, t.Caller, workspace.ResolveArgs{Project: id}); err == nil && store.Fold(found.ProjectName) == store.Fold(local.Name) {
 				known = append(known, found)
 			}
 		}

@@ -138,3 +138,21 @@ func TestSecretsAndIDsStayOutOfTheFiles(t *testing.T) {
 	job := must(h.Workspace.Job(t.Context(), h.Caller, workspace.JobArgs{TestCaseID: h.test("a").TestCaseID, EnvironmentID: h.found().EnvironmentID}))(t)
 	equal(t, "the variables", fmt.Sprint(job.Environment.Variables), "[{pass correct-horse-9431 true}]")
 }
+
+func TestAFolderThatDiffersOnlyInCaseIsTheSame(t *testing.T) {
+	h, dir := newHome(t), shop(t, "Cart/a")
+	h.push(dir)
+	check(t, os.Rename(filepath.Join(dir, "tests", "Cart"), filepath.Join(dir, "tests", "cart")))
+	h.push(dir)
+	h.pull(dir)
+	equal(t, "the files", strings.Join(paths(t, filepath.Join(dir, "tests")), " "), "cart cart/_folder.json cart/a.json")
+	equal(t, "what is left to do", h.push(dir)+h.pull(dir), "")
+	equal(t, "the workspace", h.outline(), "Cart/a@1")
+}
+
+func TestANewNameInTheManifestIsAnotherProject(t *testing.T) {
+	h, dir := newHome(t), shop(t, "a")
+	h.push(dir)
+	put(t, dir, "rote.json", `{"format": 1, "project": "Fork"}`)
+	equal(t, "the push", h.push(dir), "created environments/live.json; created tests/a.json")
+}

@@ -97,7 +97,8 @@ func (i *Item) Name() string {
 	}
 }
 
-func folderKey(names []string) string { return strings.Join(names, "\x00") }
+// folderKey ignores case, as a workspace does.
+func folderKey(names []string) string { return strings.ToLower(strings.Join(names, "\x00")) }
 
 func digest(parts ...any) string {
 	// The parts are read from JSON.
@@ -111,7 +112,7 @@ func (i *Item) hash() string {
 	if i == nil {
 		return ""
 	}
-	return digest(folderKey(i.Folder), string(i.encode()))
+	return digest(strings.Join(i.Folder, "\x00"), string(i.encode()))
 }
 
 // bodyHash recognises an item that has been both renamed and moved.

@@ -141,15 +141,17 @@ func (s *Sync) apply(write map[string][]byte, remove map[string]bool, folders []
 			return err
 		}
 	}
-	if s.local.Name != s.remote.Name {
+	if s.local.Name == "" {
 		write[manifestFile] = layOut(manifest{format, s.remote.Name}, 2)
 	}
 	kept, before := keysOf(folders), keysOf(s.base.Folders)
-	all := slices.Concat(folders, s.local.Folders)
-	slices.SortFunc(all, slices.Compare)
-	for _, folder := range slices.Backward(slices.CompactFunc(all, slices.Equal)) {
-		key, name := folderKey(folder), folder[len(folder)-1]
-		dir := dirs[key]
+	names := map[string]string{}
+	for _, folder := range slices.Concat(s.local.Folders, folders) {
+		names[folderKey(folder)] = folder[len(folder)-1]
+	}
+	// Each folder comes before its parent, which it keeps in use.
+	for _, key := range slices.Backward(slices.Sorted(maps.Keys(names))) {
+		dir, name := dirs[key], names[key]
 		isGone := before[key] && !kept[key] && !used[dir]
 		if !isGone && (!used[dir] || path.Base(dir) != name) {
 			write[path.Join(dir, folderFile)] = layOut(folderMark{name}, 2)

@@ -34,8 +34,13 @@ func ReadAny(dir string) (*Project, error) {
 	}
 	r := &reader{dir: dir, project: &Project{dirs: map[string]string{}}}
 	var m manifest
-	if data, ok := r.file(manifestFile); ok && r.note(manifestFile, decode(data, &m, "format", "project")) && m.Format != format {
-		return nil, invalid("%s has format %d, and this Rote reads format %d; update Rote", filepath.Join(dir, manifestFile), m.Format, format)
+	if data, ok := r.file(manifestFile); ok {
+		// A later format may have fields that this one does not know.
+		err := decode(data, &m, "format", "project")
+		if m.Format > format {
+			return nil, invalid("%s has format %d, and this Rote reads format %d; update Rote", r.full(manifestFile), m.Format, format)
+		}
+		r.note(manifestFile, err)
 	}
 	r.project.Name = m.Project
 	for _, kind := range []Kind{ActionKind, EnvironmentKind, TestKind} {

@@ -105,13 +105,13 @@ func TestTestsFromFilesInCI(t *testing.T) {
 	}
 	seen := startRote(t).run("run_steps", object{"steps": []object{
 		step("navigate", nil, strings.TrimSuffix(url, "/")+"/outcome"),
-		step("assert", by("role", "heading:1 of 4 tests did not pass"), "visible"),
+		step("assert", by("role", "heading:1 of 4 tests did not pass"), "exists"),
 		step("assert", by("css", ".failed .body > .failure .versus"), "textContains:<img src=x> ]]>"),
 		step("runJs", nil, `const picture = document.querySelector(".failure img"); picture.loading = "eager"; await picture.decode(); return picture.naturalWidth > 100`),
-		step("assert", row("Secret"), "visible"),
+		step("assert", row("Secret"), "exists"),
 		step("click", by("css", ".filter .flaky"), ""),
-		step("assert", row("Moody"), "visible"),
-		step("assert", row("Secret"), "hidden"),
+		step("assert", row("Moody"), "exists"),
+		step("assert", row("Secret"), "notExists"),
 	}}, "done: done")
 	equal(t, "the failure's picture shows", seen.Results[0].Vars["result"], any(true))
 }

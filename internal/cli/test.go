@@ -64,6 +64,7 @@ func testCommand(o *options) *cobra.Command {
 			// As a flag, it also overrides the setting for the extension.
 			_ = command.Flags().Set("isolated", "true")
 		}
+		o.browser.ForContexts = true
 		// Tests upload the files that lie beside them. A folder that is not there gets a better error later.
 		if info, err := os.Stat(f.selection.Dir); err == nil && info.IsDir() && o.folders == nil {
 			o.folders = []string{f.selection.Dir}
@@ -85,7 +86,7 @@ func (f *testFlags) declare(flags *pflag.FlagSet) {
 	flags.IntVar(&f.settings.Parallel, "parallel", 0, "execute this many `tests` side by side (default: one a core, at most 4)")
 	flags.IntVar(&f.settings.Retries, "retries", 0, "try a failed test again this many `times`; one that then passes is flaky")
 	flags.BoolVar(&f.settings.NoRepair, "no-repair", false, "fail a test whose locator no longer finds its element")
-	flags.StringVar(&f.evidence, "evidence", "all", "keep screenshots, logs and video of these `tests`: all, or failures")
+	flags.StringVar(&f.evidence, "evidence", "", "`which` to keep: all, with a screenshot of each command and a video, or only that of failures (default: all with --html)")
 	flags.StringVar(&f.junit, "junit", "", "write JUnit XML to this `file`")
 	flags.StringVar(&f.html, "html", "", "write a report as index.html in this `folder`")
 	flags.BoolVar(&f.noRecord, "no-record", false, "make no run in the workspace")
@@ -99,6 +100,12 @@ func (f *testFlags) read(flags *pflag.FlagSet, args []string) (err error) {
 		}
 	}
 	s := &f.settings
+	// Pictures of each command take time, which is well spent only if a report shows them.
+	if !flags.Changed("evidence") {
+		if f.evidence = string(suite.OfFailures); f.html != "" {
+			f.evidence = string(suite.Everything)
+		}
+	}
 	switch s.Evidence = suite.Evidence(f.evidence); {
 	case len(args) > 0 && args[0] == "":
 		return errEmptyFolder

@@ -131,7 +131,7 @@ func TestAnAgentAutomatesATest(t *testing.T) {
 	equal(t, "commands in the timeline", len(call[struct{ Timeline []suite.Moment }](r, "get_execution", about).Timeline), 7)
 	about["name"] = "network"
 	contains(t, r.do("get_artifact", about)["text"].(string), "/leads/L-1002")
-	about["name"] = "netwrok"
+	about["name"] = "network.jsn"
 	r.refuses("get_artifact", about, fault.NotFound, "network.json")
 
 	// It fixes that, and the proof shows what the test still misses: the company.

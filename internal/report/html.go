@@ -130,7 +130,9 @@ type tryView struct {
 
 func (t tryView) Problems() []Problem { return Problems(t.test, t.Execution) }
 
-func (t tryView) Embed(kind string) template.HTMLAttr { return t.media.source(FirstOf(t.Execution, kind)) }
+func (t tryView) Embed(kind string) template.HTMLAttr {
+	return t.media.source(FirstOf(t.Execution, kind))
+}
 
 // A stage is the moments of one step, precondition or cleanup.
 type stage struct {

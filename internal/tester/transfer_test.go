@@ -66,6 +66,9 @@ func TestAPushThatTheWorkspaceRefusesChangesNothing(t *testing.T) {
 	_, err := h.Push(t.Context(), Transfer{Dir: dir})
 	refused(t, err, fault.LimitExceeded, "zzz")
 	equal(t, "the workspace", h.outline(), "a@1 z@1")
+	_, err = h.Push(t.Context(), Transfer{Dir: dir, Project: "New"})
+	refused(t, err, fault.LimitExceeded, "zzz")
+	equal(t, "projects", len(must(h.Workspace.ListProjects(t.Context(), h.Caller, workspace.Page{}))(t).Projects), 1)
 }
 
 func TestRenamesCopiesAndDeletionsInTheFiles(t *testing.T) {

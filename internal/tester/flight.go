@@ -105,7 +105,8 @@ func (t *Tester) await(ctx context.Context, key string, f *flight, p Patience) (
 		f.mu.Lock()
 		progress, moved := f.progress, f.moved
 		f.mu.Unlock()
-		if p.Tell != nil {
+		// A mere sign of life is of no use right before the answer.
+		if p.Tell != nil && (progress.Total > 0 || (!hasEnded && !isOver)) {
 			p.Tell(progress)
 		}
 		if hasEnded {

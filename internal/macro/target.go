@@ -83,6 +83,11 @@ func (t *Target) String() string {
 }
 
 func (l Locator) describe() string {
+	// Once it is filled, a bare test id is a test of each attribute that may hold one.
+	first, _, _ := strings.Cut(strings.TrimPrefix(l.Value, `[data-testid="`), `"`)
+	if l.Kind == ByTestID && l.Value == ByTestID.selectorFor(first) {
+		l.Value = first
+	}
 	// A selector full of escaped quotes is hard to read.
 	if value := cut(l.Value); strings.Contains(value, `"`) && !strings.Contains(value, "'") {
 		return string(l.Kind) + " '" + value + "'"

@@ -25,14 +25,17 @@ function pairsOf(text: string): Set<string> {
   return new Set(Array.from({ length: padded.length - 1 }, (_, at) => padded.slice(at, at + 2)));
 }
 
-/** From 0 to 1, by the pairs of letters that two texts share. One that holds the other as whole words is alike too. */
+/** From 0 to 1, by the pairs of letters that two texts share. Whole words in common, or swapped letters, count too. */
 function likenessTo(wanted: string): (text: string) => number {
   const pairs = pairsOf(wanted);
+  const letters = [...wanted].sort().join("");
   return (text) => {
+    const holds = ` ${text} `.includes(` ${wanted} `) || (text.length > 2 && ` ${wanted} `.includes(` ${text} `));
+    if (!holds && text.length > 3 * wanted.length) return 0;
     const others = pairsOf(text);
     const shared = (2 * others.intersection(pairs).size) / (others.size + pairs.size);
-    const holds = ` ${text} `.includes(` ${wanted} `) || (text.length > 2 && ` ${wanted} `.includes(` ${text} `));
-    return holds ? LEAST_LIKENESS + shared / 2 : shared;
+    const isJumbled = text.length === wanted.length && [...text].sort().join("") === letters;
+    return holds || isJumbled ? LEAST_LIKENESS + shared / 2 : shared;
   };
 }
 
@@ -44,7 +47,7 @@ const wordings = rememberedOnce(() => {
     const isNamed = isControl(element) || roleOf(element) === "heading";
     const own = isNamed ? nameOf(element) : element.firstElementChild ? "" : tidy(element.textContent);
     const attributes = element.hasAttributes() ? NAMING.map((name) => element.getAttribute(name) ?? "") : [];
-    for (const text of new Set([own, ...attributes, ...element.classList].filter(Boolean).map(plain))) {
+    for (const text of [own, ...attributes, element.getAttribute("class") ?? ""].filter(Boolean)) {
       if (!index.get(text)?.push(element)) index.set(text, [element]);
     }
   }
@@ -67,7 +70,7 @@ function alike(locators: Locator[]): Element[] {
     const likeness = likenessTo(wanted);
     const role = locator.kind === "role" && locator.value.split(":")[0];
     for (const [text, elements] of wordings()) {
-      const score = likeness(text);
+      const score = likeness(plain(text));
       if (score < LEAST_LIKENESS) continue;
       for (const element of elements.slice(0, 10 * MAX_NEAR)) {
         const bonus = (roleOf(element) === role ? 0.2 : 0) + (isVisible(element) ? 0.1 : 0);

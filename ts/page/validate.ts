@@ -4,6 +4,7 @@ import { namesOf, shownName, shownRole, statesOf } from "./describe";
 import { contextsOf, piecesOf, territoriesOf } from "./distinguish";
 import { closest, isVisible, parentOf } from "./dom";
 import { BadLocator, type Found, find, matchesOf } from "./locate";
+import { remembered } from "./memo";
 import { nearMisses } from "./near";
 import { isEditingHost } from "./roles";
 import { brief, controlFor, isCheckable, isEditable } from "./state";
@@ -14,6 +15,8 @@ import type { Locator, Target } from "./types";
 const MAX_SAMPLES = 10;
 /** How many matches the samples are told apart from. */
 const MAX_RIVALS = 200;
+/** Each scope that is tried reads the text around every match. */
+const MAX_SCOPED = 1000;
 const ATTRIBUTES = ["id", "name", "type", "href", "data-testid", "class"];
 
 export interface Probe {
@@ -61,8 +64,8 @@ function scopedTarget(element: Element, territory: Element): Target | undefined 
     const locators = [{ kind: "css", value: kindOf(scope) }];
     const words = piecesOf(scope).filter((piece) => piece.length <= 80 && !/^#?\d{1,3}$/.test(piece));
     const withins: Target[] = [
-      ...namedLocators(scope)
-        .filter(({ kind }) => kind !== "text" && !scope.matches("tr,[role=row]"))
+      ...(isItem(scope) && !scope.matches("fieldset") ? [] : namedLocators(scope))
+        .filter(({ kind }) => kind !== "text")
         .map((locator) => ({ locators: [locator] })),
       ...words.slice(0, 4).map((hasText) => ({ locators, hasText })),
     ];
@@ -82,7 +85,7 @@ function samplesOf(elements: Element[]): Sample[] {
   return rivals.slice(0, MAX_SAMPLES).map((element, at) => {
     const { name, near } = namesOf(element, 100);
     const present = ATTRIBUTES.filter((key) => element.getAttribute(key));
-    const needsScope = isSeveral && !namedLocators(element).length;
+    const needsScope = isSeveral && elements.length <= MAX_SCOPED && !namedLocators(element).length;
     return {
       tag: element.localName,
       role: shownRole(element),
@@ -107,7 +110,14 @@ function whyUnfit(element: Element, type: string): string | undefined {
 }
 
 /** Without its style sheets a page hides other things than it would, so a hidden match is better than none. */
-const seek = (target: Target, many: boolean): Found => find(target, { hidden: true, many });
+const seek = (target: Target, many: boolean): Found => sought(JSON.stringify([target, many]));
+
+const sought = remembered((key: string): Found => {
+  const [target, many] = JSON.parse(key) as [Target, boolean];
+  return find(target, { hidden: true, many });
+});
+
+const samplesNear = remembered((key: string): Sample[] => samplesOf(nearMisses(JSON.parse(key) as Target)));
 
 function examine({ target, many, type }: Probe): Finding {
   const { status, elements, note } = seek(target, many);
@@ -121,7 +131,7 @@ function examine({ target, many, type }: Probe): Finding {
     passedOver: isPlain && first ? matchesOf(used).length - elements.length : 0,
     perLocator: each.map((found) => found.length),
     samples: samplesOf(elements),
-    nearMisses: first ? [] : samplesOf(nearMisses(target)),
+    nearMisses: first ? [] : samplesNear(JSON.stringify(target)),
     note,
     flaw: first && status === "ok" ? whyUnfit(first, type) : undefined,
   };

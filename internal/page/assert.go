@@ -72,6 +72,9 @@ func (p *Page) Verify(ctx context.Context, q Query, a macro.Assertion, attr stri
 		}
 		return failure
 	}
+	if t := p.tab; err == nil && !c.denies() && (q.Target != nil || c.Kind.ReadsText()) {
+		t.update(func() { t.barrier().provenAt = t.main.committed })
+	}
 	// The page has done what it put off, or the step would not be here.
 	p.last.deferred = p.last.deferred && (err != nil || c.denies())
 	return c.explain(q, err)

@@ -24,6 +24,7 @@ func (c *claim) doubtDenial() error {
 	t := c.tab
 	t.mu.Lock()
 	isBlank, status, awaited := !isWeb(strings.TrimPrefix(t.main.url, "blob:")), t.traffic.lastStatus, t.awaited()
+	isMeant := t.barrier().provenAt.Equal(t.main.committed)
 	if c.isLastTry {
 		for _, r := range awaited {
 			t.barrier().polls[r.key] = true
@@ -39,8 +40,8 @@ func (c *claim) doubtDenial() error {
 		}
 	}
 	switch {
-	case status >= http.StatusInternalServerError:
-		return &setback{status: loading, seen: fmt.Sprintf("the page came with status %d, which proves nothing", status)}
+	case status >= http.StatusInternalServerError && !isMeant:
+		return &setback{status: loading, seen: fmt.Sprintf("the page came with status %d, which proves nothing until another assertion has shown that it is the one meant", status)}
 	case len(awaited) > 0 && !c.isLastTry:
 		return &setback{status: loading, seen: awaited[0].key + " has had no answer"}
 	case len(awaited) > 0:
@@ -59,7 +60,9 @@ func (c *claim) doubtDenial() error {
 func (t *Tab) awaited() (open []*request) {
 	for _, r := range t.traffic.open {
 		isOurs := r.frame.parent == nil || r.frame.used
-		if isOurs && r.kind != network.ResourceTypePing && !r.isAnswered() && r.key != t.traffic.polled && !t.barrier().polls[r.key] {
+		// The same slow request in the next document is no poll.
+		isPoll := t.barrier().polls[r.key] || (r.key == t.traffic.polled && t.traffic.polledAt.After(t.main.committed) && r.began.Sub(t.traffic.polledAt) < time.Second)
+		if isOurs && r.kind != network.ResourceTypePing && !r.isAnswered() && !isPoll {
 			open = append(open, r)
 		}
 	}

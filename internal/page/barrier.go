@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"time"
 	"weak"
 
 	"github.com/chromedp/cdproto/emulation"
@@ -23,6 +24,8 @@ type barrier struct {
 	resized *resized
 	// checked is what the latest assertion expected and found.
 	checked comparison
+	// provenAt is when the latest document came whose content an assertion has found as it expected.
+	provenAt time.Time
 	// polls holds the keys of requests that an assertion has waited for in vain.
 	polls map[string]bool
 }

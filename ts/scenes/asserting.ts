@@ -82,6 +82,15 @@ export const asserting: Scene[] = [
     ...fails("TIMEOUT", "status 502"),
   },
   {
+    name: "a denial passes on an error page that an assertion has shown to be meant",
+    html: "<p>Home</p>",
+    steps: [
+      step("navigate", "%ORIGIN%/answer?status=502&body=Down"),
+      step("assert", "textContains:Down"),
+      step("assert", "notTextContains:Traceback"),
+    ],
+  },
+  {
     name: "a password's value is not read as an attribute",
     html: `<input type="password" value="hunter2-hunter2">`,
     steps: [on("assert", css("input"), "attrMatches:^h", { attr: "VALUE" })],

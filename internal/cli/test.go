@@ -46,6 +46,7 @@ func testCommand(o *options) *cobra.Command {
 	for _, name := range []string{"profile", "isolated", "extension"} {
 		command.Flags().Lookup(name).Hidden = true
 	}
+	command.Flags().Lookup("files").Usage = "a `folder` that uploads may read; repeatable (default: DIR, or else the working folder)"
 	run := o.usingTester(func(command *cobra.Command, _ []string, t *tester.Tester) error {
 		plan, err := t.Plan(command.Context(), f.selection)
 		if err == nil {

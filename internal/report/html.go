@@ -149,10 +149,13 @@ type momentView struct {
 
 // Stages gives the timeline under the test's own sentences, with the steps that it lacks in their places.
 func (t tryView) Stages() (stages []stage) {
-	// The decisive failure's picture stands beside its message, and commands that changed nothing share one.
-	next, shown := 1, map[string]bool{}
+	// A picture that commands share stands at the last of them, and the first failure's beside its message.
+	next, placeOf := 1, map[string]int{}
+	for i, moment := range t.Timeline {
+		placeOf[moment.Screenshot] = i
+	}
 	if picture := FirstOf(t.Execution, "failure"); picture != nil {
-		shown[picture.Name] = true
+		placeOf[picture.Name] = -1
 	}
 	addStepsBefore := func(number int) {
 		for ; next < min(number, len(t.test.Steps)+1); next++ {
@@ -163,7 +166,7 @@ func (t tryView) Stages() (stages []stage) {
 			stages = append(stages, s)
 		}
 	}
-	for _, moment := range t.Timeline {
+	for i, moment := range t.Timeline {
 		switch moment.Part {
 		case suite.InStep:
 			addStepsBefore(moment.Step)
@@ -175,8 +178,8 @@ func (t tryView) Stages() (stages []stage) {
 			stages = append(stages, s)
 		}
 		view := momentView{Moment: moment}
-		if at := slices.IndexFunc(t.Artifacts, func(a suite.Artifact) bool { return a.Name == moment.Screenshot }); at >= 0 && !shown[moment.Screenshot] {
-			view.Picture, shown[moment.Screenshot] = t.media.source(&t.Artifacts[at]), true
+		if at := slices.IndexFunc(t.Artifacts, func(a suite.Artifact) bool { return a.Name == moment.Screenshot }); at >= 0 && placeOf[moment.Screenshot] == i {
+			view.Picture = t.media.source(&t.Artifacts[at])
 		}
 		last := &stages[len(stages)-1]
 		last.Moments = append(last.Moments, view)

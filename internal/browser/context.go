@@ -3,6 +3,7 @@ package browser
 import (
 	"context"
 	"maps"
+	"os"
 	"slices"
 	"time"
 
@@ -51,7 +52,19 @@ func (c *chrome) Isolate(ctx context.Context, listener ContextListener) (Browser
 	c.contexts[own.context] = own
 	c.mu.Unlock()
 	saving := c.saving
-	saving.BrowserContextID = own.context
+	if saving.BrowserContextID = own.context; saving.DownloadPath == "" {
+		// Left to itself, a browser that Rote has attached to drops the downloads of a context.
+		dir, err := os.MkdirTemp("", "rote-downloads-")
+		if err != nil {
+			own.Close()
+			return nil, err
+		}
+		saving.Behavior, saving.DownloadPath = cdpbrowser.SetDownloadBehaviorBehaviorAllowAndName, dir
+		own.release = func() {
+			c.dispose(own)
+			_ = os.RemoveAll(dir)
+		}
+	}
 	cdp.Send(root, cdpbrowser.SetDownloadBehavior, saving)
 	return own, nil
 }

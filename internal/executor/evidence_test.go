@@ -18,7 +18,7 @@ import (
 
 // watch has the browser play a film to its end, and gives the colour at one point as it changes.
 func (b *bench) watch(film []byte) string {
-	b.Handle("/film", func(w http.ResponseWriter, r *http.Request) {
+	b.Handle("/film", func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "video/webm")
 		_, _ = w.Write(film)
 	})
@@ -71,13 +71,15 @@ func TestEvidence(t *testing.T) {
 	expect(t, strings.ReplaceAll(b.watch(b.artifact(result, "video")), "fff ", ""), "f00 00f 0f0")
 }
 
-func TestALongTestHasABoundedTimeline(t *testing.T) {
+func TestALongTestHasABoundedResult(t *testing.T) {
 	b := newBench(t)
 	job := b.job(list(cmd("loop", "", fmt.Sprint(maxMoments+5)), cmd("setVar", "", "{{$index}}", `"name": "n"`), cmd("endLoop", "", "")), list(cmd("assert", "", "that:{{n}} == 0")))
+	job.Case.Preconditions = []suite.Action{b.action("Large", cmd("setVar", "", strings.Repeat("x", maxVarBytes+1), `"name": "large"`))}
 	result := b.ends(job, suite.Failed, fault.AssertionFailed, "step 2")
+	expect(t, fmt.Sprint(result.Vars), "map[large:(16385 bytes, left out) n:2005]")
 	expect(t, len(result.Timeline), maxMoments+1)
 	expect(t, result.Timeline[maxMoments].Status, suite.Failed)
-	expectIn(t, fmt.Sprint(result.Warnings), "leaves out 5 commands")
+	expectIn(t, fmt.Sprint(result.Warnings), "leaves out 6 commands")
 }
 
 const token = "tr0ub4dor & <horse>"

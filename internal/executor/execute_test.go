@@ -71,9 +71,9 @@ func TestWhatCannotBeTriedIsBlocked(t *testing.T) {
 
 func TestFailuresGoOnToTheCleanups(t *testing.T) {
 	b := newBench(t)
-	b.Page("/", `<h1>Shop</h1><button onclick="confirm('Sure?') && fetch('/report', {method: 'POST', body: 'confirmed'})">Go</button>`)
+	b.Page("/", `<h1>Shop</h1><button onclick="onbeforeunload = (e) => e.preventDefault(); confirm('Sure?') && fetch('/report', {method: 'POST', body: 'confirmed'})">Go</button>`)
 	job := b.job(list(open("/"), cmd("assert", "h1", "textEquals:Bank", briefly, `"soft": true`), says("Shop")), list(click("button")), list(tell("never")))
-	job.Case.Cleanups = []suite.Action{b.action("Ask", cmd("pause", "", "")), b.action("Tidy", tell("tidied"))}
+	job.Case.Cleanups = []suite.Action{b.action("Ask", cmd("pause", "", "")), b.action("Tidy", says("Shop"), tell("tidied"))}
 	result := b.ends(job, suite.Failed, fault.AssertionFailed, "step 1, command 2")
 	b.Expect("tidied")
 	expect(t, outline(result.Timeline), `step 1, command 1 passed
@@ -82,7 +82,8 @@ step 1, command 3 passed
 step 2, command 1 failed
 step 3 skipped
 cleanup "Ask", command 1 failed
-cleanup "Tidy", command 1 passed`)
+cleanup "Tidy", command 1 passed
+cleanup "Tidy", command 2 passed`)
 	expectIn(t, result.Timeline[1].Expected, "Bank")
 	expectIn(t, result.Timeline[1].Actual, "Shop")
 	expect(t, len(result.OtherErrors), 2)
@@ -103,7 +104,7 @@ func (b *bench) interrupted(ctx context.Context, harm func(*try)) suite.Executio
 	b.Page("/hang", `<script>fetch("/report", {method: "POST", body: "hanging"})</script>`)
 	job := b.job(list(open("/hang"), cmd("setVar", "", "7", `"name": "id"`), cmd("runJs", "", `await fetch("/never?record=waiting")`, `"timeoutMs": 60000`)))
 	job.Case.Cleanups = []suite.Action{b.action("Tidy", tell("tidied-{{id}}"))}
-	running := b.newTry(must(b.Executor.plan(job))(b.t), manner{})
+	running := b.newTry(must(b.plan(job))(b.t), manner{})
 	var done sync.WaitGroup
 	done.Go(func() { running.run(ctx) })
 	b.Await(2)

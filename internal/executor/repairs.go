@@ -60,9 +60,9 @@ func (t *try) printKey(m *macro.Macro, index int, target *macro.Target) string {
 // Recall is of player.Host.
 func (t *try) Recall(m *macro.Macro, index int) (recalled player.Recalled) {
 	step := m.Steps[index]
-	var print repair.Print
-	if raw := t.Prints[t.printKey(m, index, step.Target)]; raw != nil && json.Unmarshal(raw, &print) == nil {
-		recalled.Print = &print
+	var known repair.Print
+	if raw := t.Prints[t.printKey(m, index, step.Target)]; raw != nil && json.Unmarshal(raw, &known) == nil {
+		recalled.Print = &known
 	}
 	for _, refused := range t.Refused {
 		if refused.New != nil && digest(refused.Old) == digest(step.Target) {

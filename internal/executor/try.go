@@ -26,6 +26,9 @@ const (
 	graceTime = 20 * time.Second
 	// openingTime bounds the opening of a page that no command has asked for.
 	openingTime = 30 * time.Second
+	// maxVarBytes bounds one variable in a result, and maxVarsBytes all.
+	maxVarBytes  = 16 << 10
+	maxVarsBytes = 256 << 10
 )
 
 // manner says how a try differs from an ordinary one.
@@ -71,8 +74,14 @@ func (e *Executor) newTry(p *plan, how manner) *try {
 }
 
 func (t *try) run(ctx context.Context) {
-	defer func() { t.result.DurationMs = time.Since(t.began).Milliseconds() }()
+	var bug error
+	defer func() {
+		if t.result.DurationMs = time.Since(t.began).Milliseconds(); bug != nil {
+			t.result.Status, t.result.Error, t.loginLoss = suite.Blocked, failureOf(bug), kept
+		}
+	}()
 	defer t.close()
+	defer fault.Contain(&bug)
 	if err := t.open(ctx); err != nil {
 		t.result.Status, t.result.Error = suite.Blocked, failureOf(err)
 		return
@@ -164,6 +173,8 @@ func (t *try) cleanUp(test context.Context) {
 		if err := t.recover(ctx); err != nil {
 			t.failBeside(ctx, p, "before it began", err)
 		} else {
+			// A failed test may have left a form half filled.
+			t.page.AlwaysLeaves = true
 			t.play(ctx, p)
 		}
 		done()
@@ -186,7 +197,7 @@ func (t *try) recover(ctx context.Context) error {
 
 func (t *try) conclude(ctx context.Context, isCancelled bool) {
 	r, played := &t.result, t.sequence.Result()
-	r.Status, r.Vars, r.ManualSteps = suite.Passed, t.page.HidePasswords(played.Vars), t.manualSteps
+	r.Status, r.Vars, r.ManualSteps = suite.Passed, bounded(t.page.HidePasswords(played.Vars)), t.manualSteps
 	if len(t.failures) > 0 {
 		r.Status, r.Error, r.OtherErrors = suite.Failed, &t.failures[0], t.failures[1:]
 	}
@@ -207,6 +218,19 @@ func (t *try) conclude(ctx context.Context, isCancelled bool) {
 	for i, warning := range r.Warnings {
 		r.Warnings[i] = t.page.MaskSecrets(warning)
 	}
+}
+
+// bounded puts a note in the place of each value that would make a result too large to keep or to read.
+func bounded(vars macro.Vars) macro.Vars {
+	shown, room := macro.Vars{}, maxVarsBytes
+	for _, name := range slices.Sorted(maps.Keys(vars)) {
+		if size := len(macro.Text(vars[name])); size > min(room, maxVarBytes) {
+			shown[name] = fmt.Sprintf("(%d bytes, left out)", size)
+		} else {
+			shown[name], room = vars[name], room-size
+		}
+	}
+	return shown
 }
 
 // caveats says what a result does not cover.

@@ -90,7 +90,7 @@ func (o *op) meet(d *Dialog) error {
 	switch {
 	case len(o.planned) > 0:
 		answer, o.planned = o.planned[0], o.planned[1:]
-	case isLeave && o.leaving:
+	case isLeave && (o.leaving || o.AlwaysLeaves):
 		answer.Accept = true
 	case o.OnDialog == nil:
 		return fault.New(fault.DialogOpen, "tab %d is held by %s; answer it with handle-dialog", d.tab.ID, d)

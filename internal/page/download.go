@@ -63,7 +63,7 @@ func (d *Driver) onDownload(id string, file *browser.Download) {
 	}
 	saved := &download{name: file.Name, done: make(chan struct{})}
 	var to *destination
-	if b.Info().PID != 0 {
+	if b.Info().PID != 0 || d.isolated {
 		to = &destination{dir: filepath.Join(d.options.Home, "downloads")}
 	}
 	if expecting != nil {

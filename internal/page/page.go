@@ -17,6 +17,8 @@ type Page struct {
 	Hooks
 	// NavigationTimeout, if longer than an action's timeout, is how long a navigation that it starts may take.
 	NavigationTimeout time.Duration
+	// AlwaysLeaves accepts a page's question whether it may be left, unless another answer is planned.
+	AlwaysLeaves bool
 
 	driver *Driver
 	tab    *Tab

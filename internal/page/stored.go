@@ -19,8 +19,9 @@ import (
 )
 
 const (
-	// MaxStoredBytes bounds what a Stored holds of one origin, and MaxStoredOrigins the origins.
-	MaxStoredBytes   = 16 << 20
+	// MaxStoredBytes bounds what a Stored holds of one origin.
+	MaxStoredBytes = 16 << 20
+	// MaxStoredOrigins bounds its origins.
 	MaxStoredOrigins = 10
 )
 

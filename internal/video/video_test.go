@@ -45,7 +45,8 @@ func TestTheIndexPointsAtTheFrames(t *testing.T) {
 			}
 		}
 		data := film.WebM(time.Second)
-		segment := data[bytes.Index(data, binary.BigEndian.AppendUint32(nil, idInfo)):]
+		_, segment, _ := bytes.Cut(data, binary.BigEndian.AppendUint32(nil, idSegment))
+		segment = segment[8:]
 		entries := bytes.Split(segment, []byte{idCueCluster, 0x84})[1:]
 		if len(entries) != count+1 {
 			t.Fatalf("%d pictures have %d entries", count, len(entries))

@@ -10,10 +10,10 @@ import (
 	"rote/internal/testsite"
 )
 
-// BenchmarkFingerprints has one macro take turns with and without fingerprints, and reports the median cost in rows a
+// BenchmarkFingerprints has one macro take turns with and without fingerprints, and reports the median loss of rows a
 // second. A target with nth has no fingerprint, and is otherwise found in the same way.
 func BenchmarkFingerprints(b *testing.B) {
-	const rows = 50
+	const rows = 10
 	for _, links := range []int{0, 500} {
 		b.Run(fmt.Sprint(links, " links"), func(b *testing.B) {
 			page := benchForm() + "<ul>"
@@ -40,19 +40,22 @@ func BenchmarkFingerprints(b *testing.B) {
 				return r.create(m)
 			}
 			play := func(id string) time.Duration {
-				return timed(func() { r.run("run_macro", object{"id": id}, "done:"+strings.Repeat(" done", rows)) })
+				return timed(func() { r.run("run_macro", object{"id": id, "timeoutSeconds": 300}, "done:"+strings.Repeat(" done", rows)) })
 			}
-			without := create(false)
-			var first, later []float64
+			with, without := create(true), create(false)
+			play(without)
+			first := play(with)
+			var costs, plain []float64
 			for b.Loop() {
-				with := create(true)
-				firstRun, plain, laterRun := play(with), play(without), play(with)
-				first, later = append(first, 1-plain.Seconds()/firstRun.Seconds()), append(later, 1-plain.Seconds()/laterRun.Seconds())
+				// Taking turns in both orders cancels a drift in the machine's speed.
+				a1, b1, b2, a2 := play(with), play(without), play(without), play(with)
+				costs, plain = append(costs, 1-(b1+b2).Seconds()/(a1+a2).Seconds()), append(plain, (b1+b2).Seconds()/(2*rows))
 			}
+			median := func(all []float64) float64 { return slices.Sorted(slices.Values(all))[len(all)/2] }
 			b.ReportMetric(0, "ns/op")
-			for unit, costs := range map[string][]float64{"%-in-first-run": first, "%-later": later} {
-				b.ReportMetric(100*slices.Sorted(slices.Values(costs))[len(costs)/2], unit)
-			}
+			b.ReportMetric(100*median(costs), "%-cost")
+			b.ReportMetric(1/median(plain), "rows/s")
+			b.ReportMetric(first.Seconds()/median(plain)-rows, "rows-lost-in-first-run")
 		})
 	}
 }

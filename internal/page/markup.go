@@ -1,6 +1,7 @@
 package page
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -55,10 +56,21 @@ func (p *Page) show(ctx context.Context, markup string) error {
 	}
 	// With nothing to fetch, the load event comes as soon as the frames are there.
 	o := p.begin(ctx, validationTime)
-	if isLoaded, err := o.until(o.timeout, func() bool { return p.tab.main.loaded }); err != nil || isLoaded {
-		return o.finish(err)
+	if isLoaded, err := o.until(o.timeout, func() bool { return p.tab.main.loaded }); err != nil || !isLoaded {
+		return cmp.Or(o.finish(err), slowPage(o.timeout, "the markup has not been laid out"))
 	}
-	return slowPage(o.timeout, "the markup has not been laid out")
+	// A sandboxed frame has a process of its own, whose word may come later.
+	_, err := o.until(minPatience, p.tab.hasAllFrames)
+	return o.finish(err)
+}
+
+func (t *Tab) hasAllFrames() bool {
+	for _, f := range t.frames {
+		if _, err := t.readyWorld(f); err != nil {
+			return false
+		}
+	}
+	return true
 }
 
 // defuse takes out what opens a connection, or leaves the page, before any request can be refused: it empties each <link>

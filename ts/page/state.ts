@@ -1,5 +1,6 @@
 // What kind of control an element is, and the state it is in.
 import { closest, descendants, isVisible, parentOf, styleOf } from "./dom";
+import { rememberedOnce } from "./memo";
 import { nameOf } from "./names";
 import { isControl, isEditingHost, roleOf, words } from "./roles";
 import { excerpt, shorten } from "./text";
@@ -78,10 +79,12 @@ export function isDisabled(element: Element): boolean {
   return closest(element, refusing) !== null;
 }
 
+const hasModal = rememberedOnce(() => document.querySelector("dialog:modal") !== null);
+
 /** Whether assistive technology, and so a role, is aware of the element. */
 export function isExposed(element: Element): boolean {
   if (closest(element, (outer) => outer.matches("[aria-hidden=true],[inert]"))) return false;
-  return !document.querySelector("dialog:modal") || closest(element, (outer) => outer.matches(":modal")) !== null;
+  return !hasModal() || closest(element, (outer) => outer.matches(":modal")) !== null;
 }
 
 /** The control that an element stands for: itself, the one it labels or lies in, or the only one it wraps. */

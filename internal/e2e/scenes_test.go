@@ -71,7 +71,8 @@ func TestScenes(t *testing.T) {
 		t.Run(kind, func(t *testing.T) {
 			e := newEngine(t, options(t))
 			for _, theme := range slices.Sorted(maps.Keys(themes)) {
-				if kind == "attached" && !slices.Contains(attachedThemes, theme) {
+				// Assertions ask the runtime, as the scenes of reading do.
+				if (kind == "attached" && !slices.Contains(attachedThemes, theme)) || (kind == "extension" && theme == "asserting") {
 					continue
 				}
 				for index, raw := range themes[theme] {

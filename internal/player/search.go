@@ -53,7 +53,7 @@ func (s *search) beginVigil(expect repair.Mark) {
 		return
 	}
 	// A text that is asserted is proof enough of its element.
-	if kind := assertionOf(s.step); s.stance == disproves || kind == macro.AssertTextContains || kind == macro.AssertTextEquals {
+	if s.stance == disproves || assertionOf(s.step).ReadsText() {
 		expect = repair.Mark{}
 	}
 	wantsLook := s.made != nil || s.Print.WantsLook()

@@ -165,6 +165,7 @@ func TestNoPasswordIsSaved(t *testing.T) {
 			"row":      learned(macro.Click, "", Lesson{Row: &Row{Selector: "li", Keys: []string{password}, Locators: by("text", "Edit")}}),
 			"script":   plain(macro.RunJS, "vars.login"),
 			"call":     own(macro.Step{Type: macro.Call, Value: "other", Options: macro.Options{Vars: macro.Vars{"p": template}}}),
+			"request":  own(macro.Step{Type: macro.Request, Value: "/in", Options: macro.Options{Headers: map[string]string{"Key": template}, Body: []any{template}}}),
 			"question": own(macro.Step{Type: macro.Prompt, Value: "v", Options: macro.Options{Question: template}}),
 		} {
 			cases[name] = []Step{step, secret(template), step}

@@ -14,6 +14,7 @@ func rewrite(step *macro.Step, change func(string) string) {
 		step.Value = change(step.Value)
 	}
 	options := &step.Options
+	options.RewriteHTTP(change)
 	step.Target, options.To = rewritten(step.Target, change), rewritten(options.To, change)
 	options.Text, options.Question, options.Vars = change(options.Text), change(options.Question), maps.Clone(options.Vars)
 	for name, value := range options.Vars {

@@ -146,6 +146,6 @@ func (t *Tester) Prove(ctx context.Context, testCaseID, environmentID string, p 
 	if hasEnded {
 		input.Case, input.Proof = job.Case, new(f.value.(suite.Proof))
 	}
-	job.Environment.Variables = nil
-	return Analysis{quality.Score(input), input.Proof, job.Environment, !hasEnded}, nil
+	where := suite.Environment{Name: job.Environment.Name, BaseURL: job.Environment.BaseURL}
+	return Analysis{quality.Score(input), input.Proof, where, !hasEnded}, nil
 }

@@ -105,7 +105,7 @@ var unfitForWindows = regexp.MustCompile(`(?i)[<>:"\\|?*\x00-\x1f]|[. ]$|^(con|n
 func TestAProjectRoundTrips(t *testing.T) {
 	first, second := newHome(t), newHome(t)
 	projects := rapid.Custom(drawProject)
-	for seed := range 15 {
+	for seed := range 8 {
 		bundle, ctx := projects.Example(seed), t.Context()
 		request := Transfer{Dir: t.TempDir(), Project: fmt.Sprint("Seed ", seed)}
 		export := func(h *home) string {

@@ -122,7 +122,7 @@ func TestValidateAutomation(t *testing.T) {
 	}
 	equal(t, "what tells the matches apart", strings.Join(contexts, ", "), `Solo by Solo, Team {{big}} by Team \{{big}}, Ada by Ada, Ben by Ben`)
 	for _, result := range call[validations](r, "validate_automation", object{"commands": offered, "html": markup}).Results {
-		equal(t, "the matches of the offered "+result.Label, result.Matches, 1)
+		equal(t, fmt.Sprintf("the matches of %s, which was offered (%s)", offered[result.Command-1]["target"], result.Note), result.Matches, 1)
 	}
 
 	r.refuses("validate_automation", object{"commands": commands, "html": strings.Repeat(" ", page.MaxMarkupBytes+1)}, fault.LimitExceeded, "the limit is")

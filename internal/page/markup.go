@@ -59,18 +59,7 @@ func (p *Page) show(ctx context.Context, markup string) error {
 	if isLoaded, err := o.until(o.timeout, func() bool { return p.tab.main.loaded }); err != nil || !isLoaded {
 		return cmp.Or(o.finish(err), slowPage(o.timeout, "the markup has not been laid out"))
 	}
-	// A sandboxed frame has a process of its own, whose word may come later.
-	_, err := o.until(minPatience, p.tab.hasAllFrames)
-	return o.finish(err)
-}
-
-func (t *Tab) hasAllFrames() bool {
-	for _, f := range t.frames {
-		if _, err := t.readyWorld(f); err != nil {
-			return false
-		}
-	}
-	return true
+	return nil
 }
 
 // defuse takes out what opens a connection, or leaves the page, before any request can be refused: it empties each <link>
@@ -118,6 +107,10 @@ func defuseTag(tokens *html.Tokenizer, kind html.TokenType, raw string, depth in
 		} else {
 			// It wins over src, which stays for the locators that name it.
 			tag.Attr = append(tag.Attr, html.Attribute{Key: "srcdoc", Val: standIn})
+		}
+		if at := slices.IndexFunc(tag.Attr, func(a html.Attribute) bool { return a.Key == "sandbox" }); at >= 0 {
+			// Or the frame would start a process of its own.
+			tag.Attr[at].Val += " allow-same-origin"
 		}
 		if tag.Data == "frame" {
 			tag.Attr = slices.DeleteFunc(tag.Attr, func(a html.Attribute) bool { return a.Key == "src" })

@@ -220,7 +220,7 @@ func (e *expression) checkSecrets(isOutermost, hasSealedVars bool) error {
 		return fault.New(fault.Forbidden, "%s cannot be given to a function; a secret is typed as it is, or through totp", cut(e.source))
 	case isSecret:
 		return CheckSecretName(name)
-	case inner != e && !(hasSealedVars && isOutermost && inner.function == nil && inner.constant == nil):
+	case inner != e && (!hasSealedVars || !isOutermost || inner.function != nil || inner.constant != nil):
 		return invalid(totpForm)
 	}
 	for _, arg := range e.args {

@@ -34,7 +34,7 @@ type Response struct {
 	WasSent bool
 	Status  int
 	Header  http.Header
-	Body    []byte
+	Content []byte
 }
 
 // transport keeps no connection, since one that the server has closed would fail a request that cannot be repeated.
@@ -64,7 +64,7 @@ func (p *Page) Request(ctx context.Context, r Call) (Response, error) {
 		p.NoteCheck("status "+r.Expect.Expected(), fmt.Sprint("status ", x.Status))
 	}
 	if err == nil && !r.Expect.Accepts(x.Status) {
-		said := shorten(tidy(p.tab.secrets.hideBody(strings.ToValidUTF8(string(x.Response.Body), "\uFFFD"))), 300)
+		said := shorten(tidy(p.tab.secrets.hideBody(strings.ToValidUTF8(string(x.Content), "\uFFFD"))), 300)
 		err = fault.New(fault.NavigationFailed, "expected status %s, but %s was answered with %d and %s", r.Expect.Expected(), &x, x.Status, cmp.Or(said, "no body"))
 	}
 	return x.Response, o.finish(err)
@@ -95,16 +95,15 @@ func (x *exchange) run() error {
 		if err := x.aim(to); err != nil {
 			return err
 		}
-		answer, err := x.send()
-		if err != nil {
+		if err := x.send(); err != nil {
 			return err
 		}
-		status := answer.StatusCode
-		if to = answer.Header.Get("Location"); to == "" || status/100 != 3 || x.Expect.Names(status) {
+		status := x.Status
+		if to = x.Header.Get("Location"); to == "" || status/100 != 3 || x.Expect.Names(status) {
 			return nil
 		}
 		if status == http.StatusSeeOther && x.Method != http.MethodHead || (status <= http.StatusFound && x.Method == http.MethodPost) {
-			x.Method, x.Call.Body = http.MethodGet, nil
+			x.Method, x.Body = http.MethodGet, nil
 			delete(x.Headers, "Content-Type")
 		}
 		x.Status, x.isRedirected = 0, true
@@ -165,7 +164,7 @@ func (x *exchange) aim(to string) error {
 func (x *exchange) build(ctx context.Context) (*http.Request, error) {
 	origin := originOfURL(x.address)
 	var body strings.Builder
-	for _, piece := range x.Call.Body {
+	for _, piece := range x.Body {
 		text := piece.Text
 		if piece.Secret != "" {
 			value, err := x.unsealForCall(macro.Sealed{piece}, origin)
@@ -223,33 +222,33 @@ func namesOfSecrets(text macro.Sealed) string {
 }
 
 // send makes one hop, and keeps its answer and its cookies.
-func (x *exchange) send() (*http.Response, error) {
+func (x *exchange) send() error {
 	timed, cancel := context.WithCancelCause(x.ctx)
 	defer cancel(nil)
 	request, err := x.build(timed)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer time.AfterFunc(x.left(), func() { cancel(context.DeadlineExceeded) }).Stop()
 	var isConnected atomic.Bool
 	trace := &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { isConnected.Store(true) }}
 	answer, err := transport.RoundTrip(request.WithContext(httptrace.WithClientTrace(timed, trace)))
 	if x.WasSent = x.WasSent || isConnected.Load(); err != nil {
-		return nil, x.failure(timed, err)
+		return x.failure(timed, err)
 	}
 	defer answer.Body.Close()
 	if err := x.keepCookies(x.address, answer.Cookies()); err != nil {
-		return nil, err
+		return err
 	}
 	body, err := io.ReadAll(io.LimitReader(answer.Body, macro.MaxResponseBytes+1))
 	if err != nil {
-		return nil, x.failure(timed, err)
+		return x.failure(timed, err)
 	}
 	if x.Status, x.Header = answer.StatusCode, answer.Header; len(body) > macro.MaxResponseBytes {
-		return nil, fault.New(fault.LimitExceeded, "%s was answered with status %d, and with more than the limit of %d bytes", x, x.Status, macro.MaxResponseBytes)
+		return fault.New(fault.LimitExceeded, "%s was answered with status %d, and with more than the limit of %d bytes", x, x.Status, macro.MaxResponseBytes)
 	}
-	x.Response.Body = body
-	return answer, nil
+	x.Content = body
+	return nil
 }
 
 func (x *exchange) failure(timed context.Context, err error) error {

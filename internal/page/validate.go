@@ -13,9 +13,10 @@ import (
 )
 
 const (
-	// MaxMarkupBytes bounds the HTML that targets are validated against, and MaxValidated the commands of one call.
+	// MaxMarkupBytes bounds the HTML that targets are validated against.
 	MaxMarkupBytes = 10 << 20
-	MaxValidated   = 500
+	// MaxValidated bounds the commands of one call.
+	MaxValidated = 500
 
 	validationTime = 2 * time.Minute
 )

@@ -79,7 +79,7 @@ func responseValue(answer page.Response) map[string]any {
 }
 
 func bodyValue(answer page.Response) any {
-	body := answer.Body
+	body := answer.Content
 	kind, params, _ := mime.ParseMediaType(answer.Header.Get("Content-Type"))
 	if encoding, _ := charset.Lookup(params["charset"]); encoding != nil {
 		if decoded, err := encoding.NewDecoder().Bytes(body); err == nil {

@@ -32,7 +32,7 @@ var (
 			"navigate || https://CRM.example:443/app/leads", "request || http://localhost:3000/api", "navigate || https://id.example/", "navigate || https://admin.staging.example/",
 			"assert || urlContains:https://crm.example/app", "mock || https://crm.example/api/*",
 		},
-		undefinedVariable: {"type | label=Name | {{nmae}}", "click | text={{upper(row.name)}}", "call || Greet", "type | label=Code | {{secret.code}}", `request || /a | "body": ["{{who}}"]`},
+		undefinedVariable: {"type | label=Name | {{surname}}", "click | text={{upper(row.name)}}", "call || Greet", "type | label=Code | {{secret.code}}", `request || /a | "body": ["{{who}}"]`},
 		cannotRun:         {"pause", "call || Gone", "assert || textContains:{{password}}"},
 		vacuousAssertion:  {"assert | css=body", "assert || urlContains:/", "assert || textMatches:.*", `assert | text=Saved | exists | "optional": true`},
 	}

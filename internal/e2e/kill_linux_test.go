@@ -64,7 +64,7 @@ func TestKillsLoseNoRowAndRepeatNone(t *testing.T) {
 	for page := final; ; page = call[report](r, "run_status", object{"fromRow": page.NextRow}) {
 		for _, result := range page.Results {
 			times := received[names[result.Row-1]]
-			if seen++; times > 1 || !(result.Status == player.Unknown || (result.Status == player.Done && times == 1)) {
+			if seen++; times > 1 || (result.Status != player.Unknown && (result.Status != player.Done || times == 0)) {
 				t.Errorf("row %d is %s (%+v), and the site has it %d times", result.Row, result.Status, result.Error, times)
 			}
 		}

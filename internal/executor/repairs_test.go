@@ -55,3 +55,25 @@ func TestAnElementThatWasSeenMayGo(t *testing.T) {
 	job.NoRepair = true
 	b.passes(job)
 }
+
+func TestALocatorThatFindsAnotherElement(t *testing.T) {
+	b := newBench(t)
+	page := func(path, buttons string) {
+		b.Page(path, `<h1>Contacts</h1><p onclick="fetch('/report', {method: 'POST', body: event.target.textContent})">`+buttons)
+	}
+	page("/old", `<button>Save contact</button>`)
+	page("/renamed", `<button>Finish</button>`)
+	page("/decoy", `<button>Export</button><button>Save contact</button>`)
+	page("/risky", `<button>Delete everything</button>`)
+	first := cmd("click", "p > :nth-child(odd)", "", briefly)
+	prints := b.passes(b.job(list(open("/old"), first))).Prints
+	at := func(path string) suite.Job {
+		job := b.job(list(open(path), first))
+		job.Prints = prints
+		return job
+	}
+	expectIn(t, show(b.passes(at("/renamed")).Warnings), "differs from what it found before")
+	expect(t, len(b.passes(at("/decoy")).Repairs), 1)
+	b.ends(at("/risky"), suite.Failed, fault.ElementNotFound, "")
+	b.Expect("Save contact", "Finish", "Save contact")
+}

@@ -58,22 +58,18 @@ func TestAnElementThatWasSeenMayGo(t *testing.T) {
 
 func TestALocatorThatFindsAnotherElement(t *testing.T) {
 	b := newBench(t)
-	page := func(path, buttons string) {
-		b.Page(path, `<h1>Contacts</h1><p onclick="fetch('/report', {method: 'POST', body: event.target.textContent})">`+buttons)
-	}
-	page("/old", `<button>Save contact</button>`)
-	page("/renamed", `<button>Finish</button>`)
-	page("/decoy", `<button>Export</button><button>Save contact</button>`)
-	page("/risky", `<button>Delete everything</button>`)
-	first := cmd("click", "p > :nth-child(odd)", "", briefly)
-	prints := b.passes(b.job(list(open("/old"), first))).Prints
-	at := func(path string) suite.Job {
-		job := b.job(list(open(path), first))
-		job.Prints = prints
-		return job
-	}
-	expectIn(t, show(b.passes(at("/renamed")).Warnings), "differs from what it found before")
-	expect(t, len(b.passes(at("/decoy")).Repairs), 1)
-	b.ends(at("/risky"), suite.Failed, fault.ElementNotFound, "")
+	var buttons atomic.Value
+	b.Handle("/", func(w http.ResponseWriter, _ *http.Request) {
+		b.WritePage(w, fmt.Sprint(`<h1>Contacts</h1><p onclick="fetch('/report', {method: 'POST', body: event.target.textContent})">`, buttons.Load()))
+	})
+	job := b.job(list(open("/"), cmd("click", "p > :nth-child(odd)", "", briefly)))
+	buttons.Store(`<button>Save contact</button>`)
+	job.Prints = b.passes(job).Prints
+	buttons.Store(`<button>Finish</button>`)
+	expectIn(t, show(b.passes(job).Warnings), "differs from what it found before")
+	buttons.Store(`<button>Export</button><button>Save contact</button>`)
+	expect(t, len(b.passes(job).Repairs), 1)
+	buttons.Store(`<button>Delete everything</button>`)
+	b.ends(job, suite.Failed, fault.ElementNotFound, "")
 	b.Expect("Save contact", "Finish", "Save contact")
 }

@@ -99,16 +99,15 @@ func (s *search) run() error {
 
 // goesOn acts on the latest look, and reports whether the step has an element to go on with.
 func (s *search) goesOn(loss page.Loss) bool {
-	own := slices.IndexFunc(s.last.offers, func(o offer) bool { return o.isOwn })
 	switch v := &s.last; {
 	case v.Outcome == repair.Keep:
 		s.isData = s.isData || v.IsData
 		s.vigil.Expect, s.vigil.Portray = s.Print.Admitting(v.stage.Mark), !s.IsLive
 		return true
 	// In a test no one can settle a doubt, which would then fail it for ever. Its assertions are the judge.
-	case s.director != nil && loss == page.LostAtLast && v.Outcome != repair.Swap && own >= 0 && !s.isRisky(v.offers[own]):
-		s.warn(fmt.Sprintf("its locator now finds %s, which differs from what it found before", v.offers[own]))
-		s.take(v.offers[own], v.solver)
+	case s.director != nil && loss == page.LostAtLast && len(v.offers) > 0 && v.offers[0].isOwn && !s.isRisky(v.offers[0]):
+		s.warn(fmt.Sprintf("its locator now finds %s, which differs from what it found before", v.offers[0]))
+		s.take(v.offers[0], v.solver)
 		return true
 	case v.Outcome != repair.Swap || loss == page.Doubted || (s.stance != mends && s.stance != mendsIfThere):
 		return false

@@ -72,7 +72,7 @@ func TestValidateAutomation(t *testing.T) {
 		{clickBy("text", "Edit"), "2 false"},
 		{clickBy("text", "Pay"), "2 false"},
 		{step("extractList", by("text", "Edit"), "links"), "2 true"},
-		{step("type", by("label", "Email adress"), "x"), "0 false near Email address"},
+		{step("type", by("label", "E-mail address"), "x"), "0 false near Email address"},
 		{clickBy("text", "Svae"), "0 false near Save"},
 		{clickBy("role", "link:Save"), "0 false near Save"},
 		{step("type", by("css", "h1"), "x"), "1 false"},

@@ -166,6 +166,11 @@ func (t *Tab) learnFrames(tree *cdppage.FrameTree) {
 	if f := t.frames[tree.Frame.ID]; (f != nil && f.commits == 0) || (f == nil && tree.Frame.ParentID == "") {
 		t.place(t.frame(tree.Frame.ID), tree.Frame)
 	}
+	// A sandboxed srcdoc may commit in its own process before that has a session, and no event then tells of it.
+	if f := t.frames[tree.Frame.ID]; f != nil && f.parent != nil && f.pending != "" && f.pending == tree.Frame.LoaderID {
+		t.place(f, tree.Frame)
+		f.pending = ""
+	}
 	for _, child := range tree.ChildFrames {
 		t.learnFrames(child)
 	}

@@ -62,7 +62,7 @@ type traffic struct {
 	refusals []string
 	// wrote counts all writes, and turnedAway those that were refused for want of a login.
 	wrote, turnedAway int
-	// barrier is set while writes are held back.
+	// barrier holds what steps have laid over the tab: held writes, mocks and a viewport.
 	barrier *barrier
 }
 

@@ -84,6 +84,17 @@ export const frames: Scene[] = [
     received: ["a", "b"],
   },
   {
+    name: "sandboxed frames whose content is in the markup",
+    html: ["a", "b", "c", "d"]
+      .map(
+        (name) =>
+          `<iframe sandbox="allow-forms" srcdoc="<form action=/report method=post><button name=${name}>Go ${name}</button></form>"></iframe>`,
+      )
+      .join(""),
+    steps: ["a", "b", "c", "d"].map((name) => click(text(`Go ${name}`))),
+    received: ["a=", "b=", "c=", "d="],
+  },
+  {
     name: "frames with no address",
     html: `<iframe srcdoc="<button id=a>A</button>" id="one"></iframe><iframe id="two"></iframe>`,
     script: () =>

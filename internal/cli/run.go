@@ -53,7 +53,7 @@ func runCommand(o *options) *cobra.Command {
 		}
 		switch {
 		case errors.Is(err, jobs.ErrWouldRepeat):
-			return fmt.Errorf("%w\nAdd --resume to go on with it, or --restart to send every row again", err)
+			return fmt.Errorf("%w, or --restart to send every row again", err)
 		case fault.Is(err, fault.InvalidArgument) && strings.Contains(err.Error(), "unknown variable") && f.source.Path == "":
 			return fmt.Errorf("%w\nGive rows with --data FILE, or a value with --var NAME=VALUE", err)
 		}
@@ -79,7 +79,7 @@ func (f *runFlags) declare(flags *pflag.FlagSet) {
 	flags.BoolVar(&r.Resume, "resume", false, "go on with the macro's latest run; needs no --data")
 	flags.StringVar(&f.retry, "retry-rows", "", "resume, and run these `rows` again: failed, unknown, skipped, or a range")
 	flags.StringVar(&r.RunID, "run", "", "resume the run with this `id`, and not the latest")
-	flags.BoolVar(&f.restart, "restart", false, "begin anew, though a run over the same data is unfinished")
+	flags.BoolVar(&f.restart, "restart", false, "begin anew, though an earlier run may have sent some of the rows")
 	flags.StringVar(&f.source.Sheet, "sheet", "", "the workbook's sheet, by `name` or number")
 	flags.StringVar(&f.source.Encoding, "encoding", "", "the `name` of the data's encoding, if it is not UTF-8, such as windows-1252")
 	flags.StringVar(&f.source.Delimiter, "delimiter", "", "the `character` between cells, or tab")

@@ -39,6 +39,7 @@ type feed struct {
 	// rows is nil for a run with no data.
 	rows    *sealedRows
 	earlier *rowCursor
+	later   []*rowCursor
 	// number is that of the last row that was read, and left counts the run's rows after it.
 	number, left int
 	// seen holds the first row of each key.
@@ -53,6 +54,9 @@ func (r *run) openFeed() (err error) {
 	f.left, f.seen = r.total, map[rowDigest]int{}
 	if r.Resume {
 		f.earlier = r.service.cursor(r.id)
+	}
+	for _, id := range r.laterRuns {
+		f.later = append(f.later, r.service.cursor(id))
 	}
 	f.rows, err = r.service.openRows(r.id, r.spec)
 	return err
@@ -95,12 +99,12 @@ func (r *run) pace(t *turn) *turn {
 	f := &r.feed
 	select {
 	case <-time.After(time.Until(f.notBefore)):
-	case <-r.ctx.Done():
+	case <-r.beginning.Done():
 	}
 	f.notBefore = time.Now().Add(r.spec.Interval)
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.halted || r.ctx.Err() != nil {
+	if r.beginning.Err() != nil {
 		return nil
 	}
 	r.underWay[t.number] = t
@@ -138,7 +142,9 @@ func (r *run) readRow() (t *turn, skip *player.Result, err error) {
 			t.past = player.Past{Earlier: &earlier, IsAsked: r.Retry.asksFor(t.number, earlier.Status)}
 		}
 	}
-	if t.key == "" {
+	if skip, err := r.heedLaterRuns(ctx, t); skip != nil || err != nil {
+		return nil, skip, err
+	} else if t.key == "" {
 		return t, nil, nil
 	}
 	return r.heedKey(ctx, t)

@@ -64,6 +64,9 @@ func (s *Service) record(ctx context.Context, id string) (store.Run, error) {
 	return s.vouch(ctx, stored)
 }
 
+// ownerDied is the error of a run that was cut off.
+var ownerDied, _ = json.Marshal(fault.New(fault.Disconnected, "the Rote process that ran this ended before the run did; the rows that are not listed were not sent"))
+
 func (s *Service) vouch(ctx context.Context, stored store.Run) (store.Run, error) {
 	if !stored.Status.IsLive() || s.own(stored.ID) != nil {
 		return stored, nil
@@ -76,7 +79,7 @@ func (s *Service) vouch(ctx context.Context, stored store.Run) (store.Run, error
 		return stored, nil
 	}
 	stored.Status = store.Failed
-	stored.Error, _ = json.Marshal(fault.New(fault.Disconnected, "the Rote process that ran this ended before the run did; the rows that are not listed were not sent"))
+	stored.Error = ownerDied
 	if err := s.db.EndRun(ctx, stored, string(player.Unknown)); err != nil {
 		return stored, err
 	}

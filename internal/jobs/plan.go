@@ -28,6 +28,8 @@ type plan struct {
 	// total counts the rows of the run, and kept those of them that an earlier sitting has settled.
 	total int
 	kept  tally
+	// laterRuns holds the ids of the runs that have had the same rows since a resumed one began.
+	laterRuns []string
 	// wanted names the variables that a column can fill, and bound gives the column of each that one does.
 	wanted []string
 	bound  map[string]int
@@ -66,7 +68,8 @@ func (s *Service) prepare(ctx context.Context, p *plan) (err error) {
 		p.owner, p.Key = ownerOfRuns(p.Macro), p.ownKey()
 	}
 	hasData := p.Data != nil || p.Rows != nil
-	if p.Resume = p.Resume || p.RunID != "" || (!p.Retry.isEmpty() && !hasData); p.Resume {
+	// A new run without a key would send every row, and not only those to retry.
+	if p.Resume = p.Resume || p.RunID != "" || (!p.Retry.isEmpty() && (!hasData || p.Key == "")); p.Resume {
 		err = s.planResumed(ctx, p, hasData)
 	} else {
 		err = s.planNew(p)
@@ -171,7 +174,7 @@ func (s *Service) keepInput(ctx context.Context, p *plan) (err error) {
 		if err := s.keepRows(p); err != nil {
 			return err
 		}
-		if err := s.mindEarlierRun(ctx, p); err != nil {
+		if err := s.mindEarlierRuns(ctx, p); err != nil {
 			return err
 		}
 	}

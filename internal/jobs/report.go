@@ -1,6 +1,7 @@
 package jobs
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 
@@ -105,6 +106,10 @@ func (s *Service) report(ctx context.Context, stored store.Run, filter Filter) (
 	}
 	kept := specOf(stored)
 	report.Out, report.IsDry, report.Trigger = kept.Out, kept.IsDry, kept.Trigger
+	if bytes.Equal(stored.Error, ownerDied) {
+		// A file that is there is an earlier run's.
+		report.Out = ""
+	}
 	var err error
 	if report.Counts, err = s.counts(ctx, stored.ID); err == nil {
 		report.RowsLeft, err = s.rowsLeft(ctx, stored, report.Counts)

@@ -59,11 +59,11 @@ type Request struct {
 	// IsDry fills the first row that would be sent, and stops before it submits.
 	IsDry bool
 
-	// Resume goes on with the run RunID, or else with the macro's latest. Retry implies it, unless data is given.
+	// Resume goes on with the run RunID, or else with the macro's latest. Retry implies it, unless data with a key is given.
 	Resume bool
 	RunID  string
 	Retry  Retry
-	// IsWary refuses to begin anew with the data of a run that was cut off.
+	// IsWary refuses a new run that would send what an earlier one has.
 	IsWary bool
 
 	// Out is the path of a results file. OutName is instead its name in the run's own folder.

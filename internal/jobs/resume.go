@@ -7,10 +7,12 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"rote/internal/fault"
 	"rote/internal/player"
+	"rote/internal/results"
 	"rote/internal/store"
 )
 
@@ -42,21 +44,42 @@ func (s *Service) planResumed(ctx context.Context, p *plan, hasData bool) (err e
 		}
 	}
 	p.id, p.spec, p.total = stored.ID, specOf(stored), stored.TotalRows
+	if p.Key != "" && p.spec.Digest != "" && !isSameKey(p.Key, p.spec.Key) {
+		p.notices = append(p.notices, fmt.Sprintf("The run began without the key %q, and goes on without it.", p.Key))
+	}
 	if len(p.Only) > 0 && !slices.Equal(p.Only, p.spec.Only) {
 		return fault.New(fault.InvalidArgument, "a resumed run keeps its range of rows; to run some of them again, name those to retry")
 	}
 	if err := s.countKept(ctx, p); err != nil {
 		return err
 	}
-	if p.spec.HasVars && p.kept.rows < p.total {
-		vars, err := s.keptVars(p.id, p.spec.Seal)
-		if err != nil {
-			return err
-		}
+	if p.kept.rows == p.total {
+		return nil
+	}
+	if err := cmp.Or(s.takeVars(p, stored), s.findLaterRuns(ctx, p, stored)); err != nil {
+		return err
+	}
+	return p.bind()
+}
+
+// takeVars puts the variables of an earlier run under those of the request.
+func (s *Service) takeVars(p *plan, earlier store.Run) error {
+	old := specOf(earlier)
+	if !old.HasVars {
+		return nil
+	}
+	vars, err := s.keptVars(earlier.ID, old.Seal)
+	if err == nil {
 		maps.Copy(vars, p.Vars)
 		p.Vars = vars
 	}
-	return p.bind()
+	return err
+}
+
+// isOverRows is false for a trial of one row, and for a run with no data.
+func isOverRows(r store.Run) bool {
+	kept := specOf(r)
+	return r.TotalRows > 1 || (kept.Digest != "" && len(kept.Only) == 0)
 }
 
 // runToResume never passes over a later run with rows for an earlier one, whose rows the later one may have sent.
@@ -73,10 +96,10 @@ func (s *Service) runToResume(ctx context.Context, p *plan) (stored store.Run, e
 		} else if len(runs) == 0 {
 			return stored, fault.New(fault.NotFound, "the macro %q has no run to resume", p.Macro.Name)
 		}
-		at := max(slices.IndexFunc(runs, func(r store.Run) bool { return r.TotalRows > 1 }), 0)
+		at := max(slices.IndexFunc(runs, isOverRows), 0)
 		if counts, err := db.CountRows(ctx, runs[0].ID); err != nil {
 			return stored, err
-		} else if runs[0].Status.IsLive() || counts[string(player.Unknown)] > 0 {
+		} else if runs[0].Status.IsLive() || counts[string(player.Unknown)] > 0 || (at > 0 && !p.Retry.isEmpty() && specOf(runs[0]).Digest != specOf(runs[at]).Digest) {
 			at = 0
 		}
 		id = runs[at].ID
@@ -106,11 +129,28 @@ func (s *Service) compareData(p *plan, earlier store.Run) (isSame bool, err erro
 	}
 	switch {
 	case p.spec.Digest == old.Digest:
-		p.isNew = false
+		if out := cmp.Or(p.Out, old.Out); out != "" {
+			// The same rows may have come from another file.
+			if err := results.Check(out, p.spec.Path); err != nil {
+				return false, err
+			}
+		}
+		p.isNew, p.notices = false, nil
 		return true, os.RemoveAll(s.inputDir(p.id))
 	case old.Key == "":
 		return false, fault.New(fault.Conflict, "this data differs from that of the run %s, and with no key column Rote cannot tell which rows are new; "+
 			"resume without data, to finish the rows that the run began with", earlier.ID)
+	case len(old.Only) > 0 && len(p.Only) == 0:
+		return false, fault.New(fault.Conflict, "this data differs from that of the run %s, which had a range of rows; give the range for this data, such as 1- for all", earlier.ID)
+	}
+	// A run that has done every row has dropped its variables.
+	if err := s.takeVars(p, earlier); err != nil && len(p.Vars) == 0 {
+		return false, fault.New(fault.Conflict, "the run %s no longer has its variables; give them again", earlier.ID)
+	}
+	if p.Out+p.OutName == "" && filepath.Dir(old.Out) == s.artifactDir(earlier.ID) {
+		p.OutName = filepath.Base(old.Out)
+	} else {
+		p.spec.Out = old.Out
 	}
 	p.Resume, p.notices = false, append(p.notices, fmt.Sprintf("The data has changed since %s, so this is a new run. The key %q keeps its rows from being sent again.", earlier.ID, old.Key))
 	p.spec.Parallel, p.spec.OnError, p.spec.MaxFailures, p.spec.Interval = old.Parallel, old.OnError, old.MaxFailures, old.Interval
@@ -144,31 +184,3 @@ func (s *Service) rowsLeft(ctx context.Context, stored store.Run, counts Counts)
 	pending, err := s.db.CountPending(ctx, stored.ID)
 	return stored.TotalRows - counts.Ended() + pending, err
 }
-
-// mindEarlierRun notices a run that begins anew where one with the same data was cut off.
-func (s *Service) mindEarlierRun(ctx context.Context, p *plan) error {
-	if p.keyAt >= 0 || p.IsDry || len(p.spec.Only) > 0 {
-		return nil
-	}
-	db, err := s.store(ctx)
-	if err != nil {
-		return err
-	}
-	runs, err := db.RunsOf(ctx, p.owner, 1)
-	if err != nil || len(runs) == 0 || specOf(runs[0]).Digest != p.spec.Digest {
-		return err
-	}
-	earlier, err := s.Report(ctx, runs[0].ID, Filter{Limit: 1})
-	sent := earlier.Counts.Done + earlier.Counts.Unknown
-	switch {
-	case err != nil || sent == 0 || (earlier.RowsLeft == 0 && !earlier.Status.IsLive()):
-		return err
-	case p.IsWary:
-		return fmt.Errorf("%w: %s has sent %d of these %d rows", ErrWouldRepeat, earlier.RunID, sent, earlier.TotalRows)
-	}
-	p.notices = append(p.notices, fmt.Sprintf("The unfinished run %s had sent %d of these rows, and this one sends them again. Resuming it would not.", earlier.RunID, sent))
-	return nil
-}
-
-// ErrWouldRepeat is in the refusal of a wary request.
-var ErrWouldRepeat error = fault.New(fault.Conflict, "a run over this data is unfinished")

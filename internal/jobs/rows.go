@@ -57,6 +57,9 @@ func (r *run) record(ends ...ending) {
 		rows[at] = store.Row{Number: result.Row, Status: string(result.Status), Pending: result.IsPending}
 		if t := ends[at].turn; t != nil && !r.IsDry {
 			rows[at].Key, rows[at].FreesKey = t.key, result.Status != player.Done && !result.Acted
+			if result.IsInDoubt {
+				rows[at].KeyStatus = string(player.Unknown)
+			}
 		}
 		rows[at].Result, err = encodeResult(result)
 	}
@@ -92,7 +95,9 @@ func (r *run) count(end ending) {
 	case result.Status == player.Done:
 		r.failures = 0
 	case result.Status != player.Skipped:
-		r.halted = r.halted || r.spec.OnError == StopRun
+		if r.spec.OnError == StopRun {
+			r.beginNoMore()
+		}
 		if r.failures++; r.failures == r.spec.MaxFailures {
 			r.haltLocked(fault.New(fault.LimitExceeded, "%d rows in a row have failed", r.failures))
 		}
@@ -127,11 +132,7 @@ func (r *run) windsUp() bool {
 	return r.isWindingUp
 }
 
-func (r *run) goesOn() bool {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return !r.halted && r.ctx.Err() == nil
-}
+func (r *run) goesOn() bool { return r.beginning.Err() == nil }
 
 func (r *run) tell(result player.Result) {
 	if result.Error != nil {

@@ -29,6 +29,9 @@ type run struct {
 	// ctx ends with the cause for which the run is stopped. Writes to the database do not use it, as they go on then.
 	ctx  context.Context
 	stop context.CancelCauseFunc
+	// beginning ends when no more rows are to begin.
+	beginning   context.Context
+	beginNoMore context.CancelFunc
 	// asking is held by the row whose question is open.
 	asking chan struct{}
 	// ending is held while a row's end is recorded.
@@ -43,8 +46,7 @@ type run struct {
 	progress progress
 	// underWay holds the rows that have begun and not ended, by number.
 	underWay map[int]*turn
-	// halted is set when no more rows are to begin, and failure says why, if it is not just a row's failure.
-	halted  bool
+	// failure says why no more rows begin, if it is not just a row's failure.
 	failure error
 	// failures counts the latest rows that have failed, with none done in between.
 	failures int
@@ -55,20 +57,19 @@ type run struct {
 }
 
 // Start checks a request and begins the run, which outlasts ctx. It gives the run's id. A run that is resumed with
-// nothing left to do stays as it is.
+// no row left has ended when it returns.
 func (s *Service) Start(ctx context.Context, request Request) (string, error) {
 	r := &run{plan: &plan{Request: request}, service: s, asking: make(chan struct{}, 1), changed: make(chan struct{}), underWay: map[int]*turn{}}
 	r.ctx, r.stop = context.WithCancelCause(context.WithoutCancel(ctx))
+	r.beginning, r.beginNoMore = context.WithCancel(r.ctx)
 	err := s.prepare(ctx, r.plan)
 	r.closeRows()
 	if err == nil && r.kept.rows < r.total {
 		if err = r.launch(ctx); err == nil {
 			return r.id, nil
 		}
-	} else if err == nil && r.Out+r.OutName != "" {
-		if err = s.planOutput(r.plan); err == nil {
-			err = s.Export(ctx, r.id, r.spec.Out)
-		}
+	} else if err == nil {
+		err = r.endAgain(ctx)
 	}
 	r.stop(err)
 	r.feed.close()
@@ -77,6 +78,29 @@ func (s *Service) Start(ctx context.Context, request Request) (string, error) {
 		s.removeFiles(r.id)
 	}
 	return r.id, err
+}
+
+// endAgain is for a resumed run with no row left, which may lack its results file or a proper end.
+func (r *run) endAgain(ctx context.Context) error {
+	s := r.service
+	stored, err := s.record(ctx, r.id)
+	if err != nil || (len(stored.Error) == 0 && r.Out+r.OutName == "") {
+		return err
+	}
+	if err := s.planOutput(r.plan); err != nil {
+		return err
+	}
+	unlock, err := s.lockRun(r.id, true)
+	if err != nil {
+		return err
+	}
+	r.db, r.progress = s.db, s.progressOf(stored)
+	if err := r.enter(ctx); err != nil {
+		unlock()
+		return err
+	}
+	r.end(unlock)
+	return nil
 }
 
 func (r *run) launch(ctx context.Context) (err error) {
@@ -207,7 +231,7 @@ func (r *run) halt(why error) {
 }
 
 func (r *run) haltLocked(why error) {
-	r.halted = true
+	r.beginNoMore()
 	if r.failure == nil && r.ctx.Err() == nil {
 		r.failure = why
 	}

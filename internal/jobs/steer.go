@@ -157,7 +157,8 @@ func (s *Service) Answer(ctx context.Context, id string, questionCount int, answ
 func (s *Service) WindUp(id string) {
 	if r := s.own(id); r != nil {
 		r.mu.Lock()
-		r.isWindingUp, r.halted = true, true
+		r.isWindingUp = true
+		r.beginNoMore()
 		r.stopIfWoundUp()
 		r.mu.Unlock()
 		r.announce()

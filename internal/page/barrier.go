@@ -20,6 +20,8 @@ type barrier struct {
 	// sessions are those of the tab, its cross-site frames and its workers. The connection holds them while they live.
 	sessions []weak.Pointer[cdp.Session]
 	layers   []*layer
+	// heldAt is set while the page that a dry run has left is held.
+	heldAt *heldPage
 	// resized is set while a step's viewport stands in for the one before it.
 	resized *resized
 	// checked is what the latest assertion expected and found.
@@ -29,6 +31,9 @@ type barrier struct {
 	// polls holds the keys of requests that an assertion has waited for in vain.
 	polls map[string]bool
 }
+
+// heldPage names a tab's document by the count of its commits.
+type heldPage struct{ commits int }
 
 // layer is a set of rules for requests that some tabs share, and that their popups inherit.
 type layer struct {
@@ -50,11 +55,17 @@ func (t *Tab) barrier() *barrier {
 }
 
 // HoldWrites fails each request but GET, HEAD and OPTIONS that follows input, until lift is called. Those for the
-// page's own site come as warnings.
-func (p *Page) HoldWrites() (lift func()) {
+// page's own site come as warnings. With lingers, the page stays held until it is left or gets more input, since a
+// timer may yet send what was filled in.
+func (p *Page) HoldWrites() (lift func(lingers bool)) {
 	l := &layer{}
 	l.cover(p.tab)
-	return l.lift
+	return func(lingers bool) {
+		if t := p.tab; lingers {
+			t.changeLayers(func(b *barrier) { b.heldAt, t.traffic.afterInput = &heldPage{t.main.commits}, false })
+		}
+		l.lift()
+	}
 }
 
 // cover puts a tab under the layer. Each of the channels is closed when one of its sessions has heard of that.
@@ -138,7 +149,15 @@ func (t *Tab) enlist(s *cdp.Session) {
 	}
 }
 
-func (t *Tab) intercepts() bool { return t.allow != nil || len(t.barrier().layers) > 0 }
+func (t *Tab) intercepts() bool {
+	return t.allow != nil || len(t.barrier().layers) > 0 || t.isStillHeld()
+}
+
+// isStillHeld is called under the tab's lock.
+func (t *Tab) isStillHeld() bool {
+	at := t.barrier().heldAt
+	return at != nil && !t.traffic.afterInput && t.main.commits == at.commits
+}
 
 func (t *Tab) intercept(s *cdp.Session) <-chan struct{} {
 	cdp.On(s, fetch.RequestPaused, func(e fetch.EventRequestPaused) { t.onPaused(s, e) })
@@ -159,11 +178,16 @@ func (t *Tab) onPaused(s *cdp.Session, e fetch.EventRequestPaused) {
 	// This reason leaves a page where it is, and not on an error page.
 	reason := network.ErrorReasonAborted
 	holdsWrites := slices.ContainsFunc(layers, func(l *layer) bool { return l.owner == nil })
+	if read(t, func() bool { return t.barrier().heldAt != nil && !t.isStillHeld() }) {
+		// After the answer to this request, as it may end the interception.
+		defer t.changeLayers(func(b *barrier) { b.heldAt = nil })
+	}
 	switch {
 	case !isAllowed:
 		if t.update(func() { t.noteFenced(e) }); !isPage {
 			reason = network.ErrorReasonBlockedByClient
 		}
+	case !macro.IsSafeMethod(e.Request.Method) && read(t, t.isStillHeld):
 	case !holdsWrites || !read(t, func() bool { return t.holdsBack(e.Request) }):
 		cdp.Send(s, fetch.ContinueRequest, fetch.ContinueRequestParams{RequestID: e.RequestID})
 		return

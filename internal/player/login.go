@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync/atomic"
 
 	"rote/internal/fault"
@@ -43,10 +44,13 @@ func (l *Login) inTurn(ctx context.Context, do func() error) error {
 type session struct {
 	// sign is nil when nothing is checked.
 	sign *macro.SignedOut
-	// renewals and writes are the counts at the row's beginning.
+	// renewals, writes and mark are as they were at the row's beginning.
 	renewals int64
 	writes   page.Writes
+	mark     page.Mark
 	hasEnded bool
+	// loginAt is the address of the login, if a request was sent there and the page was not.
+	loginAt string
 	// hasPosted is set when the row has sent something past the browser.
 	hasPosted bool
 }
@@ -64,7 +68,7 @@ func (f *flow) joinSession() error {
 		return nil
 	}
 	return f.Login.inTurn(f.ctx, func() (err error) {
-		f.session.renewals, f.session.writes = f.Login.renewals.Load(), f.Page.Writes()
+		f.session.renewals, f.session.writes, f.session.mark = f.Login.renewals.Load(), f.Page.Writes(), f.Page.Mark()
 		f.session.sign, err = f.signOfEnd()
 		return err
 	})
@@ -88,12 +92,30 @@ func (r *row) checkSession() error {
 	// A form from before another row's renewal would be sent with a login, or a token, that is no longer good.
 	if s.hasEnded = !r.sent && r.Login.renewals.Load() != s.renewals; !s.hasEnded {
 		shows, err := r.shows(s.sign)
-		if err != nil || !shows {
+		if err != nil {
 			return err
+		} else if !shows {
+			return r.checkRedirects()
 		}
 	}
 	s.hasEnded = true
 	r.cancel(fault.New(SignedOut, "the login has expired: the page has %s", s.sign))
+	return context.Cause(r.ctx)
+}
+
+// checkRedirects ends the row if something that it sent has ended at the login. A script takes that for a success.
+func (r *row) checkRedirects() error {
+	s := &r.session
+	if s.sign == nil || s.sign.Target != nil || r.ctx.Err() != nil {
+		return nil
+	}
+	ends := s.mark.Redirects()
+	at := slices.IndexFunc(ends, s.sign.MatchesURL)
+	if at < 0 {
+		return nil
+	}
+	s.hasEnded, s.loginAt = true, ends[at]
+	r.cancel(fault.New(SignedOut, "the login has expired: a request was redirected to %s", page.PlainURL(s.loginAt)))
 	return context.Cause(r.ctx)
 }
 
@@ -115,6 +137,10 @@ func (t *take) renew(ended *row) error {
 		// A second try with the same password could lock the account.
 		wasInVain := t.hasRenewed && l.done.Load() == t.doneAtRenewal
 		t.hasRenewed, t.doneAtRenewal = true, l.done.Load()
+		if address := ended.session.loginAt; address != "" {
+			// Should it not open, signing in fails, and says so.
+			_ = t.Page.Start(t.ctx, address, openingTimeout)
+		}
 		why := "the macro has no signIn steps"
 		if wasInVain {
 			why = "it has done so again just after signing in"

@@ -3,6 +3,7 @@
 package player
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -96,6 +97,8 @@ type Result struct {
 	Acted bool `json:"acted,omitempty"`
 	// IsPending is set for a row that was cut off before it could send anything.
 	IsPending bool `json:"-"`
+	// IsInDoubt is set for a row that would be unknown, had an answer not skipped it.
+	IsInDoubt bool `json:"-"`
 	// Halt says why no more rows should begin.
 	Halt *fault.Error `json:"-"`
 }
@@ -124,7 +127,9 @@ type row struct {
 	announced, sent bool
 	skipped         bool
 	// looked is set when a step has looked at the page since the last input. The macro then judges that for itself.
-	looked   bool
+	looked bool
+	// doubt names a request that the site had not answered when a step failed.
+	doubt    error
 	findings map[*macro.Step]Finding
 	inbox    inbox
 	session  session
@@ -155,9 +160,14 @@ func (p *Player) playPart(ctx context.Context, part *macro.Macro, number int, va
 	defer r.cancel(nil)
 	p.Page.Hooks = page.Hooks{OnDialog: r.onDialog, OnNote: r.log, OnWarning: r.warn}
 	if r.isDry() {
-		defer p.Page.HoldWrites()()
+		lift := p.Page.HoldWrites()
+		defer func() { lift(r.hasFilled && !r.session.hasEnded) }()
 	}
 	err := r.play(merged(p.Macro.Vars, vars))
+	if err != nil && part.Section == macro.Main {
+		// Before the wait for it: an answer that comes after the step has given up was never looked at.
+		r.doubt = p.Page.Doubt()
+	}
 	finished := r.ctx.Err() == nil && !fault.Is(err, fault.Disconnected, fault.DebuggerUnavailable, fault.PageCrashed, fault.Timeout, fault.DialogOpen)
 	if finished {
 		if finishErr := r.finish(); err == nil {
@@ -167,6 +177,9 @@ func (p *Player) playPart(ctx context.Context, part *macro.Macro, number int, va
 	if (err == nil && !finished) || r.session.hasEnded {
 		// The last step may have ended, but not what it set off.
 		err = context.Cause(r.ctx)
+	}
+	if r.session.hasEnded && r.wasTurnedAway() {
+		r.sent = false
 	}
 	r.clearMocks()
 	err = r.withSoftFailures(err)
@@ -241,8 +254,10 @@ func (r *row) finish() (err error) {
 	for _, path := range paths {
 		r.addFile(path)
 	}
-	if err != nil || r.looked || !r.sent || r.isDry() {
+	if err != nil || !r.sent || r.isDry() {
 		return err
+	} else if r.looked {
+		return r.checkRedirects()
 	}
 	if err := r.checkSession(); err != nil {
 		return err
@@ -251,7 +266,7 @@ func (r *row) finish() (err error) {
 	if sure {
 		return refusal{err}
 	}
-	return err
+	return cmp.Or(err, r.Page.Unaccepted())
 }
 
 // isInterruption reports whether an error is about Rote or its browser, and says nothing of the row or the site.
@@ -264,23 +279,25 @@ func (r *row) fail(err error) {
 		// Whatever went wrong as the browser died.
 		err = gone
 	}
-	if r.session.hasEnded && r.wasTurnedAway() {
-		r.sent = false
-	}
 	failure := fault.From(r.Page.MaskError(err))
 	failure.Message = r.place + ": " + failure.Message
 	r.result.Error, r.result.Acted = &StepError{*failure, r.step}, r.sent && !r.isDry()
 	_, isRefusal := errors.AsType[refusal](err)
 	// These leave no word on what became of what was sent.
 	isCutOff := !isRefusal && (isInterruption(err) || fault.Is(err, fault.Timeout, fault.NavigationFailed, fault.Internal))
+	if r.doubt != nil && r.result.Acted && !isCutOff && !isRefusal {
+		isCutOff = true
+		r.result.Error.Message += ", and " + r.Page.MaskSecrets(r.doubt.Error())
+	}
 	// Someone may have closed the browser in order to stop the run.
 	if r.result.Halt = nil; failure.Code == fault.Disconnected || (failure.Code == SignedOut && !r.skipped) {
 		r.result.Halt = fault.From(r.Page.MaskError(err))
 	}
 	r.result.IsPending = isInterruption(err) && !r.result.Acted && !r.skipped
 	switch {
-	case r.skipped:
-		if r.result.Status = Skipped; r.result.Acted {
+	// To skip a row at the login is no word on what it had sent.
+	case r.skipped && (failure.Code != SignedOut || !r.result.Acted):
+		if r.result.Status, r.result.IsInDoubt = Skipped, isCutOff && r.result.Acted; r.result.Acted {
 			r.result.Error.Message += ". The steps before it have acted on the site"
 		}
 	case isCutOff && r.result.Acted:

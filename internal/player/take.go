@@ -73,7 +73,7 @@ func (t *take) settle(past Past) Result {
 			r.fail(err)
 			result = r.result
 		} else if result.Status == Unknown && !isInterruption(&result.Error.Error) {
-			result = t.settleNow(result)
+			result = t.settleNow(result, result.Error.Code == fault.Timeout || fault.Is(r.doubt, fault.Timeout))
 		}
 		return t.recalling(result, past)
 	}
@@ -94,13 +94,13 @@ func (t *take) recalling(result Result, past Past) Result {
 }
 
 // settleNow looks up a row that has just become unknown.
-func (t *take) settleNow(result Result) Result {
+func (t *take) settleNow(result Result, mayStillCome bool) Result {
 	switch found := t.lookUp(); {
 	case found.verdict == isThere:
 		return found.done(result)
 	case found.verdict == isUnclear:
 		return found.unsettled(result)
-	case result.Error.Code == fault.Timeout:
+	case mayStillCome:
 		t.notes = append(t.notes, "the confirm steps did not find the row, but the site may still be working on it; resuming the run looks again")
 	default:
 		result.Status, result.Error = Failed, reworded(result.Error, ". The confirm steps did not find the row on the site")

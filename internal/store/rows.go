@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"encoding/json"
@@ -20,6 +21,8 @@ type Row struct {
 	// row has sent nothing after all.
 	Key      string
 	FreesKey bool
+	// KeyStatus, if set, is kept under the key in the place of Status.
+	KeyStatus string
 }
 
 // SetRow stores a row's status and result.
@@ -52,7 +55,7 @@ func setRow(ctx context.Context, tx *sql.Tx, runID string, row Row) error {
 	default:
 		_, err = tx.ExecContext(ctx, `INSERT INTO row_keys (owner, digest, status, run_id, number) SELECT owner, $2, $3, id, $4 FROM runs WHERE id = $1
 			ON CONFLICT (owner, digest) DO UPDATE SET status = excluded.status, run_id = excluded.run_id, number = excluded.number`,
-			runID, row.Key, row.Status, row.Number)
+			runID, row.Key, cmp.Or(row.KeyStatus, row.Status), row.Number)
 	}
 	return err
 }

@@ -22,54 +22,69 @@ linters:
       - std-error-handling
   settings:
     depguard:
-      # Imports run one way: cli, mcpserver, jobs, player, page, browser, cdp, then the ground packages.
-      # Each rule is one floor: it lists the packages beneath it, which may not import it. Tests may import any.
+      # Imports run one way. Each rule lists the packages that may import one, so a new package begins on the ground.
+      # Tests may import any.
       rules:
-        beneath-cli:
-          files: ["**/internal/{mcpserver,panel,jobs,player,page,browser,cdp,macro,fault,sheet,files,origin,outline,rank,teach,store,clients,demo,repair,vault,mail,llm,results,bridge,settings,schedule,webhook}/**", "!$test"]
+        cli:
+          files: ["**/internal/**", "!**/internal/{cli,gen,accuracy}/**", "!$test"]
           deny:
             - pkg: rote/internal/cli
-              desc: imports run one way, and cli is above this package
-        beneath-mcpserver:
-          files: ["**/internal/{jobs,player,page,browser,cdp,macro,fault,sheet,files,origin,outline,rank,teach,store,clients,demo,repair,vault,mail,llm,results,bridge,settings,schedule,webhook}/**", "!$test"]
+              desc: cli puts the parts together, and nothing imports it
+        mcpserver:
+          files: ["**/internal/**", "!**/internal/{cli,mcpserver,gen,accuracy}/**", "!$test"]
           deny:
             - pkg: rote/internal/mcpserver
-              desc: imports run one way, and mcpserver is above this package
-        beneath-panel:
-          files: ["**/internal/{mcpserver,jobs,player,page,browser,cdp,macro,fault,sheet,files,origin,outline,rank,teach,store,clients,demo,repair,vault,mail,llm,results,bridge,settings,schedule,webhook}/**", "!$test"]
+              desc: only cli may import a door
+        panel:
+          files: ["**/internal/**", "!**/internal/{cli,panel,gen,accuracy}/**", "!$test"]
           deny:
             - pkg: rote/internal/panel
               desc: only cli may open the door at which a person approves
-        beneath-jobs:
-          files: ["**/internal/{player,page,browser,cdp,macro,fault,sheet,files,origin,outline,rank,teach,store,clients,demo,repair,vault,mail,llm,results,bridge,settings,schedule,webhook}/**", "!$test"]
+        jobs:
+          files: ["**/internal/**", "!**/internal/{cli,mcpserver,panel,jobs,gen,accuracy}/**", "!$test"]
           deny:
             - pkg: rote/internal/jobs
-              desc: imports run one way, and jobs is above this package
-        beneath-player:
-          files: ["**/internal/{page,browser,cdp,macro,fault,sheet,files,origin,outline,rank,teach,store,clients,demo,repair,vault,mail,llm,results,bridge,settings,schedule,webhook}/**", "!$test"]
+              desc: a service is for the doors
+        tester:
+          files: ["**/internal/**", "!**/internal/{cli,mcpserver,tester,gen,accuracy}/**", "!$test"]
+          deny:
+            - pkg: rote/internal/tester
+              desc: a service is for the doors
+        workspace:
+          files: ["**/internal/**", "!**/internal/{cli,mcpserver,tester,workspace,gen,accuracy}/**", "!$test"]
+          deny:
+            - pkg: rote/internal/workspace
+              desc: the workspace is for the doors and the tester
+        store:
+          files: ["**/internal/**", "!**/internal/{cli,mcpserver,panel,jobs,tester,workspace,store,gen,accuracy}/**", "!$test"]
+          deny:
+            - pkg: rote/internal/store
+              desc: the executor, the player and all beneath them know no database
+        executor:
+          files: ["**/internal/**", "!**/internal/{cli,mcpserver,tester,executor,gen,accuracy}/**", "!$test"]
+          deny:
+            - pkg: rote/internal/executor
+              desc: imports run one way, and the workspace knows no browser
+        player:
+          files: ["**/internal/**", "!**/internal/{cli,mcpserver,panel,jobs,tester,executor,player,gen,accuracy}/**", "!$test"]
           deny:
             - pkg: rote/internal/player
               desc: imports run one way, and player is above this package
-        beneath-page:
-          files: ["**/internal/{browser,cdp,macro,fault,sheet,files,origin,outline,rank,teach,store,clients,demo,repair,vault,mail,llm,results,bridge,settings,schedule,webhook}/**", "!$test"]
+        page:
+          files: ["**/internal/**", "!**/internal/{cli,mcpserver,panel,jobs,tester,executor,player,page,gen,accuracy}/**", "!$test"]
           deny:
             - pkg: rote/internal/page
               desc: imports run one way, and page is above this package
-        beneath-browser:
-          files: ["**/internal/{cdp,macro,fault,sheet,files,origin,outline,rank,teach,store,clients,demo,repair,vault,mail,llm,results,bridge,settings,schedule,webhook}/**", "!$test"]
+        browser:
+          files: ["**/internal/**", "!**/internal/{cli,mcpserver,panel,jobs,tester,executor,player,page,browser,gen,accuracy}/**", "!$test"]
           deny:
             - pkg: rote/internal/browser
               desc: imports run one way, and browser is above this package
-        beneath-cdp:
-          files: ["**/internal/{macro,fault,sheet,files,origin,outline,rank,teach,store,clients,demo,repair,vault,mail,llm,results,bridge,settings,schedule,webhook}/**", "!$test"]
+        cdp:
+          files: ["**/internal/**", "!**/internal/{cli,mcpserver,panel,jobs,tester,executor,player,page,browser,cdp,gen,accuracy}/**", "!$test"]
           deny:
             - pkg: rote/internal/cdp
               desc: imports run one way, and cdp is above this package
-        no-database:
-          files: ["**/internal/{player,page,browser,cdp,macro,fault,sheet,files,origin,outline,rank,teach,clients,demo,repair,vault,mail,llm,results,bridge,settings,schedule,webhook}/**", "!$test"]
-          deny:
-            - pkg: rote/internal/store
-              desc: the player and all beneath it know no database
 
 formatters:
   enable:

@@ -32,10 +32,10 @@ func browserProcesses(t *testing.T, r *rote, kind string) (pids []int) {
 }
 
 // startMarked is startRote with the home in the environment too, where the browser's crash handler shows it.
-func startMarked(t *testing.T, args ...string) *rote {
+func startMarked(t *testing.T) *rote {
 	home := t.TempDir()
 	t.Setenv("ROTE_TEST_MARK", home)
-	return startRoteIn(t, home, args...)
+	return startRoteIn(t, home)
 }
 
 func awaitExit(t *testing.T, pids []int) {

@@ -40,7 +40,9 @@ func BenchmarkFingerprints(b *testing.B) {
 				return r.create(m)
 			}
 			play := func(id string) time.Duration {
-				return timed(func() { r.run("run_macro", object{"id": id, "timeoutSeconds": 300}, "done:"+strings.Repeat(" done", rows)) })
+				return timed(func() {
+					r.run("run_macro", object{"id": id, "timeoutSeconds": 300}, "done:"+strings.Repeat(" done", rows))
+				})
 			}
 			with, without := create(true), create(false)
 			play(without)

@@ -100,9 +100,11 @@ func TestACorrectedSheetKeepsWhatTheRunWasGiven(t *testing.T) {
 	}
 	d.refuse("Bne-given")
 	// The second tab waits an hour and more for its turn, but not past the halt.
-	r.run("run_macro", object{
+	halted := r.run("run_macro", object{
 		"id": id, "data": keyed("Bne", "Ana"), "rows": "1-2", "vars": object{"suffix": "-given"}, "out": "r.csv", "parallel": 2, "rowsPerMinute": 0.01, "maxFailures": 1,
 	}, "failed: failed")
+	// Its tab may be behind the other.
+	contains(t, halted.Results[0].Screenshot, "row-1-failed.png")
 	r.refuses("run_macro", object{"id": id, "resume": true, "data": keyed("Ben", "Ana")}, fault.Conflict, "range")
 	got := r.run("run_macro", object{"id": id, "resume": true, "data": keyed("Ben", "Ana"), "rows": "1"}, "done: done")
 	contains(t, got.Out, got.RunID)

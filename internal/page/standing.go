@@ -3,6 +3,8 @@ package page
 import (
 	"context"
 	"errors"
+	"sync"
+	"time"
 
 	"rote/internal/browser"
 	"rote/internal/fault"
@@ -63,6 +65,29 @@ func (p *Page) Writes() Writes {
 		}
 		return Writes{t, t.traffic.wrote, t.traffic.turnedAway}
 	})
+}
+
+// behindPatience is how long a picture may take before its tab is taken to be behind another.
+const behindPatience = 500 * time.Millisecond
+
+// Portrait takes a picture of the page. Chrome does not draw a still page behind another tab, so that comes to the front.
+func (p *Page) Portrait(ctx context.Context) (Picture, error) {
+	tab, taken := p.tab, make(chan struct{})
+	var raising sync.WaitGroup
+	raising.Go(func() {
+		for {
+			select {
+			case <-taken:
+				return
+			case <-time.After(behindPatience):
+				// Again and again, as another row may want the front too.
+				_ = tab.browser.Activate(ctx, tab.ID, false)
+			}
+		}
+	})
+	defer raising.Wait()
+	defer close(taken)
+	return p.Screenshot(ctx, Shot{})
 }
 
 // Gone gives an error if the browser has ended.

@@ -106,7 +106,7 @@ func (r *row) checkSession() error {
 // checkRedirects ends the row if something that it sent has ended at the login. A script takes that for a success.
 func (r *row) checkRedirects() error {
 	s := &r.session
-	if s.sign == nil || s.sign.Target != nil || r.ctx.Err() != nil {
+	if s.sign == nil || s.sign.Target != nil {
 		return nil
 	}
 	ends := s.mark.Redirects()

@@ -119,7 +119,7 @@ func (t *take) portray(result *Result) {
 	t.Page.Hooks = page.Hooks{}
 	ctx, cancel := context.WithTimeout(t.ctx, pictureTime)
 	defer cancel()
-	picture, err := t.Page.Screenshot(ctx, page.Shot{})
+	picture, err := t.Page.Portrait(ctx)
 	if err != nil {
 		return
 	}

@@ -9,7 +9,12 @@ NPM_BIN := node_modules/.bin
 # The race detector needs cgo, and cgo needs a C compiler. `make test RACE=` does without.
 RACE ?= $(shell [ "$$(go env CGO_ENABLED)" = 1 ] && command -v $$(go env CC) >/dev/null 2>&1 && echo -race)
 
-.PHONY: help demo build test bench lint generate fresh cross need-browser need-npm-packages
+# With it, all the browser tests would not fit into CI's time. These packages get it there, and `make race` does the rest.
+RACED := ./internal/cdp ./internal/bridge ./internal/mail ./internal/vault
+# Browser tests wait much of their time, so a few run side by side.
+GO_TEST := go test -p 1 -parallel 3 -timeout 30m
+
+.PHONY: help demo build test race bench lint generate fresh cross need-browser need-npm-packages
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-9s %s\n", $$1, $$2 }' Makefile
@@ -21,10 +26,15 @@ build: ## Build bin/rote
 	CGO_ENABLED=0 go build -o bin/rote ./cmd/rote
 
 test: need-browser need-npm-packages $(LINTER) fresh lint cross ## Run every check and test
-	go test $(RACE) -p 1 -timeout 15m ./...
+	$(GO_TEST) ./...
+	$(if $(RACE),$(GO_TEST) $(RACE) $(RACED))
+
+race: need-browser need-npm-packages ## Run every test with the race detector
+	$(GO_TEST) -race ./...
 
 bench: need-browser need-npm-packages ## Compare Rote's speed with Playwright's
-	go test ./internal/e2e -run '^$$' -bench . -benchtime 5x
+	go test ./internal/e2e -run '^$$' -bench . -skip BenchmarkTests -benchtime 5x -timeout 60m
+	go test ./internal/e2e -run '^$$' -bench BenchmarkTests -benchtime 1x -timeout 60m
 
 lint: need-npm-packages $(LINTER) ## Check the format, style and types of the Go and TypeScript code
 	$(LINTER) run ./...

@@ -12,6 +12,7 @@ import (
 )
 
 func TestAnExecutionInAnAttachedBrowserHasNoneOfItsCookies(t *testing.T) {
+	t.Parallel()
 	site := testsite.New(t)
 	own := site.Page("/own", `<script>document.cookie = "who=owner"; fetch("/report", {method: "POST", body: document.cookie})</script>`)
 	site.Page("/", `<a href="/answer?body=content&disposition=attachment">Get</a><script>fetch("/report", {method: "POST", body: "[" + document.cookie + "]"})</script>`)

@@ -24,6 +24,7 @@ func redirect(status int, to string) string {
 
 // TestRequestsAndMocksKeepTheirBounds has what a scene cannot: cookies, secrets, --allow-origin and a dry run.
 func TestRequestsAndMocksKeepTheirBounds(t *testing.T) {
+	t.Parallel()
 	site, forbidden := testsite.New(t), testsite.New(t)
 	site.Handle("/echo", func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)

@@ -14,6 +14,7 @@ import (
 )
 
 func TestARangeAHaltAndAResultsFile(t *testing.T) {
+	t.Parallel()
 	d, r := newDesk(t), startRote(t)
 	id := r.create(d.macro(numbered(9)...))
 	for rows, says := range map[string]string{"10-": "no row 10", "0-3": "from 1", "4-2": "upwards", "failed": "not a number"} {
@@ -42,6 +43,7 @@ func TestARangeAHaltAndAResultsFile(t *testing.T) {
 }
 
 func TestARateHoldsAcrossTabs(t *testing.T) {
+	t.Parallel()
 	d, r := newDesk(t), startRote(t)
 	id := r.create(d.macro(numbered(4)...))
 	r.open(d.Origin)
@@ -54,6 +56,7 @@ func TestARateHoldsAcrossTabs(t *testing.T) {
 }
 
 func TestADryRunSubmitsNothing(t *testing.T) {
+	t.Parallel()
 	site, r := testsite.New(t), startRote(t)
 	const fields = `<label>Name <input name="name"></label><label>Plan <select name="plan"><option>Free<option>Team</select></label>`
 	name, plan := step("type", by("label", "Name"), "{{name}}"), step("select", by("label", "Plan"), "Team")
@@ -92,6 +95,7 @@ func TestADryRunSubmitsNothing(t *testing.T) {
 }
 
 func TestAnExpiredLoginIsRenewedOnceForAllTabs(t *testing.T) {
+	t.Parallel()
 	for title, sign := range map[string]any{"by URL": "/login", "by target": by("text", "Sign in")} {
 		t.Run(title, func(t *testing.T) {
 			d, r := newDesk(t), startRote(t)
@@ -110,6 +114,7 @@ func TestAnExpiredLoginIsRenewedOnceForAllTabs(t *testing.T) {
 }
 
 func TestAFormThatEndsAtTheLoginIsNeitherDoneNorSentAgain(t *testing.T) {
+	t.Parallel()
 	d, r := newDesk(t), startRote(t)
 	d.once("Ana", func(w http.ResponseWriter, r *http.Request, store func()) {
 		store()
@@ -130,6 +135,7 @@ func TestAFormThatEndsAtTheLoginIsNeitherDoneNorSentAgain(t *testing.T) {
 }
 
 func TestALoginThatCannotBeRenewedHoldsTheBatch(t *testing.T) {
+	t.Parallel()
 	d, r := newDesk(t), startRote(t)
 	d.expire()
 	id := r.create(signingIn(d.macro("Ana", "Ben", "Cho"), "/login", "wrong"))

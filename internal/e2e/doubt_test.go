@@ -21,6 +21,7 @@ func (d *desk) byScript(names ...string) object {
 }
 
 func TestWhatAScriptSendsIsJudgedByItsAnswer(t *testing.T) {
+	t.Parallel()
 	d, r := newDesk(t), startRote(t)
 	answer := func(name string, status int) {
 		d.once(name, func(w http.ResponseWriter, _ *http.Request, _ func()) { w.WriteHeader(status) })
@@ -47,6 +48,7 @@ func TestWhatAScriptSendsIsJudgedByItsAnswer(t *testing.T) {
 }
 
 func TestSkippingARowInDoubtDoesNotFreeItsKey(t *testing.T) {
+	t.Parallel()
 	d, r := newDesk(t), startRote(t)
 	d.once("Ana", func(w http.ResponseWriter, _ *http.Request, store func()) {
 		store()
@@ -67,6 +69,7 @@ func TestSkippingARowInDoubtDoesNotFreeItsKey(t *testing.T) {
 }
 
 func TestRunsWithoutAKeyMindEachOther(t *testing.T) {
+	t.Parallel()
 	d, r := newDesk(t), startRote(t)
 	id, data := r.create(d.macro()), rowsOf("Ana", "Ben", "Cho", "Dev")
 	d.refuse("Ben")
@@ -89,6 +92,7 @@ func TestRunsWithoutAKeyMindEachOther(t *testing.T) {
 }
 
 func TestACorrectedSheetKeepsWhatTheRunWasGiven(t *testing.T) {
+	t.Parallel()
 	d, r := newDesk(t), startRote(t)
 	m := d.macro()
 	m["steps"].([]object)[0]["value"], m["vars"] = "{{name}}{{suffix}}", object{"suffix": "-default"}
@@ -113,6 +117,7 @@ func TestACorrectedSheetKeepsWhatTheRunWasGiven(t *testing.T) {
 }
 
 func TestADryRunsPageStaysHeld(t *testing.T) {
+	t.Parallel()
 	d, r := newDesk(t), startRote(t)
 	m := d.macro("Ana")
 	// The page saves when /gate answers, as it would when a timer has run out.

@@ -60,6 +60,7 @@ func (r *rote) openTab(url string) page.TabID {
 }
 
 func TestPairingTheExtension(t *testing.T) {
+	t.Parallel()
 	site := testsite.New(t)
 	c := unpairedChrome(t)
 	c.openOptions()
@@ -97,6 +98,7 @@ func TestPairingTheExtension(t *testing.T) {
 }
 
 func TestTheExtensionInTheUsersTabs(t *testing.T) {
+	t.Parallel()
 	site := testsite.New(t)
 	c := pairedChrome(t)
 	form := site.Page("/", leadForm)
@@ -285,6 +287,7 @@ func (r *rote) in(t *testing.T) *rote {
 }
 
 func TestTheExtensionAsksAndRoteTells(t *testing.T) {
+	t.Parallel()
 	c := pairedChrome(t)
 	equal(t, "with no Rote", probe[string](c.options, "ask", "greet", "Ana"), "DISCONNECTED: no Rote is linked; start one with `rote serve`")
 	var links []*bridge.Link

@@ -29,6 +29,7 @@ func meanwhile(waits, acts func()) {
 }
 
 func TestAskingInThePage(t *testing.T) {
+	t.Parallel()
 	e, site, ctx := newEngine(t, browser.Options{}), recordSite(t), t.Context()
 	p := must(e.driver.Open(ctx, site.Origin+"/frames", time.Minute))(t)
 	user := e.personIn(t, p.TabID())

@@ -12,6 +12,7 @@ import (
 )
 
 func TestResumeGoesOnAndLeavesAnUnknownRowUntilAsked(t *testing.T) {
+	t.Parallel()
 	d, r := newDesk(t), startRote(t)
 	m := d.macro()
 	m["steps"].([]object)[0]["value"] = "{{name}}{{suffix}}"
@@ -38,6 +39,7 @@ func TestResumeGoesOnAndLeavesAnUnknownRowUntilAsked(t *testing.T) {
 }
 
 func TestResumeRefusesALiveRunAndAProfileInUse(t *testing.T) {
+	t.Parallel()
 	d, first := newDesk(t), startRote(t)
 	id, came := first.create(d.macro("Ana", "Ben")), d.hang("Ana", true)
 	first.do("run_macro", object{"id": id, "wait": false})
@@ -53,6 +55,7 @@ func TestResumeRefusesALiveRunAndAProfileInUse(t *testing.T) {
 }
 
 func TestConfirmSettlesWhatWasCutOff(t *testing.T) {
+	t.Parallel()
 	d, r := newDesk(t), startRote(t)
 	id := r.create(d.confirming(d.macro("stored", "lost", "last")))
 	stored, lost := d.hang("stored", true), d.hang("lost", false)
@@ -72,6 +75,7 @@ func TestConfirmSettlesWhatWasCutOff(t *testing.T) {
 }
 
 func TestConfirmSettlesAServerErrorAtOnce(t *testing.T) {
+	t.Parallel()
 	d, r := newDesk(t), startRote(t)
 	for name, stores := range map[string]bool{"stored": true, "lost": false} {
 		d.once(name, func(w http.ResponseWriter, _ *http.Request, store func()) {
@@ -92,6 +96,7 @@ func TestConfirmSettlesAServerErrorAtOnce(t *testing.T) {
 }
 
 func TestAKeySendsOnlyWhatIsNew(t *testing.T) {
+	t.Parallel()
 	d, dir := newDesk(t), t.TempDir()
 	r := startRote(t, "--files", dir)
 	m := d.macro()

@@ -23,8 +23,9 @@ var (
 )
 
 func TestKillsLoseNoRowAndRepeatNone(t *testing.T) {
+	t.Parallel()
 	random, d, names := rand.New(rand.NewPCG(*killSeed, 0)), newDesk(t), numbered(*killRows)
-	r, m := startMarked(t), leads(d.Origin)
+	r, m := startRote(t), leads(d.Origin)
 	if *killLooks {
 		d.confirming(m)
 	}

@@ -31,13 +31,6 @@ func browserProcesses(t *testing.T, r *rote, kind string) (pids []int) {
 	return pids
 }
 
-// startMarked is startRote with the home in the environment too, where the browser's crash handler shows it.
-func startMarked(t *testing.T) *rote {
-	home := t.TempDir()
-	t.Setenv("ROTE_TEST_MARK", home)
-	return startRoteIn(t, home)
-}
-
 func awaitExit(t *testing.T, pids []int) {
 	t.Helper()
 	for _, pid := range pids {
@@ -69,7 +62,7 @@ func TestNoBrowserOutlivesRote(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			site := testsite.New(t)
 			url, _ := gatedForm(site)
-			r := startMarked(t)
+			r := startRote(t)
 			r.do("run_macro", object{"id": r.create(leads(url, "Ana", "slow", "Cho")), "wait": false})
 			site.Await(2)
 			pids := browserProcesses(t, r, "")
@@ -102,7 +95,7 @@ func TestACrashIsTypedAndTheNextCallWorks(t *testing.T) {
 			site.Handle("/check", func(w http.ResponseWriter, r *http.Request) {
 				site.WritePage(w, `<img src="/answer?record=shown">`+map[bool]string{true: "Saved"}[r.PostFormValue("name") != "stuck"])
 			})
-			r := startMarked(t)
+			r := startRote(t)
 			m := leads(site.Page("/", strings.Replace(leadForm, "/submit", "/check", 1)), "stuck", "Ben")
 			m["steps"].([]object)[2]["options"] = object{"timeoutMs": 60_000}
 			id := r.create(m)
@@ -120,7 +113,7 @@ func TestACrashIsTypedAndTheNextCallWorks(t *testing.T) {
 func TestACrashedTabIsNotPassedOverAndCanBeNavigated(t *testing.T) {
 	site := testsite.New(t)
 	url := site.Page("/", leadForm)
-	r := startMarked(t)
+	r := startRote(t)
 	r.open(url)
 	tab := r.open(url)
 	crashed := browserProcesses(t, r, "--type=renderer")

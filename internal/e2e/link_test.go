@@ -54,6 +54,7 @@ func awaitLine(t testing.TB, output io.Reader, text string) {
 }
 
 func TestTheLinkHolds(t *testing.T) {
+	t.Parallel()
 	site := testsite.New(t)
 	c := pairedChrome(t)
 	// An open page of the extension's would wake the worker, which its alarm must do alone.
@@ -99,6 +100,7 @@ func TestTheLinkHolds(t *testing.T) {
 }
 
 func TestProcessesShareTheExtension(t *testing.T) {
+	t.Parallel()
 	site := testsite.New(t)
 	c := pairedChrome(t)
 	form := site.Page("/", leadForm)
@@ -141,6 +143,7 @@ func TestProcessesShareTheExtension(t *testing.T) {
 }
 
 func TestALostDebuggerIsToldAndNothingIsReplayed(t *testing.T) {
+	t.Parallel()
 	stranger := t.TempDir()
 	writeFile(t, stranger, "frame.html", "<p>Fill in the password?")
 	writeFile(t, stranger, "manifest.json", `{"manifest_version": 3, "name": "Stranger", "version": "1", "key": "AAAA",
@@ -166,6 +169,7 @@ func TestALostDebuggerIsToldAndNothingIsReplayed(t *testing.T) {
 }
 
 func TestAnotherBuildOfTheExtensionIsRefused(t *testing.T) {
+	t.Parallel()
 	c := &usersChrome{t: t, home: t.TempDir(), profile: newProfile(t, t.TempDir())}
 	c.install()
 	worker := filepath.Join(c.Path, "worker.js")
@@ -185,6 +189,7 @@ func TestAnotherBuildOfTheExtensionIsRefused(t *testing.T) {
 }
 
 func TestTheExtensionObeysNoImpostor(t *testing.T) {
+	t.Parallel()
 	c := pairedChrome(t)
 	heard := make(chan string, 100)
 	var port int
@@ -225,6 +230,7 @@ func TestTheExtensionObeysNoImpostor(t *testing.T) {
 }
 
 func TestVisitsAreToldWhileTheyAreWanted(t *testing.T) {
+	t.Parallel()
 	site := testsite.New(t)
 	c := pairedChrome(t)
 	link := c.link()

@@ -15,6 +15,7 @@ import (
 )
 
 func TestMailStepsTakeEachRowsOwnMessage(t *testing.T) {
+	t.Parallel()
 	site, server, home := testsite.New(t), mailtest.Start(t), t.TempDir()
 	writeFile(t, home, vault.KeyFileName, "rote-key-of-a-test")
 	codes := map[string]string{"ana": "481516", "ben": "234200"}

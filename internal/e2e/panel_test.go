@@ -22,6 +22,7 @@ func called(name string, m object) object {
 
 // TestThePanelRunsAndRecords has only `rote serve` behind the panel, with no flag.
 func TestThePanelRunsAndRecords(t *testing.T) {
+	t.Parallel()
 	c := pairedChrome(t)
 	p := c.openPanel(t)
 	p.shows("No Rote is running. Start rote serve")

@@ -20,6 +20,7 @@ func (r *rote) ended(want string) report {
 }
 
 func TestThePanelAnswersAndStopsAgents(t *testing.T) {
+	t.Parallel()
 	c := pairedChrome(t)
 	p := c.openPanel(t)
 	agent := c.startRote()

@@ -126,6 +126,7 @@ func (s session) inNewTab(end string) (person, page.TabID) {
 }
 
 func TestRecording(t *testing.T) {
+	t.Parallel()
 	e := newEngine(t, browser.Options{})
 	for name, test := range map[string]func(session){
 		"form": recordForm, "widgets": recordWidgets, "frames": recordFramesAndTabs, "travel": recordTravel, "order": recordPointing,

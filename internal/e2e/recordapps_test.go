@@ -104,6 +104,7 @@ func recordRedesign(s session) {
 }
 
 func TestRecordingThroughTheExtension(t *testing.T) {
+	t.Parallel()
 	stranger, menu := strangersExtension(t)
 	c := pairedChrome(t, stranger)
 	e := newEngine(t, browser.Options{Extension: c.link()})

@@ -76,6 +76,7 @@ func (r recorder) ends(saying ...string) string {
 }
 
 func TestRecordCommand(t *testing.T) {
+	t.Parallel()
 	const password, code = "tr0ub4dor&3", "918273"
 	site, home, address := recordSite(t), t.TempDir(), ownBrowser(t, "about:blank")
 	conn, out := dialBrowser(t, address), filepath.Join(home, "login.json")

@@ -12,6 +12,7 @@ import (
 )
 
 func TestRepair(t *testing.T) {
+	t.Parallel()
 	r := startRote(t, "--isolated")
 	for name, test := range map[string]func(*testing.T, *rote){
 		"the first row's repair serves the rest":  repairServesTheRest,
@@ -217,6 +218,7 @@ func repairOfAnOptionalStep(t *testing.T, r *rote) {
 }
 
 func TestAFingerprintOwesNothingToTypedValuesOrSecrets(t *testing.T) {
+	t.Parallel()
 	// The page shows what is typed, in the text that the button's section begins with, and in the button.
 	const echoing = `<form action="/submit" method="post" oninput="hello.textContent = who.value; code.textContent = pin.value; go.textContent = 'Save ' + who.value">
 		<style>* { position: absolute; inset: 0 auto auto 0; width: 200px; height: 20px } input { top: 90px } #pin { top: 120px } button { top: 150px }</style>

@@ -108,6 +108,7 @@ func guardDoubtsAbsence(t *testing.T, r *rote) {
 }
 
 func TestAPersonApprovesARiskyRepairInTheClient(t *testing.T) {
+	t.Parallel()
 	// From this version on, a server asks by answering a call; before it, by a call of its own.
 	for _, version := range []string{"2026-07-28", "2025-11-25"} {
 		t.Run(version, func(t *testing.T) {

@@ -62,6 +62,7 @@ const beyondExtension = "an alert in a popup, which holds its opener too"
 
 // TestScenes plays the scenes in each kind of browser.
 func TestScenes(t *testing.T) {
+	t.Parallel()
 	themes := loadScenes(t).Themes
 	for kind, options := range map[string]func(*testing.T) browser.Options{
 		"launched":  func(*testing.T) browser.Options { return browser.Options{} },
@@ -69,6 +70,7 @@ func TestScenes(t *testing.T) {
 		"extension": func(t *testing.T) browser.Options { return browser.Options{Extension: pairedChrome(t).link()} },
 	} {
 		t.Run(kind, func(t *testing.T) {
+			t.Parallel()
 			e := newEngine(t, options(t))
 			for _, theme := range slices.Sorted(maps.Keys(themes)) {
 				// Assertions ask the runtime, as the scenes of reading do.

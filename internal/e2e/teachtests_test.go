@@ -11,6 +11,7 @@ import (
 )
 
 func TestWhatWasDoneOnceBecomesAnActionAndATest(t *testing.T) {
+	t.Parallel()
 	type saved struct {
 		ID       string
 		Commands []macro.Step

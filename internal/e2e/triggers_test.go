@@ -48,6 +48,7 @@ func outcomesAt(site *testsite.Site) <-chan report {
 }
 
 func TestAScheduleWaitsForTheProfileAndNeverOverlaps(t *testing.T) {
+	t.Parallel()
 	d, other := newDesk(t), startRote(t)
 	outcomes, m := outcomesAt(d.Site), d.macro("Ana")
 	m["triggers"] = []object{
@@ -89,6 +90,7 @@ func TestAScheduleWaitsForTheProfileAndNeverOverlaps(t *testing.T) {
 }
 
 func TestAVisitRunsAMacroInTheVisitedTab(t *testing.T) {
+	t.Parallel()
 	c, site := pairedChrome(t), testsite.New(t)
 	outcomes := outcomesAt(site)
 	form := strings.Replace(leadForm, "/submit", "/order/saved", 1)

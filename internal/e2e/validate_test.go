@@ -42,6 +42,7 @@ type validations struct{ Results []page.Validation }
 func clickBy(kind, value string) object { return step("click", by(kind, value), "") }
 
 func TestValidateAutomation(t *testing.T) {
+	t.Parallel()
 	// A bare listener, since a preconnect sends no request.
 	listener := must(net.Listen("tcp", "127.0.0.1:0"))(t)
 	t.Cleanup(func() { _ = listener.Close() })

@@ -21,6 +21,7 @@ func (s *Service) KeepPortraits(ctx context.Context, macroID string, portraits, 
 	m := saved.Macro
 	values = append(values, player.TypedBy(m, macro.Scope{Vars: m.Vars})...)
 	for index, portrait := range portraits[:min(len(portraits), len(m.Steps))] {
+		portrait = string(s.driver.SecretMasker().MaskJSON([]byte(portrait)))
 		if fingerprint := player.FirstPrint(m.Steps[index], portrait, values); fingerprint != nil {
 			text, _ := json.Marshal(fingerprint)
 			prints = append(prints, store.Fingerprint{Owner: macroID, StepKey: stepKey(m, index), Print: text})

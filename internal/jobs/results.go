@@ -130,7 +130,7 @@ func (s *Service) Export(ctx context.Context, runID, path string) error {
 		return err
 	}
 	defer out.Close()
-	mask := s.driver.SecretMasker()
+	mask := s.driver.SecretMasker().Mask
 	for c, number := s.cursor(runID), 1; rows != nil || number <= stored.TotalRows; number++ {
 		var cells []string
 		if rows != nil {

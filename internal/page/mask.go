@@ -91,5 +91,5 @@ func (e maskedError) Unwrap() []error {
 	return []error{e.typed, e.error}
 }
 
-// SecretMasker gives a function that masks the secrets which are saved now.
-func (d *Driver) SecretMasker() func(string) string { return d.secrets.saved().Mask }
+// SecretMasker masks the secrets that are saved now.
+func (d *Driver) SecretMasker() *vault.Masker { return d.secrets.saved() }

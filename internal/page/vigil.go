@@ -108,8 +108,10 @@ func (o *op) hear(v *Vigil, got answer) {
 
 func (o *op) readScene(text string) *repair.Scene {
 	scene := &repair.Scene{}
+	// A fingerprint is stored, so the secrets that an answer keeps, such as a PIN, go too.
+	safe := o.tab.secrets.saved().MaskJSON(o.tab.secrets.hideInAnswer([]byte(text)))
 	// The runtime is Rote's own, so the text has this shape.
-	_ = json.Unmarshal(o.tab.secrets.hideInAnswer([]byte(text)), scene)
+	_ = json.Unmarshal(safe, scene)
 	return scene
 }
 

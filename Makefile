@@ -10,7 +10,7 @@ NPM_BIN := node_modules/.bin
 RACE ?= $(shell [ "$$(go env CGO_ENABLED)" = 1 ] && command -v $$(go env CC) >/dev/null 2>&1 && echo -race)
 
 # With it, all the browser tests would not fit into CI's time. These packages get it there, and `make race` does the rest.
-RACED := ./internal/cdp ./internal/bridge ./internal/mail ./internal/vault
+RACED := ./internal/cdp ./internal/bridge ./internal/vault
 # Browser tests wait much of their time, so a few run side by side.
 GO_TEST := go test -p 1 -parallel 3 -timeout 30m
 

@@ -262,7 +262,11 @@ func TestCodes(t *testing.T) {
 		}
 		early, _ := s.CodeDelay(time.Unix(57, 0))
 		late, _ := s.CodeDelay(time.Unix(58, 0))
-		if code != want || early != 0 || late != 2*time.Second || v.Masker().Mask(code+" "+seed) != "*** ***" {
+		own := seed
+		if strings.Contains(value, "SHA256") {
+			own += "GEZDGNBVGY3TQOJQGEZA"
+		}
+		if code != want || early != 0 || late != 2*time.Second || v.Masker().Mask(code+" "+own) != "*** ***" {
 			t.Errorf("%s gives %s after %v or %v, %v", value, code, early, late, err)
 		}
 		_, err = v.Code(s, "https://evil.example", time.Now())

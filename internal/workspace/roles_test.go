@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"encoding/json"
+	"fmt"
 	"reflect"
 	"regexp"
 	"strings"
@@ -212,14 +213,14 @@ func TestIDsOfTwoProjectsNeverMeet(t *testing.T) {
 }
 
 func TestAProjectKeepsAnAdmin(t *testing.T) {
-	ada, ben := Caller{UserID: "ada"}, Caller{UserID: "ben"}
+	ada, ben := Caller{UserID: fmt.Sprint("ada", projects.Add(1))}, Caller{UserID: fmt.Sprint("ben", projects.Add(1))}
 	p := ProjectRef{must(shared.CreateProject(ctx, ada, CreateProjectArgs{"Ada's"})).ID}
 	refused(t, failure(shared.CreateProject(ctx, ada, CreateProjectArgs{" ADA'S "})), fault.Conflict, p.ProjectID)
-	refused(t, failure(shared.RemoveMember(ctx, ada, MemberRef{p, "ada"})), fault.Conflict, "no admin")
-	refused(t, failure(shared.SetMember(ctx, ada, SetMemberArgs{MemberRef{p, "ada"}, Editor})), fault.Conflict, "no admin")
-	refused(t, failure(shared.SetMember(ctx, ada, SetMemberArgs{MemberRef{p, "ben"}, "boss"})), fault.InvalidArgument, "viewer, editor or admin")
-	must(shared.SetMember(ctx, ada, SetMemberArgs{MemberRef{p, "ben"}, Admin}))
+	refused(t, failure(shared.RemoveMember(ctx, ada, MemberRef{p, ada.UserID})), fault.Conflict, "no admin")
+	refused(t, failure(shared.SetMember(ctx, ada, SetMemberArgs{MemberRef{p, ada.UserID}, Editor})), fault.Conflict, "no admin")
+	refused(t, failure(shared.SetMember(ctx, ada, SetMemberArgs{MemberRef{p, ben.UserID}, "boss"})), fault.InvalidArgument, "viewer, editor or admin")
+	must(shared.SetMember(ctx, ada, SetMemberArgs{MemberRef{p, ben.UserID}, Admin}))
 	equal(t, "the only project", must(shared.Resolve(ctx, ben, ResolveArgs{})).ProjectID, p.ProjectID)
-	must(shared.RemoveMember(ctx, ben, MemberRef{p, "ada"}))
+	must(shared.RemoveMember(ctx, ben, MemberRef{p, ada.UserID}))
 	refused(t, failure(shared.GetProject(ctx, ada, p)), fault.NotFound, "no project")
 }

@@ -14,13 +14,8 @@ import (
 	"rote/internal/store"
 )
 
-// runInTerminal is attendRun for a run that no command resumes.
-func runInTerminal(ctx context.Context, e *engine, request jobs.Request, asJSON bool) error {
-	return attendRun(ctx, e, request, asJSON, "")
-}
-
 // attendRun runs a macro to its end, showing its progress and asking its questions. again is the command that names
-// the macro and its browser.
+// the macro and its browser, or empty for a run that no command resumes.
 func attendRun(ctx context.Context, e *engine, request jobs.Request, asJSON bool, again string) error {
 	screen, outcome := newScreen(!asJSON), &outcome{keepsResults: asJSON}
 	// The notes on the data come before the first row's lines.
@@ -102,9 +97,11 @@ func nextSteps(report jobs.Report, again string) (text string) {
 	if report.Out != "" && isFile(report.Out) {
 		text += "\nThe results are in " + report.Out
 	}
+	if again == "" || report.IsDry || report.TotalRows == 1 {
+		return text
+	}
 	again += " --resume --run " + report.RunID
 	switch {
-	case !strings.HasPrefix(again, "rote") || report.IsDry || report.TotalRows == 1:
 	case report.RowsLeft > 0:
 		text += "\nTo go on:\n  " + again
 	case report.Counts.Failed > 0:

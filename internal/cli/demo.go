@@ -102,7 +102,7 @@ func runDemo(ctx context.Context, e *engine, home string, inWindow bool) error {
 			return err
 		}
 		defer fmt.Println()
-		return runInTerminal(ctx, e, request, false)
+		return attendRun(ctx, e, request, false, "")
 	}
 	fmt.Printf("Keying the rows of examples/leads.csv into a CRM at %s,\nwith the macro examples/add-leads.json, %s.\n\n", crm.URL(), how)
 	if err := play(); err != nil {

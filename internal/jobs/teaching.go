@@ -66,7 +66,7 @@ func (r *run) playAndNote(plays *player.Player, p *page.Page, vars macro.Vars) p
 		steps[index].Lesson, passed[index] = lesson, wasPassed && partners[index] < 0
 	}
 	action := teach.Action{From: p.Place(), Vars: m.Vars}
-	result := plays.Play(r.ctx, 1, vars)
+	result := plays.Take(r.ctx, 1, vars, player.Past{})
 	action.To = p.Place()
 	if result.Error != nil {
 		steps = steps[:completed(partners, result.Error.Step-1)]

@@ -142,11 +142,6 @@ type row struct {
 	soft     softFailures
 }
 
-// Play runs the steps for a row with no past. The macro's own variables are overridden by those given.
-func (p *Player) Play(ctx context.Context, number int, vars macro.Vars) Result {
-	return p.Take(ctx, number, vars, Past{})
-}
-
 func (p *Player) newRow(ctx context.Context, part *macro.Macro, number int) *row {
 	r := &row{Player: p, part: part, result: Result{Row: number, Status: Done, Vars: macro.Vars{}}, place: "opening startUrl"}
 	r.ctx, r.cancel = context.WithCancelCause(ctx)

@@ -33,7 +33,7 @@ type take struct {
 }
 
 // Take runs a row, and settles as far as it can whether the site has it. A row that may have been sent is run again
-// only if it is asked for, or if the confirm steps show that the site lacks it.
+// only if it is asked for, or if the confirm steps show that the site lacks it. vars override the macro's own.
 func (p *Player) Take(ctx context.Context, number int, vars macro.Vars, past Past) Result {
 	t := &take{Player: p, ctx: ctx, number: number, vars: vars}
 	defer p.Page.RestoreViewport()

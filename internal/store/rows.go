@@ -25,11 +25,6 @@ type Row struct {
 	KeyStatus string
 }
 
-// SetRow stores a row's status and result.
-func (s *Store) SetRow(ctx context.Context, runID string, number int, status string, result []byte) error {
-	return s.SetRows(ctx, runID, Row{Number: number, Status: status, Result: result})
-}
-
 // SetRows stores all of the rows or none. They are on disk when it returns.
 func (s *Store) SetRows(ctx context.Context, runID string, rows ...Row) error {
 	return s.inTransaction(ctx, func(tx *sql.Tx) (err error) {

@@ -33,9 +33,9 @@ func TestAQuestionTakesOneAnswerAndOnlyItsOwn(t *testing.T) {
 func TestARunEndsOnceAndSettlesTheRowsThatWereSending(t *testing.T) {
 	ctx, s := t.Context(), openIn(t, t.TempDir())
 	check(t, s.AddRun(ctx, Run{ID: "run_1"}))
-	check(t, s.SetRow(ctx, "run_1", 1, RowSending, []byte("1")))
-	check(t, s.SetRow(ctx, "run_1", 1, "done", []byte("1")))
-	check(t, s.SetRow(ctx, "run_1", 2, RowSending, []byte("2")))
+	check(t, s.SetRows(ctx, "run_1", Row{Number: 1, Status: RowSending, Result: []byte("1")}))
+	check(t, s.SetRows(ctx, "run_1", Row{Number: 1, Status: "done", Result: []byte("1")}))
+	check(t, s.SetRows(ctx, "run_1", Row{Number: 2, Status: RowSending, Result: []byte("2")}))
 	expectCounts := func(want map[string]int) {
 		t.Helper()
 		if got, err := s.CountRows(ctx, "run_1"); err != nil || !maps.Equal(got, want) {
@@ -58,7 +58,7 @@ func TestRowsComeInOrderByPageAndStatus(t *testing.T) {
 	ctx, s := t.Context(), openIn(t, t.TempDir())
 	check(t, s.AddRun(ctx, Run{ID: "run_1"}))
 	for row, status := range map[int]string{10: "done", 2: "failed", 1: "done", 3: RowSending, 9: "failed"} {
-		check(t, s.SetRow(ctx, "run_1", row, status, fmt.Append(nil, row)))
+		check(t, s.SetRows(ctx, "run_1", Row{Number: row, Status: status, Result: fmt.Append(nil, row)}))
 	}
 	for _, c := range []struct {
 		from, limit  int

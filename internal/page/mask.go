@@ -91,5 +91,8 @@ func (e maskedError) Unwrap() []error {
 	return []error{e.typed, e.error}
 }
 
-// SecretMasker masks the secrets that are saved now.
-func (d *Driver) SecretMasker() *vault.Masker { return d.secrets.saved() }
+// SecretMasker masks the secrets that are saved now, also in a process that has run nothing.
+func (d *Driver) SecretMasker() *vault.Masker {
+	d.Vault()
+	return d.secrets.saved()
+}

@@ -29,9 +29,9 @@ type ProjectPage struct {
 }
 
 func projectsOf(tx *store.Tx, caller Caller, nameOrID string, w store.Window) []Project {
-	projects := tx.Projects(caller.projects(nameOrID), w)
+	projects := tx.Projects(visibleTo(caller, nameOrID), w)
 	for i := range projects {
-		if caller.IsOwner {
+		if caller.AdministersAll() {
 			projects[i].Role = string(Admin)
 		}
 	}

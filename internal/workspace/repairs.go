@@ -122,7 +122,7 @@ func (s *Service) ListRepairs(ctx context.Context, caller Caller, args ListRepai
 		if !slices.Contains([]string{"", RepairProposed, RepairAccepted, RepairRefused}, args.Status) {
 			return list, invalid("the status must be proposed, accepted or refused, not %.40q", args.Status)
 		}
-		list.Repairs, list.More, err = paged(args.Page, "repairs", func(w store.Window) []Repair { return tx.TestRepairs(caller.projects(args.ProjectID), args.Status, w) },
+		list.Repairs, list.More, err = paged(args.Page, "repairs", func(w store.Window) []Repair { return tx.TestRepairs(visibleTo(caller, args.ProjectID), args.Status, w) },
 			func(r Repair) store.Mark { return store.Mark{Number: r.CreatedAt.UnixMilli(), ID: r.ID} })
 		return list, err
 	})

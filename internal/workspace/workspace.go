@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"rote/internal/auth"
 	"rote/internal/fault"
 	"rote/internal/store"
 	"rote/internal/vault"
@@ -26,15 +27,11 @@ func New(open func(context.Context) (*store.Store, error), secrets *vault.Vault)
 	return &Service{open: open, vault: secrets, now: time.Now}
 }
 
-// Caller is who asks. The zero Caller is nobody, and may do nothing.
-type Caller struct {
-	UserID string
-	// IsOwner is set for whoever holds the database's file, who is an admin of every project.
-	IsOwner bool
-}
+// Caller is who asks. The owner and the server's admins are admins of every project.
+type Caller = auth.Caller
 
 // Owner is the user of a local Rote.
-var Owner = Caller{IsOwner: true}
+var Owner = auth.Owner
 
 // Role says what a member of a project may do. Each may do all that those before it may.
 type Role string
@@ -83,7 +80,7 @@ func missing(kind store.Kind, id string) error {
 // enter is the one door to a project.
 func enter(tx *store.Tx, caller Caller, need Role, about subject, writes bool) (*scope, error) {
 	in := &scope{Tx: tx, caller: caller, projectID: tx.ProjectOf(about.kind, about.id), role: Admin}
-	if !caller.IsOwner {
+	if !caller.AdministersAll() {
 		in.role = Role(tx.Role(in.projectID, caller.UserID))
 	}
 	if in.projectID == "" || in.role == "" {
@@ -124,9 +121,9 @@ func inProject[T any](ctx context.Context, s *Service, caller Caller, need Role,
 	})
 }
 
-// transact is called directly only by what makes a project, or spans those of caller.projects.
+// transact is called directly only by what makes a project, or spans those visibleTo the caller.
 func transact[T any](ctx context.Context, s *Service, caller Caller, writes bool, work func(*store.Tx) (T, error)) (none T, _ error) {
-	if caller == (Caller{}) {
+	if !caller.IsSignedIn() {
 		return none, fault.New(fault.Forbidden, "the caller is not signed in")
 	}
 	db, err := s.open(ctx)
@@ -147,9 +144,9 @@ func transact[T any](ctx context.Context, s *Service, caller Caller, writes bool
 	return result, nil
 }
 
-// projects picks those that the caller may see: all of them, or those with a name or an id.
-func (c Caller) projects(nameOrID string) store.ProjectFilter {
-	return store.ProjectFilter{UserID: c.UserID, Everyones: c.IsOwner, NameOrID: nameOrID}
+// visibleTo picks the projects that a caller may see: all of them, or those with a name or an id.
+func visibleTo(c Caller, nameOrID string) store.ProjectFilter {
+	return store.ProjectFilter{UserID: c.UserID, Everyones: c.AdministersAll(), NameOrID: nameOrID}
 }
 
 // Deleted says what is gone.

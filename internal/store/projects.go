@@ -98,6 +98,9 @@ func (t *Tx) Contents(projectID string) Contents {
 type Member struct {
 	UserID string `json:"userId"`
 	Role   string `json:"role"`
+	// Email and Disabled are those of the account.
+	Email    string `json:"email,omitempty"`
+	Disabled bool   `json:"disabled,omitempty"`
 }
 
 // Role gives "" for a user who is no member.
@@ -107,13 +110,14 @@ func (t *Tx) Role(projectID, userID string) string {
 
 // Members lists members by id.
 func (t *Tx) Members(projectID string, w Window) []Member {
-	return all(t, func(m *Member) []any { return []any{&m.UserID, &m.Role} },
-		`SELECT user_id, role FROM members WHERE project_id = $1 AND user_id > $2 ORDER BY user_id LIMIT $3`, projectID, w.After.ID, w.Limit)
+	return all(t, func(m *Member) []any { return []any{&m.UserID, &m.Role, &m.Email, &m.Disabled} },
+		`SELECT user_id, role, COALESCE(email, ''), COALESCE(disabled, FALSE) FROM members LEFT JOIN users ON id = user_id
+		WHERE project_id = $1 AND user_id > $2 ORDER BY user_id LIMIT $3`, projectID, w.After.ID, w.Limit)
 }
 
-// CountMembers counts those with a role.
+// CountMembers counts those with a role whose accounts are not disabled.
 func (t *Tx) CountMembers(projectID, role string) int {
-	return scalar[int](t, `SELECT count(*) FROM members WHERE project_id = $1 AND role = $2`, projectID, role)
+	return scalar[int](t, `SELECT count(*) FROM members LEFT JOIN users ON id = user_id WHERE project_id = $1 AND role = $2 AND disabled IS NOT TRUE`, projectID, role)
 }
 
 // SetMember adds or changes a member or, with no role, removes one.

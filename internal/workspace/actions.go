@@ -40,7 +40,7 @@ type CreateActionArgs struct {
 
 // CreateAction refuses a name that another action of the project has.
 func (s *Service) CreateAction(ctx context.Context, caller Caller, args CreateActionArgs) (SavedAction, error) {
-	return write(ctx, s, caller, Editor, args.subject(), func(in *scope) (SavedAction, error) {
+	return write(ctx, s, caller, Editor, args.subject(), "action.create", func(in *scope) (SavedAction, error) {
 		commands, err := suite.ParseCommands(args.Commands)
 		if err != nil {
 			return SavedAction{}, err
@@ -65,7 +65,7 @@ type UpdateActionArgs struct {
 
 // UpdateAction saves the next version. After a change of name, whatever called the action by name does so by the new one.
 func (s *Service) UpdateAction(ctx context.Context, caller Caller, args UpdateActionArgs) (SavedAction, error) {
-	return write(ctx, s, caller, Editor, args.subject(), func(in *scope) (saved SavedAction, err error) {
+	return write(ctx, s, caller, Editor, args.subject(), "action.update", func(in *scope) (saved SavedAction, err error) {
 		action := in.actionAt(args.ActionID, "").Action
 		if err := checkVersion("action", action.Name, args.Version, in.ActionVersion(action.ID, "")); err != nil {
 			return saved, err
@@ -212,7 +212,7 @@ func (in *scope) checkCalls() error {
 
 // DeleteAction refuses an action that is in use. A run keeps the version that it has fixed.
 func (s *Service) DeleteAction(ctx context.Context, caller Caller, args ActionRef) (Deleted, error) {
-	return write(ctx, s, caller, Editor, args.subject(), func(in *scope) (Deleted, error) {
+	return write(ctx, s, caller, Editor, args.subject(), "action.delete", func(in *scope) (Deleted, error) {
 		return Deleted{args.ActionID, in.actionAt(args.ActionID, "").Name, true}, in.deleteActions(args.ActionID)
 	})
 }

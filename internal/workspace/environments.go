@@ -40,7 +40,7 @@ type CreateEnvironmentArgs struct {
 
 // CreateEnvironment takes an admin if it is given origins.
 func (s *Service) CreateEnvironment(ctx context.Context, caller Caller, args CreateEnvironmentArgs) (suite.Environment, error) {
-	return write(ctx, s, caller, Editor, args.subject(), func(in *scope) (suite.Environment, error) {
+	return write(ctx, s, caller, Editor, args.subject(), "environment.create", func(in *scope) (suite.Environment, error) {
 		return in.saveEnvironment(suite.Environment{}, suite.Environment{Name: args.Name, BaseURL: args.BaseURL, Origins: args.Origins})
 	})
 }
@@ -55,7 +55,7 @@ type UpdateEnvironmentArgs struct {
 
 // UpdateEnvironment takes an admin for any change to where secrets may go.
 func (s *Service) UpdateEnvironment(ctx context.Context, caller Caller, args UpdateEnvironmentArgs) (suite.Environment, error) {
-	return write(ctx, s, caller, Editor, args.subject(), func(in *scope) (suite.Environment, error) {
+	return write(ctx, s, caller, Editor, args.subject(), "environment.update", func(in *scope) (suite.Environment, error) {
 		old, err := in.environment(args.EnvironmentID)
 		if err != nil {
 			return old, err

@@ -40,9 +40,9 @@ func (in *scope) setting(args JobArgs) (version int, _ suite.Environment, _ erro
 	return result.Version, e, err
 }
 
-// Job gives all that an execution needs. It is the only way by which the value of a secret leaves the workspace.
+// Job gives all that an execution needs, the values of secrets too.
 func (s *Service) Job(ctx context.Context, caller Caller, args JobArgs) (suite.Job, error) {
-	job, err := read(ctx, s, caller, Editor, args.subject(), func(in *scope) (job suite.Job, _ error) {
+	return s.release(ctx, caller, args.subject(), func(in *scope) (job suite.Job, _ error) {
 		version, environment, err := in.setting(args)
 		if err != nil {
 			return job, err
@@ -61,13 +61,6 @@ func (s *Service) Job(ctx context.Context, caller Caller, args JobArgs) (suite.J
 		}
 		return job, nil
 	})
-	if err == nil {
-		job.Environment.Variables, err = s.unseal(job.Environment)
-	}
-	if err != nil {
-		return suite.Job{}, err
-	}
-	return job, nil
 }
 
 // assemble gives a version of a test with its actions as a run has fixed them, or as they are now. It also gives
@@ -130,34 +123,36 @@ const (
 
 // Finish keeps an execution and, in a run, makes it the test's result.
 func (s *Service) Finish(ctx context.Context, caller Caller, args FinishArgs) (Finished, error) {
-	return write(ctx, s, caller, Editor, args.subject(), func(in *scope) (done Finished, _ error) {
-		version, environment, err := in.setting(args.JobArgs)
-		if err != nil {
-			return done, err
+	return write(ctx, s, caller, Editor, args.subject(), "execution.finish", func(in *scope) (Finished, error) { return s.finish(in, args) })
+}
+
+func (s *Service) finish(in *scope, args FinishArgs) (done Finished, _ error) {
+	version, environment, err := in.setting(args.JobArgs)
+	if err != nil {
+		return done, err
+	}
+	e := Execution{Execution: args.Execution, TestCaseID: args.TestCaseID, Version: cmp.Or(args.Version, version), EnvironmentID: environment.ID, RunID: args.RunID}
+	e.ID = cmp.Or(e.ID, store.NewID("exe"))
+	if err := in.checkExecution(e, version); err != nil {
+		return done, err
+	}
+	in.SetPrints(e.TestCaseID, e.Prints, keptPrints)
+	e.Prints, e.Repairs, e.Artifacts = nil, in.propose(e, s.now()), append([]suite.Artifact{}, e.Artifacts...)
+	in.AddExecution(in.projectID, e, s.now())
+	if e.RunID != "" {
+		result := Result{TestCaseID: e.TestCaseID, Status: e.Status, Flaky: e.Flaky, ExecutionID: e.ID, Author: in.caller.UserID}
+		if e.Error != nil {
+			result.Note = clip(e.Error.Message, noteOfFailure)
 		}
-		e := Execution{Execution: args.Execution, TestCaseID: args.TestCaseID, Version: cmp.Or(args.Version, version), EnvironmentID: environment.ID, RunID: args.RunID}
-		e.ID = cmp.Or(e.ID, store.NewID("exe"))
-		if err := in.checkExecution(e, version); err != nil {
-			return done, err
+		in.SetResult(e.RunID, result)
+	}
+	for _, old := range in.ForgetTrials(in.projectID, s.now().Add(-TrialLifetime), forgottenAtOnce) {
+		for _, try := range append(old.Earlier, old.Execution) {
+			done.Expired = append(done.Expired, try.Artifacts...)
 		}
-		in.SetPrints(e.TestCaseID, e.Prints, keptPrints)
-		e.Prints, e.Repairs, e.Artifacts = nil, in.propose(e, s.now()), append([]suite.Artifact{}, e.Artifacts...)
-		in.AddExecution(in.projectID, e, s.now())
-		if e.RunID != "" {
-			result := Result{TestCaseID: e.TestCaseID, Status: e.Status, Flaky: e.Flaky, ExecutionID: e.ID, Author: caller.UserID}
-			if e.Error != nil {
-				result.Note = clip(e.Error.Message, noteOfFailure)
-			}
-			in.SetResult(e.RunID, result)
-		}
-		for _, old := range in.ForgetTrials(in.projectID, s.now().Add(-TrialLifetime), forgottenAtOnce) {
-			for _, try := range append(old.Earlier, old.Execution) {
-				done.Expired = append(done.Expired, try.Artifacts...)
-			}
-		}
-		done.Execution = e
-		return done, nil
-	})
+	}
+	done.Execution = e
+	return done, nil
 }
 
 func clip(text string, limit int) string {

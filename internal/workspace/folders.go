@@ -112,7 +112,7 @@ type CreateFolderArgs struct {
 
 // CreateFolder refuses a name that the parent has already.
 func (s *Service) CreateFolder(ctx context.Context, caller Caller, args CreateFolderArgs) (Folder, error) {
-	return write(ctx, s, caller, Editor, args.subject(), func(in *scope) (Folder, error) {
+	return write(ctx, s, caller, Editor, args.subject(), "folder.create", func(in *scope) (Folder, error) {
 		return in.putFolder(in.tree(), store.Folder{ID: store.NewID("fld"), Name: args.Name, ParentID: args.ParentID})
 	})
 }
@@ -133,7 +133,7 @@ type UpdateFolderArgs struct {
 
 // UpdateFolder renames or moves a folder.
 func (s *Service) UpdateFolder(ctx context.Context, caller Caller, args UpdateFolderArgs) (Folder, error) {
-	return write(ctx, s, caller, Editor, args.subject(), func(in *scope) (Folder, error) {
+	return write(ctx, s, caller, Editor, args.subject(), "folder.update", func(in *scope) (Folder, error) {
 		t := in.tree()
 		f := t[args.FolderID]
 		replace(&f.Name, args.Name)
@@ -144,7 +144,7 @@ func (s *Service) UpdateFolder(ctx context.Context, caller Caller, args UpdateFo
 
 // DeleteFolder refuses a folder that holds a folder or a test. Archived tests move to its parent.
 func (s *Service) DeleteFolder(ctx context.Context, caller Caller, args FolderRef) (Deleted, error) {
-	return write(ctx, s, caller, Editor, args.subject(), func(in *scope) (Deleted, error) {
+	return write(ctx, s, caller, Editor, args.subject(), "folder.delete", func(in *scope) (Deleted, error) {
 		t := in.tree()
 		return Deleted{args.FolderID, t[args.FolderID].Name, true}, in.deleteFolder(t, args.FolderID)
 	})

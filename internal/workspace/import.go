@@ -58,17 +58,18 @@ var errDryRun = errors.New("a dry run keeps nothing")
 // or an environment by its id or else by its name. A test that differs is refused if it names an earlier version.
 func (s *Service) Import(ctx context.Context, caller Caller, args ImportArgs) (Imported, error) {
 	var foreseen Imported
-	done, err := transact(ctx, s, caller, true, func(tx *store.Tx) (Imported, error) {
-		if args.ProjectID == "" {
-			made, err := addProject(tx, caller, args.Project)
-			if args.ProjectID = made.ID; err != nil {
-				return Imported{}, err
-			}
+	door := func(tx *store.Tx) (*scope, error) {
+		if args.ProjectID != "" {
+			return enter(tx, caller, Editor, subject{store.Projects, args.ProjectID})
 		}
-		in, err := enter(tx, caller, Editor, subject{store.Projects, args.ProjectID}, true)
-		if err != nil {
-			return Imported{}, err
+		in, err := addProject(tx, caller, args.Project)
+		if err == nil {
+			args.ProjectID = in.projectID
+			in.audit("project.create", projectOf(tx, caller, in.projectID))
 		}
+		return in, err
+	}
+	done, err := change(ctx, s, caller, door, "project.import", func(in *scope) (Imported, error) {
 		if max(len(args.Tests), len(args.Archive)) > MaxSelected {
 			return Imported{}, errTooManyTests
 		}
@@ -82,6 +83,7 @@ func (s *Service) Import(ctx context.Context, caller Caller, args ImportArgs) (I
 		if foreseen = im.Imported; args.DryRun {
 			return foreseen, errDryRun
 		}
+		im.auditChanges()
 		return im.Imported, nil
 	})
 	if errors.Is(err, errDryRun) {

@@ -1,7 +1,6 @@
 package workspace
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -46,22 +45,23 @@ type CreateProjectArgs struct {
 // CreateProject makes the caller the new project's admin. The name must be new among the caller's own projects only,
 // as a refusal would else tell of others.
 func (s *Service) CreateProject(ctx context.Context, caller Caller, args CreateProjectArgs) (Project, error) {
-	return transact(ctx, s, caller, true, func(tx *store.Tx) (Project, error) { return addProject(tx, caller, args.Name) })
+	door := func(tx *store.Tx) (*scope, error) { return addProject(tx, caller, args.Name) }
+	return change(ctx, s, caller, door, "project.create", func(in *scope) (Project, error) { return projectOf(in.Tx, caller, in.projectID), nil })
 }
 
-func addProject(tx *store.Tx, caller Caller, name string) (Project, error) {
+func addProject(tx *store.Tx, caller Caller, name string) (*scope, error) {
 	name, err := line("the project's name", name, MaxName)
 	if err != nil {
-		return Project{}, err
+		return nil, err
 	}
 	for _, twin := range projectsOf(tx, caller, name, store.Window{Limit: 1}) {
-		return Project{}, conflict("there is a project %q already, with the id %s", twin.Name, twin.ID)
+		return nil, conflict("there is a project %q already, with the id %s", twin.Name, twin.ID)
 	}
 	id := tx.AddProject(name)
 	if caller.UserID != "" {
 		tx.SetMember(id, store.Member{UserID: caller.UserID, Role: string(Admin)})
 	}
-	return projectOf(tx, caller, id), nil
+	return enter(tx, caller, Admin, subject{store.Projects, id})
 }
 
 func projectOf(tx *store.Tx, caller Caller, id string) Project {
@@ -80,7 +80,7 @@ type Projects struct {
 
 // ListProjects lists the caller's projects by name.
 func (s *Service) ListProjects(ctx context.Context, caller Caller, args Page) (Projects, error) {
-	return transact(ctx, s, caller, false, func(tx *store.Tx) (list Projects, err error) {
+	return survey(ctx, s, caller, func(tx *store.Tx) (list Projects, err error) {
 		list.Projects, list.More, err = paged(args, "projects", func(w store.Window) []Project { return projectsOf(tx, caller, "", w) },
 			func(p Project) store.Mark { return store.Mark{Text: store.Fold(p.Name), ID: p.ID} })
 		return list, err
@@ -119,12 +119,12 @@ type Resolved struct {
 
 // Resolve takes no project for the caller's only one, and no environment for the project's only one, if it has just one.
 func (s *Service) Resolve(ctx context.Context, caller Caller, args ResolveArgs) (Resolved, error) {
-	return transact(ctx, s, caller, false, func(tx *store.Tx) (r Resolved, _ error) {
+	return survey(ctx, s, caller, func(tx *store.Tx) (r Resolved, _ error) {
 		project, err := onlyProject(tx, caller, args.Project)
 		if err != nil {
 			return r, err
 		}
-		in, err := enter(tx, caller, Viewer, subject{store.Projects, project.ID}, false)
+		in, err := enter(tx, caller, Viewer, subject{store.Projects, project.ID})
 		if err != nil {
 			return r, err
 		}
@@ -168,64 +168,4 @@ func onlyProject(tx *store.Tx, caller Caller, nameOrID string) (Project, error) 
 	default:
 		return Project{}, fault.New(fault.NotFound, "there is no project %.80q%s", nameOrID, macro.DidYouMean(nameOrID, names))
 	}
-}
-
-// Members is a page of them.
-type Members struct {
-	Members []store.Member `json:"members"`
-	More
-}
-
-// ListMembers lists a project's members by id.
-func (s *Service) ListMembers(ctx context.Context, caller Caller, args ProjectPage) (Members, error) {
-	return read(ctx, s, caller, Viewer, args.subject(), func(in *scope) (list Members, err error) {
-		list.Members, list.More, err = paged(args.Page, "members", func(w store.Window) []store.Member { return in.Members(in.projectID, w) },
-			func(m store.Member) store.Mark { return store.Mark{ID: m.UserID} })
-		return list, err
-	})
-}
-
-// MemberRef names a user in a project.
-type MemberRef struct {
-	ProjectRef
-	UserID string `json:"userId"`
-}
-
-// SetMemberArgs are those of SetMember.
-type SetMemberArgs struct {
-	MemberRef
-	Role Role `json:"role"`
-}
-
-// SetMember gives a user a role, in the place of any other.
-func (s *Service) SetMember(ctx context.Context, caller Caller, args SetMemberArgs) (store.Member, error) {
-	return write(ctx, s, caller, Admin, args.subject(), func(in *scope) (store.Member, error) {
-		userID, err := line("the user's id", args.UserID, MaxName)
-		if !slices.Contains(roles, args.Role) {
-			err = cmp.Or(err, invalid("the role must be viewer, editor or admin, not %.40q", args.Role))
-		}
-		member := store.Member{UserID: userID, Role: string(args.Role)}
-		if err != nil {
-			return member, err
-		}
-		return member, in.setMember(member)
-	})
-}
-
-// RemoveMember takes a user's role away.
-func (s *Service) RemoveMember(ctx context.Context, caller Caller, args MemberRef) (Deleted, error) {
-	return write(ctx, s, caller, Admin, args.subject(), func(in *scope) (Deleted, error) {
-		if in.Role(in.projectID, args.UserID) == "" {
-			return Deleted{}, fault.New(fault.NotFound, "the project has no member %.80q", args.UserID)
-		}
-		return Deleted{Name: args.UserID, Deleted: true}, in.setMember(store.Member{UserID: args.UserID})
-	})
-}
-
-func (in *scope) setMember(m store.Member) error {
-	in.SetMember(in.projectID, m)
-	if !in.caller.IsOwner && in.CountMembers(in.projectID, string(Admin)) == 0 {
-		return conflict("this would leave the project with no admin; make another member one first")
-	}
-	return nil
 }

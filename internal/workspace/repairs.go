@@ -113,16 +113,18 @@ type Repairs struct {
 
 // ListRepairs lists those of one project or of all the caller's, the newest first.
 func (s *Service) ListRepairs(ctx context.Context, caller Caller, args ListRepairsArgs) (Repairs, error) {
-	return transact(ctx, s, caller, false, func(tx *store.Tx) (list Repairs, err error) {
+	return survey(ctx, s, caller, func(tx *store.Tx) (list Repairs, err error) {
 		if args.ProjectID != "" {
-			if _, err := enter(tx, caller, Viewer, subject{store.Projects, args.ProjectID}, false); err != nil {
+			if _, err := enter(tx, caller, Viewer, subject{store.Projects, args.ProjectID}); err != nil {
 				return list, err
 			}
 		}
 		if !slices.Contains([]string{"", RepairProposed, RepairAccepted, RepairRefused}, args.Status) {
 			return list, invalid("the status must be proposed, accepted or refused, not %.40q", args.Status)
 		}
-		list.Repairs, list.More, err = paged(args.Page, "repairs", func(w store.Window) []Repair { return tx.TestRepairs(visibleTo(caller, args.ProjectID), args.Status, w) },
+		list.Repairs, list.More, err = paged(args.Page, "repairs", func(w store.Window) []Repair {
+			return tx.TestRepairs(visibleTo(caller, args.ProjectID), args.Status, w)
+		},
 			func(r Repair) store.Mark { return store.Mark{Number: r.CreatedAt.UnixMilli(), ID: r.ID} })
 		return list, err
 	})
@@ -136,7 +138,7 @@ type ReviewArgs struct {
 
 // ReviewRepair puts an accepted repair into the next version of its test or action, and takes a refused one out again.
 func (s *Service) ReviewRepair(ctx context.Context, caller Caller, args ReviewArgs) (Repair, error) {
-	return write(ctx, s, caller, Editor, subject{store.TestRepairs, args.ID}, func(in *scope) (r Repair, err error) {
+	return write(ctx, s, caller, Editor, subject{store.TestRepairs, args.ID}, "repair.review", func(in *scope) (r Repair, err error) {
 		r, _ = in.TestRepair(args.ID)
 		switch isIn := r.Status == RepairAccepted; {
 		case args.Accept && !isIn:

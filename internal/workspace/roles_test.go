@@ -2,7 +2,6 @@ package workspace
 
 import (
 	"encoding/json"
-	"fmt"
 	"reflect"
 	"regexp"
 	"strings"
@@ -10,6 +9,7 @@ import (
 
 	"rote/internal/fault"
 	"rote/internal/macro"
+	"rote/internal/store"
 	"rote/internal/suite"
 )
 
@@ -22,12 +22,13 @@ type furnished struct {
 	test                            TestRef
 	action                          ActionRef
 	run, otherRun                   RunRef
+	guest                           store.Account
 }
 
 func furnish() furnished {
 	p := newProject()
 	f := furnished{project: p, folderID: p.folder("Cart", ""), test: p.test("Pay", TestFields{}, click("Next")), action: p.action("Sign in", click("Go"))}
-	f.run, f.otherRun = p.run(), p.run()
+	f.run, f.otherRun, f.guest = p.run(), p.run(), account()
 	f.executionID = p.finish(f.test, f.run, suite.Execution{Status: suite.Passed}).Execution.ID
 	f.repairID = p.propose(f.test, suite.Place{Step: 1, Command: 1}, "Next", "On")
 	must(p.SetVariable(ctx, Owner, p.variable("password", hidden, true)))
@@ -97,8 +98,9 @@ func (f furnished) permissions() []permission {
 		{"Export", Editor, f.ProjectRef},
 		{"Import", Editor, ImportArgs{ProjectID: f.ProjectID, Bundle: Bundle{Folders: [][]string{{"Imported"}}}}},
 
-		{"SetMember", Admin, SetMemberArgs{MemberRef{f.ProjectRef, "ben"}, Viewer}},
-		{"RemoveMember", Admin, MemberRef{f.ProjectRef, "ben"}},
+		{"AddMember", Admin, AddMemberArgs{f.ProjectRef, f.guest.Email, Editor}},
+		{"SetMember", Admin, SetMemberArgs{MemberRef{f.ProjectRef, f.guest.ID}, Viewer}},
+		{"RemoveMember", Admin, MemberRef{f.ProjectRef, f.guest.ID}},
 		{"CreateEnvironment", Admin, CreateEnvironmentArgs{f.ProjectRef, "Wide", "https://shop.example", []string{"https://id.example"}}},
 		{"UpdateEnvironment", Admin, UpdateEnvironmentArgs{EnvironmentRef: f.env, BaseURL: new("http://shop.example")}},
 		{"UpdateEnvironment", Admin, UpdateEnvironmentArgs{EnvironmentRef: f.env, BaseURL: new("https://shop.example:8443")}},
@@ -132,9 +134,11 @@ func TestEveryMethodHasAPermission(t *testing.T) {
 }
 
 func TestEachRoleMayDoItsPartAndNoMore(t *testing.T) {
-	for role, may := range map[Role]string{Viewer: "viewer", Editor: "viewer editor", Admin: "viewer editor admin", "owner": "viewer editor admin"} {
+	for role, may := range map[Role]string{Viewer: "viewer", Editor: "viewer editor", Admin: "viewer editor admin", "owner": "viewer editor admin", "server's admin": "viewer editor admin"} {
 		f, caller := furnish(), Owner
-		if role != "owner" {
+		if role == "server's admin" {
+			caller = Caller{UserID: account().ID, IsAdmin: true}
+		} else if role != "owner" {
 			caller = f.member(role)
 		}
 		for _, p := range f.permissions() {
@@ -213,12 +217,20 @@ func TestIDsOfTwoProjectsNeverMeet(t *testing.T) {
 }
 
 func TestAProjectKeepsAnAdmin(t *testing.T) {
-	ada, ben := Caller{UserID: fmt.Sprint("ada", projects.Add(1))}, Caller{UserID: fmt.Sprint("ben", projects.Add(1))}
+	ada, ben := Caller{UserID: account().ID}, Caller{UserID: account().ID}
 	p := ProjectRef{must(shared.CreateProject(ctx, ada, CreateProjectArgs{"Ada's"})).ID}
 	refused(t, failure(shared.CreateProject(ctx, ada, CreateProjectArgs{" ADA'S "})), fault.Conflict, p.ProjectID)
 	refused(t, failure(shared.RemoveMember(ctx, ada, MemberRef{p, ada.UserID})), fault.Conflict, "no admin")
 	refused(t, failure(shared.SetMember(ctx, ada, SetMemberArgs{MemberRef{p, ada.UserID}, Editor})), fault.Conflict, "no admin")
 	refused(t, failure(shared.SetMember(ctx, ada, SetMemberArgs{MemberRef{p, ben.UserID}, "boss"})), fault.InvalidArgument, "viewer, editor or admin")
+	refused(t, failure(shared.RemoveMember(ctx, Owner, MemberRef{p, ada.UserID})), fault.Conflict, "no admin")
+	refused(t, failure(shared.SetMember(ctx, ada, SetMemberArgs{MemberRef{p, "usr_nobody"}, Admin})), fault.NotFound, "no account")
+	refused(t, failure(shared.AddMember(ctx, ada, AddMemberArgs{p, "nobody@example.com", Admin})), fault.NotFound, "no account")
+	gone := account()
+	gone.Disabled = true
+	keepAccount(gone)
+	equal(t, "by email in any case", must(shared.AddMember(ctx, ada, AddMemberArgs{p, strings.ToUpper(gone.Email), Admin})).UserID, gone.ID)
+	refused(t, failure(shared.RemoveMember(ctx, ada, MemberRef{p, ada.UserID})), fault.Conflict, "no admin")
 	must(shared.SetMember(ctx, ada, SetMemberArgs{MemberRef{p, ben.UserID}, Admin}))
 	equal(t, "the only project", must(shared.Resolve(ctx, ben, ResolveArgs{})).ProjectID, p.ProjectID)
 	must(shared.RemoveMember(ctx, ben, MemberRef{p, ada.UserID}))

@@ -55,7 +55,7 @@ type CreateRunArgs struct {
 
 // CreateRun fixes the versions of its tests, and of the actions that they use.
 func (s *Service) CreateRun(ctx context.Context, caller Caller, args CreateRunArgs) (Run, error) {
-	return write(ctx, s, caller, Editor, args.subject(), func(in *scope) (Run, error) {
+	return write(ctx, s, caller, Editor, args.subject(), "run.create", func(in *scope) (Run, error) {
 		name, err := line("the name", args.Name, MaxName)
 		if err != nil {
 			return Run{}, err
@@ -163,7 +163,7 @@ type RecordResultArgs struct {
 
 // RecordResult replaces a test's result. One whose status stays keeps its execution, so that a note can be added.
 func (s *Service) RecordResult(ctx context.Context, caller Caller, args RecordResultArgs) (Result, error) {
-	return write(ctx, s, caller, Editor, args.subject(), func(in *scope) (Result, error) {
+	return write(ctx, s, caller, Editor, args.subject(), "run.record", func(in *scope) (Result, error) {
 		_, result, err := in.openResult(args.RunID, args.TestCaseID)
 		if err := cmp.Or(err, checkStatus(args.Status), checkText("the note", args.Note, MaxNote)); err != nil {
 			return result, err
@@ -180,16 +180,16 @@ func (s *Service) RecordResult(ctx context.Context, caller Caller, args RecordRe
 
 // CloseRun ends a run as it stands.
 func (s *Service) CloseRun(ctx context.Context, caller Caller, args RunRef) (Run, error) {
-	return s.endRun(ctx, caller, args, RunClosed, suite.Pending)
+	return s.endRun(ctx, caller, args, "run.close", RunClosed, suite.Pending)
 }
 
 // CancelRun ends a run, and skips its tests that have no result yet.
 func (s *Service) CancelRun(ctx context.Context, caller Caller, args RunRef) (Run, error) {
-	return s.endRun(ctx, caller, args, RunCancelled, suite.Skipped)
+	return s.endRun(ctx, caller, args, "run.cancel", RunCancelled, suite.Skipped)
 }
 
-func (s *Service) endRun(ctx context.Context, caller Caller, args RunRef, status string, pendingBecome suite.Status) (Run, error) {
-	return write(ctx, s, caller, Editor, args.subject(), func(in *scope) (Run, error) {
+func (s *Service) endRun(ctx context.Context, caller Caller, args RunRef, action, status string, pendingBecome suite.Status) (Run, error) {
+	return write(ctx, s, caller, Editor, args.subject(), action, func(in *scope) (Run, error) {
 		// To end a run again in the same way does no harm, and lets a caller repeat a call whose answer was lost.
 		if run, err := in.openRun(args.RunID); err == nil {
 			in.EndTestRun(args.RunID, status, pendingBecome)

@@ -50,7 +50,7 @@ type CreateTestArgs struct {
 
 // CreateTest saves version 1 of a test.
 func (s *Service) CreateTest(ctx context.Context, caller Caller, args CreateTestArgs) (TestInfo, error) {
-	return write(ctx, s, caller, Editor, args.subject(), func(in *scope) (TestInfo, error) {
+	return write(ctx, s, caller, Editor, args.subject(), "test.create", func(in *scope) (TestInfo, error) {
 		steps, err := suite.ParseSteps(args.Steps)
 		if err != nil {
 			return TestInfo{}, err
@@ -117,7 +117,7 @@ func checkVersion(noun, name string, given, latest int) error {
 }
 
 func (s *Service) editTest(ctx context.Context, caller Caller, test TestRef, edit func(*scope, TestInfo, *store.TestBody) error) (TestInfo, error) {
-	return write(ctx, s, caller, Editor, test.subject(), func(in *scope) (TestInfo, error) {
+	return write(ctx, s, caller, Editor, test.subject(), "test.update", func(in *scope) (TestInfo, error) {
 		info, _ := in.Test(in.projectID, test.TestCaseID)
 		body, _ := in.TestBody(info.ID, info.Version)
 		if err := edit(in, info, &body); err != nil {
@@ -129,16 +129,16 @@ func (s *Service) editTest(ctx context.Context, caller Caller, test TestRef, edi
 
 // ArchiveTest takes a test out of lists and new runs. It keeps its versions and its results.
 func (s *Service) ArchiveTest(ctx context.Context, caller Caller, args TestRef) (TestInfo, error) {
-	return s.setArchived(ctx, caller, args, true)
+	return s.setArchived(ctx, caller, args, "test.archive", true)
 }
 
 // RestoreTest undoes ArchiveTest.
 func (s *Service) RestoreTest(ctx context.Context, caller Caller, args TestRef) (TestInfo, error) {
-	return s.setArchived(ctx, caller, args, false)
+	return s.setArchived(ctx, caller, args, "test.restore", false)
 }
 
-func (s *Service) setArchived(ctx context.Context, caller Caller, args TestRef, archived bool) (TestInfo, error) {
-	return write(ctx, s, caller, Editor, args.subject(), func(in *scope) (TestInfo, error) {
+func (s *Service) setArchived(ctx context.Context, caller Caller, args TestRef, action string, archived bool) (TestInfo, error) {
+	return write(ctx, s, caller, Editor, args.subject(), action, func(in *scope) (TestInfo, error) {
 		in.SetArchived(args.TestCaseID, archived)
 		info, _ := in.Test(in.projectID, args.TestCaseID)
 		return info, nil

@@ -54,7 +54,7 @@ func (s *Service) SetVariable(ctx context.Context, caller Caller, args SetVariab
 	if err != nil {
 		return SavedVariable{}, err
 	}
-	return write(ctx, s, caller, Editor, args.subject(), func(in *scope) (SavedVariable, error) {
+	return write(ctx, s, caller, Editor, args.subject(), "variable.set", func(in *scope) (SavedVariable, error) {
 		v, err := admit(in)
 		if err == nil && v.Secret != stored.Secret {
 			err = conflict("someone else has just changed the variable %s; set it again", args.Key)
@@ -105,7 +105,7 @@ func (in *scope) checkVariableCount(environmentID string) error {
 
 // DeleteVariable takes an admin for a secret one.
 func (s *Service) DeleteVariable(ctx context.Context, caller Caller, args VariableRef) (Deleted, error) {
-	return write(ctx, s, caller, Editor, args.subject(), func(in *scope) (_ Deleted, err error) {
+	return write(ctx, s, caller, Editor, args.subject(), "variable.delete", func(in *scope) (_ Deleted, err error) {
 		switch v := in.variable(args); {
 		case v.Key == "":
 			err = fault.New(fault.NotFound, "the environment has no variable %.100q; list_variables gives the keys", args.Key)
@@ -139,18 +139,38 @@ func (s *Service) ListVariables(ctx context.Context, caller Caller, args ListVar
 	})
 }
 
-// unseal gives the variables of an environment their values, and leaves out the secrets that have none.
-func (s *Service) unseal(e suite.Environment) (variables []suite.Variable, err error) {
+// secretKeys are those of the secrets that have a value.
+func secretKeys(e suite.Environment) (keys []string) {
+	for _, v := range e.Variables {
+		if v.Secret && v.Value != "" {
+			keys = append(keys, v.Key)
+		}
+	}
+	return keys
+}
+
+// release is the only way by which the value of a secret leaves the workspace: in a job, to an editor, and after the
+// audit log has it. build gives the variables as they are stored, and may be called twice. Secrets with no value are left out.
+func (s *Service) release(ctx context.Context, caller Caller, about subject, build func(*scope) (suite.Job, error)) (suite.Job, error) {
+	job, err := read(ctx, s, caller, Editor, about, build)
+	if err == nil && len(secretKeys(job.Environment)) > 0 {
+		job, err = write(ctx, s, caller, Editor, about, "secret.release", build)
+	}
+	if err != nil {
+		return suite.Job{}, err
+	}
+	e := job.Environment
+	job.Environment.Variables = nil
 	for _, v := range e.Variables {
 		if v.Secret && v.Value == "" {
 			continue
 		}
 		if v.Secret {
 			if v.Value, err = s.vault.Open(v.Value, placeOf(e.ID, v.Key)); err != nil {
-				return nil, fmt.Errorf("the secret variable %s of the environment %q cannot be read: %w", v.Key, e.Name, err)
+				return suite.Job{}, fmt.Errorf("the secret variable %s of the environment %q cannot be read: %w", v.Key, e.Name, err)
 			}
 		}
-		variables = append(variables, v)
+		job.Environment.Variables = append(job.Environment.Variables, v)
 	}
-	return variables, nil
+	return job, nil
 }

@@ -51,6 +51,7 @@ var roles = []Role{Viewer, Editor, Admin}
 type scope struct {
 	*store.Tx
 	caller    Caller
+	about     subject
 	projectID string
 	role      Role
 }
@@ -78,8 +79,8 @@ func missing(kind store.Kind, id string) error {
 }
 
 // enter is the one door to a project.
-func enter(tx *store.Tx, caller Caller, need Role, about subject, writes bool) (*scope, error) {
-	in := &scope{Tx: tx, caller: caller, projectID: tx.ProjectOf(about.kind, about.id), role: Admin}
+func enter(tx *store.Tx, caller Caller, need Role, about subject) (*scope, error) {
+	in := &scope{Tx: tx, caller: caller, about: about, projectID: tx.ProjectOf(about.kind, about.id), role: Admin}
 	if !caller.AdministersAll() {
 		in.role = Role(tx.Role(in.projectID, caller.UserID))
 	}
@@ -88,9 +89,6 @@ func enter(tx *store.Tx, caller Caller, need Role, about subject, writes bool) (
 	}
 	if err := in.require(need, "this"); err != nil {
 		return nil, err
-	}
-	if writes {
-		tx.Lock(in.projectID)
 	}
 	return in, nil
 }
@@ -104,16 +102,8 @@ func (in *scope) require(need Role, what string) error {
 }
 
 func read[T any](ctx context.Context, s *Service, caller Caller, need Role, about subject, work func(*scope) (T, error)) (T, error) {
-	return inProject(ctx, s, caller, need, about, false, work)
-}
-
-func write[T any](ctx context.Context, s *Service, caller Caller, need Role, about subject, work func(*scope) (T, error)) (T, error) {
-	return inProject(ctx, s, caller, need, about, true, work)
-}
-
-func inProject[T any](ctx context.Context, s *Service, caller Caller, need Role, about subject, writes bool, work func(*scope) (T, error)) (T, error) {
-	return transact(ctx, s, caller, writes, func(tx *store.Tx) (none T, _ error) {
-		in, err := enter(tx, caller, need, about, writes)
+	return survey(ctx, s, caller, func(tx *store.Tx) (none T, _ error) {
+		in, err := enter(tx, caller, need, about)
 		if err != nil {
 			return none, err
 		}
@@ -121,8 +111,36 @@ func inProject[T any](ctx context.Context, s *Service, caller Caller, need Role,
 	})
 }
 
-// transact is called directly only by what makes a project, or spans those visibleTo the caller.
-func transact[T any](ctx context.Context, s *Service, caller Caller, writes bool, work func(*store.Tx) (T, error)) (none T, _ error) {
+// survey cannot write. It is called directly only by what spans the projects visibleTo the caller.
+func survey[T any](ctx context.Context, s *Service, caller Caller, work func(*store.Tx) (T, error)) (T, error) {
+	return transact(ctx, s, caller, (*store.Store).Read, work)
+}
+
+// write takes the action, such as "test.create", under which the audit log is to have the change.
+func write[T any](ctx context.Context, s *Service, caller Caller, need Role, about subject, action string, work func(*scope) (T, error)) (T, error) {
+	return change(ctx, s, caller, func(tx *store.Tx) (*scope, error) { return enter(tx, caller, need, about) }, action, work)
+}
+
+// change is the package's only way to a transaction that can write, so nothing is written without its entry in the
+// audit log. It is called directly only by what may make the project that it enters.
+func change[T any](ctx context.Context, s *Service, caller Caller, door func(*store.Tx) (*scope, error), action string, work func(*scope) (T, error)) (T, error) {
+	return transact(ctx, s, caller, (*store.Store).Write, func(tx *store.Tx) (none T, _ error) {
+		in, err := door(tx)
+		if err != nil {
+			return none, err
+		}
+		tx.Lock(in.projectID)
+		result, err := work(in)
+		if err == nil {
+			in.audit(action, result)
+		}
+		return result, err
+	})
+}
+
+type beginner = func(*store.Store, context.Context, func(*store.Tx) error) error
+
+func transact[T any](ctx context.Context, s *Service, caller Caller, begin beginner, work func(*store.Tx) (T, error)) (none T, _ error) {
 	if !caller.IsSignedIn() {
 		return none, fault.New(fault.Forbidden, "the caller is not signed in")
 	}
@@ -130,12 +148,8 @@ func transact[T any](ctx context.Context, s *Service, caller Caller, writes bool
 	if err != nil {
 		return none, err
 	}
-	begin := db.Read
-	if writes {
-		begin = db.Write
-	}
 	var result T
-	if err := begin(ctx, func(tx *store.Tx) (err error) {
+	if err := begin(db, ctx, func(tx *store.Tx) (err error) {
 		result, err = work(tx)
 		return err
 	}); err != nil {

@@ -14,7 +14,7 @@ RACED := ./internal/cdp ./internal/bridge ./internal/vault
 # Browser tests wait much of their time, so a few run side by side.
 GO_TEST := go test -p 1 -parallel 3 -timeout 30m
 
-.PHONY: help demo build test race bench lint generate fresh cross need-browser need-npm-packages
+.PHONY: help demo build test race bench lint generate fresh cross need-browser need-npm-packages need-postgres need-seaweedfs
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-9s %s\n", $$1, $$2 }' Makefile
@@ -25,14 +25,14 @@ demo: need-browser build ## Watch Rote key a CSV file into a web form
 build: ## Build bin/rote
 	CGO_ENABLED=0 go build -o bin/rote ./cmd/rote
 
-test: need-browser need-npm-packages $(LINTER) fresh lint cross ## Run every check and test
+test: need-browser need-npm-packages need-postgres need-seaweedfs $(LINTER) fresh lint cross ## Run every check and test
 	$(GO_TEST) ./...
 	$(if $(RACE),$(GO_TEST) $(RACE) $(RACED))
 
-race: need-browser need-npm-packages ## Run every test with the race detector
+race: need-browser need-npm-packages need-postgres need-seaweedfs ## Run every test with the race detector
 	$(GO_TEST) -race ./...
 
-bench: need-browser need-npm-packages ## Compare Rote's speed with Playwright's
+bench: need-browser need-npm-packages need-postgres ## Compare Rote's speed with Playwright's
 	go test ./internal/e2e -run '^$$' -bench . -skip BenchmarkTests -benchtime 5x -timeout 60m
 	go test ./internal/e2e -run '^$$' -bench BenchmarkTests -benchtime 1x -timeout 60m
 
@@ -61,6 +61,12 @@ need-browser:
 
 need-npm-packages:
 	@sh scripts/need.sh npm-packages
+
+need-postgres:
+	@sh scripts/need.sh postgres
+
+need-seaweedfs:
+	@sh scripts/need.sh seaweedfs
 
 $(LINTER):
 	@echo "Installing golangci-lint $(LINTER_VERSION) into .tools/. This takes a few minutes, once."

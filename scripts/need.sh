@@ -1,6 +1,6 @@
 #!/bin/sh
 # Makes sure that one thing the Makefile needs is there: installs it and says so, or names the command to type.
-# Usage, from the top of the repository: sh scripts/need.sh browser|npm-packages
+# Usage, from the top of the repository: sh scripts/need.sh browser|npm-packages|postgres|seaweedfs
 set -eu
 
 oldest_node=18
@@ -115,11 +115,46 @@ need_npm_packages() {
 	cp package-lock.json "$installed"
 }
 
+# conda_install REASON PACKAGE COMMAND installs into .tools/, or names the command where there is no micromamba.
+conda_install() {
+	have micromamba || give_up "$1 Rote installs it with micromamba, which was not found either." "$3"
+	echo "$1 Installing $2 from conda-forge into .tools/."
+	micromamba create --yes --quiet --prefix "$PWD/.tools/$2" --override-channels --channel conda-forge "$2" ||
+		give_up "micromamba could not install $2." "$3"
+}
+
+# conda_command PACKAGE
+conda_command() { echo "conda create --yes --prefix .tools/$1 --override-channels --channel conda-forge $1"; }
+
+# internal/testbed/servers looks in the same places for this and the next.
+need_postgres() {
+	for folder in /usr/lib/postgresql/*/bin .tools/postgresql/bin; do
+		[ ! -x "$folder/initdb" ] || return 0
+	done
+	if have initdb; then return; fi
+	missing="The tests need PostgreSQL's server, which was not found."
+	if have apt-get; then
+		apt_install "$missing" postgresql
+	else
+		conda_install "$missing" postgresql "$(install_command postgresql PostgreSQL.PostgreSQL.17 postgresql-server postgresql \
+			postgresql-server postgresql || conda_command postgresql)"
+	fi
+}
+
+need_seaweedfs() {
+	if [ -x .tools/seaweedfs/bin/weed ] || have weed; then return; fi
+	by_hand=$(conda_command seaweedfs)
+	if have brew; then by_hand="brew install seaweedfs"; fi
+	conda_install "The tests need SeaweedFS as an S3-compatible server, and its program weed was not found." seaweedfs "$by_hand"
+}
+
 case ${1:-} in
 browser) need_browser ;;
 npm-packages) need_npm_packages ;;
+postgres) need_postgres ;;
+seaweedfs) need_seaweedfs ;;
 *)
-	echo "usage: sh scripts/need.sh browser|npm-packages" >&2
+	echo "usage: sh scripts/need.sh browser|npm-packages|postgres|seaweedfs" >&2
 	exit 2
 	;;
 esac

@@ -19,6 +19,7 @@ import (
 	"rote/internal/page"
 	"rote/internal/panel"
 	"rote/internal/settings"
+	"rote/internal/store"
 )
 
 // options are the flags that several commands share.
@@ -31,6 +32,8 @@ type options struct {
 	extension bool
 	// link is there once the options are resolved, and opens nothing until it is started.
 	link *bridge.Link
+	// database is the URL of PostgreSQL.
+	database string
 }
 
 func (o *options) addBrowserFlags(command *cobra.Command) {
@@ -150,6 +153,8 @@ type engine struct {
 	// chrome is the engine of the side panel. Both are nil but for the commands in behindPanel.
 	chrome *engine
 	panel  *panel.Panel
+	// postgres is nil until teamStore has opened it.
+	postgres *store.Store
 }
 
 func (o *options) engine(command *cobra.Command) (*engine, error) {
@@ -175,6 +180,9 @@ func (e *engine) close() {
 	}
 	// Each write has been committed, so a failure to close loses nothing.
 	_ = e.jobs.Close()
+	if e.postgres != nil {
+		_ = e.postgres.Close()
+	}
 	// This also ends a wait for the extension, which the driver would sit out.
 	e.link.Close()
 	e.driver.Close()

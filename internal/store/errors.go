@@ -1,9 +1,15 @@
 package store
 
 import (
+	"database/sql/driver"
 	"errors"
 	"fmt"
+	"io"
+	"net"
+	"slices"
+	"strings"
 
+	"github.com/jackc/pgx/v5/pgconn"
 	"modernc.org/sqlite"
 	codes "modernc.org/sqlite/lib"
 
@@ -36,5 +42,21 @@ func accessFault(verb string, err error) error {
 	if _, typed := errors.AsType[*fault.Error](err); err == nil || typed {
 		return err
 	}
-	return fmt.Errorf("cannot %s the database: %w. Run `rote doctor`", verb, explain(err))
+	if _, local := errors.AsType[*sqlite.Error](err); local {
+		return fmt.Errorf("cannot %s the database: %w. Run `rote doctor`", verb, explain(err))
+	}
+	if isOutage(err) {
+		return fault.New(fault.Disconnected, "cannot %s the database for now: %v", verb, err)
+	}
+	return fmt.Errorf("cannot %s the database: %w", verb, err)
+}
+
+// isOutage reports whether PostgreSQL is away or has given the transaction up, so that a later try may succeed.
+func isOutage(err error) bool {
+	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
+		// These are the classes of connection exceptions, rollbacks, lacking resources and shutdowns.
+		return slices.ContainsFunc([]string{"08", "40", "53", "57P"}, func(class string) bool { return strings.HasPrefix(refusal.Code, class) })
+	}
+	_, broken := errors.AsType[*net.OpError](err)
+	return broken || errors.Is(err, driver.ErrBadConn) || errors.Is(err, io.ErrUnexpectedEOF)
 }

@@ -1,14 +1,13 @@
-// Package store keeps macros, their runs and the test workspace in a SQLite database that several processes share.
+// Package store keeps macros, their runs and the test workspace in a database that several processes share: SQLite
+// in the home, or PostgreSQL.
 package store
 
 import (
 	"context"
 	"crypto/rand"
 	"database/sql"
-	"embed"
 	"errors"
 	"fmt"
-	"io/fs"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -16,20 +15,24 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
-	"github.com/pressly/goose/v3"
 )
 
 // FileName is the database's name in the home folder.
 const FileName = "rote.db"
 
-//go:embed migrations/*.sql
-var migrations embed.FS
-
 // Store is an open database.
 type Store struct {
 	// SQLite takes one writer at a time, so a second writing connection would only wait.
 	writer, readers *sql.DB
+	postgres        bool
+	name            string
 }
+
+// String names the database for a message or a log. It holds no password.
+func (s *Store) String() string { return s.name }
+
+// IsPostgres reports whether the database is PostgreSQL, which servers with different homes may share.
+func (s *Store) IsPostgres() bool { return s.postgres }
 
 // Open opens the database in a home folder, and creates or upgrades it if need be.
 func Open(ctx context.Context, home string) (*Store, error) {
@@ -68,50 +71,35 @@ func open(ctx context.Context, path string) (*Store, error) {
 		return nil, err
 	}
 	writer.SetMaxOpenConns(1)
-	if err := migrate(ctx, writer, path); err != nil {
+	s := &Store{writer: writer, name: path}
+	if err := s.migrate(ctx); err != nil {
 		return nil, errors.Join(err, writer.Close())
 	}
-	readers, err := sql.Open("sqlite", source.String())
-	if err != nil {
+	if s.readers, err = sql.Open("sqlite", source.String()); err != nil {
 		return nil, errors.Join(err, writer.Close())
 	}
-	readers.SetMaxOpenConns(4)
-	return &Store{writer, readers}, nil
+	s.readers.SetMaxOpenConns(4)
+	return s, nil
 }
 
-func migrate(ctx context.Context, db *sql.DB, path string) error {
-	folder, err := fs.Sub(migrations, "migrations")
-	if err != nil {
-		return err
+// Check reads the whole of a SQLite file for damage, and makes sure that the database can be written.
+func (s *Store) Check(ctx context.Context) error {
+	if !s.postgres {
+		findings, err := collect(ctx, s, scanText, `PRAGMA quick_check(1)`)
+		if err != nil {
+			return err
+		}
+		if len(findings) > 0 && findings[0] != "ok" {
+			return fmt.Errorf("%w (%s)", ErrDamaged, findings[0])
+		}
 	}
-	provider, err := goose.NewProvider(goose.DialectSQLite3, db, folder)
-	if err != nil {
-		return err
-	}
-	// goose would try for several seconds to create its table in a file that is no database.
-	if err := db.PingContext(ctx); err != nil {
-		return err
-	}
-	have, known, err := provider.GetVersions(ctx)
-	if err == nil && have > known {
-		return fmt.Errorf("%w: %s has format %d, and this Rote knows formats up to %d; upgrade Rote, or choose another folder with --home", ErrNewerFormat, path, have, known)
-	}
-	if err == nil && have < known {
-		_, err = provider.Up(ctx)
-	}
+	_, err := s.exec(ctx, `DELETE FROM macros WHERE FALSE`)
 	return err
 }
 
-// Check reads the whole file for damage, and makes sure that it can be written.
-func (s *Store) Check(ctx context.Context) error {
-	findings, err := collect(ctx, s, scanText, `PRAGMA quick_check(1)`)
-	if err != nil {
-		return err
-	}
-	if len(findings) > 0 && findings[0] != "ok" {
-		return fmt.Errorf("%w (%s)", ErrDamaged, findings[0])
-	}
-	_, err = s.exec(ctx, `DELETE FROM macros WHERE 0`)
+// Ping reports whether the database answers. It is cheap enough for each health check.
+func (s *Store) Ping(ctx context.Context) error {
+	_, err := collect(ctx, s, scanText, `SELECT id FROM projects WHERE FALSE`)
 	return err
 }
 

@@ -89,16 +89,18 @@ func TestTheFirstFormatIsUpgradedWithItsRepairs(t *testing.T) {
 }
 
 func TestFingerprintsAreReplacedAndGoWithTheirMacro(t *testing.T) {
-	ctx, s := t.Context(), openIn(t, t.TempDir())
-	gone, kept := add(t, s, noting("Gone", "")), add(t, s, noting("Kept", ""))
-	check(t, s.SetFingerprints(ctx, []Fingerprint{{gone, "a", []byte("1")}, {kept, "a", []byte("2")}}))
-	check(t, s.SetFingerprints(ctx, []Fingerprint{{kept, "a", []byte("3")}}))
-	check(t, s.DeleteMacro(ctx, gone))
-	for owner, want := range map[string]string{gone: "[]", kept: "[{" + kept + " a 3}]"} {
-		if got, err := s.Fingerprints(ctx, owner); err != nil || fmt.Sprintf("%s", got) != want {
-			t.Errorf("the fingerprints are %s (%v), want %s", got, err, want)
+	onBoth(t, func(t *testing.T, open func() *Store) {
+		ctx, s := t.Context(), open()
+		gone, kept := add(t, s, noting("Gone", "")), add(t, s, noting("Kept", ""))
+		check(t, s.SetFingerprints(ctx, []Fingerprint{{gone, "a", []byte("1")}, {kept, "a", []byte("2")}}))
+		check(t, s.SetFingerprints(ctx, []Fingerprint{{kept, "a", []byte("3")}}))
+		check(t, s.DeleteMacro(ctx, gone))
+		for owner, want := range map[string]string{gone: "[]", kept: "[{" + kept + " a 3}]"} {
+			if got, err := s.Fingerprints(ctx, owner); err != nil || fmt.Sprintf("%s", got) != want {
+				t.Errorf("the fingerprints are %s (%v), want %s", got, err, want)
+			}
 		}
-	}
+	})
 }
 
 func TestANewerFormatIsRefusedAndLeftAlone(t *testing.T) {

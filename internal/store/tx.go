@@ -22,24 +22,28 @@ type Tx struct {
 	tx  *sql.Tx
 	err error
 	// serial is that of the project which has been locked.
-	serial int64
+	serial   int64
+	postgres bool
 }
 
 // Read gives work one state of the database, whatever others write meanwhile.
 func (s *Store) Read(ctx context.Context, work func(*Tx) error) error {
-	return transact(ctx, s.readers, &sql.TxOptions{ReadOnly: true, Isolation: sql.LevelRepeatableRead}, readFault, work)
+	return s.transact(ctx, s.readers, &sql.TxOptions{ReadOnly: true, Isolation: sql.LevelRepeatableRead}, readFault, work)
 }
 
 // Write keeps all that work has written or, after any error, none of it.
+//
+// On PostgreSQL writers run side by side, and each statement sees what others have committed by then. Work that
+// decides by what it has read first calls Lock or TakeTurns.
 func (s *Store) Write(ctx context.Context, work func(*Tx) error) error {
-	return transact(ctx, s.writer, nil, writeFault, work)
+	return s.transact(ctx, s.writer, nil, writeFault, work)
 }
 
-func transact(ctx context.Context, db *sql.DB, options *sql.TxOptions, explained func(error) error, work func(*Tx) error) error {
+func (s *Store) transact(ctx context.Context, db *sql.DB, options *sql.TxOptions, explained func(error) error, work func(*Tx) error) error {
 	begun, err := db.BeginTx(ctx, options)
 	if err == nil {
 		defer func() { _ = begun.Rollback() }()
-		t := &Tx{ctx: ctx, tx: begun}
+		t := &Tx{ctx: ctx, tx: begun, postgres: s.postgres}
 		if err = work(t); t.err == nil && err != nil {
 			return err
 		}
@@ -51,6 +55,14 @@ func transact(ctx context.Context, db *sql.DB, options *sql.TxOptions, explained
 		return ctx.Err()
 	}
 	return explained(err)
+}
+
+// TakeTurns waits for the other writers that have given the same name, and has later ones wait until the transaction
+// ends. It is Lock for what is in no project. On SQLite all writers take turns anyway.
+func (t *Tx) TakeTurns(name string) {
+	if t.postgres {
+		t.exec(takeTurns, name)
+	}
 }
 
 // portable takes out what PostgreSQL refuses in text.

@@ -44,23 +44,25 @@ func TestAHomeFromBeforeTheWorkspaceKeepsItsMacrosAndTakesTests(t *testing.T) {
 }
 
 func TestAFailedStatementUndoesItsTransactionAndIsWhatIsReported(t *testing.T) {
-	s, misled := openIn(t, t.TempDir()), errors.New("not found")
-	for _, verdict := range []error{nil, misled} {
-		var project string
-		err := s.Write(t.Context(), func(tx *Tx) error {
-			project = tx.AddProject("Half")
-			tx.SetFolder("no project", Folder{ID: "fld_1"})
-			tx.SetFolder(project, Folder{ID: "fld_2"})
-			return verdict
-		})
-		if err == nil || errors.Is(err, misled) {
-			t.Errorf("the error is %v", err)
-		}
-		check(t, s.Read(t.Context(), func(tx *Tx) error {
-			if tx.ProjectOf(Projects, project) != "" {
-				t.Error("the project was kept")
+	onBoth(t, func(t *testing.T, open func() *Store) {
+		s, misled := open(), errors.New("not found")
+		for _, verdict := range []error{nil, misled} {
+			var project string
+			err := s.Write(t.Context(), func(tx *Tx) error {
+				project = tx.AddProject("Half")
+				tx.SetFolder("no project", Folder{ID: "fld_1"})
+				tx.SetFolder(project, Folder{ID: "fld_2"})
+				return verdict
+			})
+			if err == nil || errors.Is(err, misled) {
+				t.Errorf("the error is %v", err)
 			}
-			return nil
-		}))
-	}
+			check(t, s.Read(t.Context(), func(tx *Tx) error {
+				if tx.ProjectOf(Projects, project) != "" {
+					t.Error("the project was kept")
+				}
+				return nil
+			}))
+		}
+	})
 }

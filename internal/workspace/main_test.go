@@ -14,10 +14,11 @@ import (
 	"rote/internal/macro"
 	"rote/internal/store"
 	"rote/internal/suite"
+	"rote/internal/testbed/servers"
 	"rote/internal/vault"
 )
 
-// The tests share one database, each in projects of its own.
+// The tests share one database, each in projects of its own. All of them run on SQLite, and then on PostgreSQL.
 var (
 	home   string
 	shared *Service
@@ -29,12 +30,20 @@ func TestMain(m *testing.M) {
 	// With a key in the home, the vault leaves the system's keyring alone.
 	done(os.WriteFile(filepath.Join(home, vault.KeyFileName), []byte("rote-key-for-tests"), 0o600))
 	done(os.Unsetenv("ROTE_KEY"))
-	db := must(store.Open(ctx, home))
-	shared = New(func(context.Context) (*store.Store, error) { return db, nil }, vault.New(home))
-	code := m.Run()
-	done(db.Close())
+	code := runOn(m, must(store.Open(ctx, home)))
+	if code == 0 {
+		if code = runOn(m, must(store.OpenURL(ctx, must(servers.PostgresForMain())))); code != 0 {
+			fmt.Println("These failed on PostgreSQL, and passed on SQLite.")
+		}
+	}
 	done(os.RemoveAll(home))
 	os.Exit(code)
+}
+
+func runOn(m *testing.M, db *store.Store) int {
+	defer db.Close()
+	shared = New(func(context.Context) (*store.Store, error) { return db, nil }, vault.New(home))
+	return m.Run()
 }
 
 func done(err error) {

@@ -10,6 +10,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/spf13/cobra"
 
+	"rote/internal/client"
 	"rote/internal/mcpserver"
 	"rote/internal/workspace"
 )
@@ -47,7 +48,11 @@ func mcpCommand(o *options) *cobra.Command {
 			return err
 		}
 		defer tests.Close()
-		server := mcpserver.New(mcpserver.Backend{Version: version(), Jobs: e.jobs, Driver: e.driver, Workspace: e.workspace(), Caller: workspace.Owner, Tester: tests}, chosen)
+		backend := mcpserver.Backend{Version: version(), Jobs: e.jobs, Driver: e.driver, Caller: workspace.Owner, Tester: tests}
+		if backend.Server, _ = tests.Workspace.(*client.Client); backend.Server == nil {
+			backend.Workspace = e.workspace()
+		}
+		server := mcpserver.New(backend, chosen)
 		session, err := server.Connect(command.Context(), &mcp.StdioTransport{MaxLineLength: mcpserver.MaxMessageBytes}, nil)
 		if err != nil {
 			return err

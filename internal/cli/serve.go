@@ -17,24 +17,74 @@ import (
 func serveCommand(o *options) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "serve",
-		Short: "Stay up, fire the macros' triggers and serve the Chrome extension",
+		Short: "Serve the web pages, MCP and runners, fire triggers, and stand behind the Chrome extension",
 		Args:  needs("no arguments", 0, 0),
 	}
+	var f serveFlags
+	f.declare(command.Flags())
 	o.addBrowserFlags(command)
 	command.RunE = o.using(func(command *cobra.Command, _ []string, e *engine) error {
-		out := command.OutOrStdout()
-		fmt.Fprintf(out, "Rote is serving %s. Press Ctrl+C to stop it.\n", printable(o.home))
-		ctx, cancel := context.WithCancel(command.Context())
-		var reporting sync.WaitGroup
-		defer reporting.Wait()
-		defer cancel()
-		reporting.Go(func() { reportLink(ctx, out, e.chrome.link) })
-		triggers := &jobs.Triggers{OnSchedule: e.jobs, OnVisit: e.chrome.jobs, Visits: e.chrome.link.Visits, Tell: func(line string) {
-			fmt.Fprintln(out, time.Now().Format(time.DateTime), printable(line))
-		}}
-		return triggers.Serve(ctx)
+		return o.serve(command.Context(), command.OutOrStdout(), e, &f, nil)
 	})
 	return command
+}
+
+// serve works until ctx ends. It calls ready, if that is set, once requests are taken.
+func (o *options) serve(ctx context.Context, out io.Writer, e *engine, f *serveFlags, ready func(*team)) error {
+	if err := f.read(); err != nil {
+		return err
+	}
+	if other, isServed := servedAt(o.home); isServed && f.listen == "" {
+		fmt.Fprintf(out, "Another Rote has the pages of this home, at %s.\nRote is serving %s. Press Ctrl+C to stop it.\n", printable(other), printable(o.home))
+		return e.serveThisMachine(ctx, out)
+	}
+	listener, publicURL, err := f.open()
+	if err != nil {
+		return err
+	}
+	defer listener.Close()
+	t, err := o.team(ctx, e, f, publicURL)
+	if err != nil {
+		return err
+	}
+	setup, err := t.accounts.SetupLink(ctx, publicURL.String())
+	if err != nil {
+		return err
+	}
+	retract, err := announce(o.home, publicURL.String())
+	if err != nil {
+		return err
+	}
+	defer retract()
+	if setup != "" {
+		setup = "There is no account yet. This link makes the first admin, and works once:\n  " + setup + "\n"
+	}
+	fmt.Fprintf(out, "Rote is serving %s. Press Ctrl+C to stop it.\n  Pages  %s\n  MCP    %[2]s/mcp\n%s", printable(o.home), publicURL, setup)
+	t.log.Info("serving", "listen", listener.Addr().String(), "url", publicURL.String(), "version", version())
+	// Triggers end with the signal, and so start no run while the last requests are answered.
+	t.loops = append(t.loops, func(background context.Context) error {
+		both, cancel := context.WithCancel(background)
+		defer cancel()
+		defer context.AfterFunc(ctx, cancel)()
+		return e.serveThisMachine(both, out)
+	})
+	if ready != nil {
+		ready(t)
+	}
+	return t.run(ctx, func(ctx context.Context) error { return t.server.Serve(ctx, listener, f.secure) })
+}
+
+// serveThisMachine fires the triggers and reports on the extension, until ctx ends.
+func (e *engine) serveThisMachine(ctx context.Context, out io.Writer) error {
+	ctx, cancel := context.WithCancel(ctx)
+	var reporting sync.WaitGroup
+	defer reporting.Wait()
+	defer cancel()
+	reporting.Go(func() { reportLink(ctx, out, e.chrome.link) })
+	triggers := &jobs.Triggers{OnSchedule: e.jobs, OnVisit: e.chrome.jobs, Visits: e.chrome.link.Visits, Tell: func(line string) {
+		fmt.Fprintln(out, time.Now().Format(time.DateTime), printable(line))
+	}}
+	return triggers.Serve(ctx)
 }
 
 // reportLink prints each change of the link's state, until the context ends.

@@ -1,12 +1,11 @@
 package cli
 
 import (
-	"cmp"
-	"os"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
 
+	"rote/internal/client"
 	"rote/internal/executor"
 	"rote/internal/files"
 	"rote/internal/llm"
@@ -14,14 +13,19 @@ import (
 	"rote/internal/workspace"
 )
 
-// tester must be closed before the engine, whose browser its cleanups need.
+// tester works on the server that ROTE_SERVER names, or else on this home. It must be closed before the engine, whose
+// browser its cleanups need.
 func (o *options) tester(e *engine) (*tester.Tester, error) {
-	artifacts, err := filepath.Abs(cmp.Or(os.Getenv("ROTE_ARTIFACTS"), os.Getenv("SMARTT_ARTIFACTS_DIR"), filepath.Join(o.home, "artifacts")))
+	remote, err := client.FromEnv()
 	if err != nil {
 		return nil, err
 	}
+	var tests tester.Workspace = e.workspace()
+	if remote != nil {
+		tests = remote
+	}
 	return tester.New(tester.Options{
-		Workspace: e.workspace(), Caller: workspace.Owner, Artifacts: artifacts, Locks: filepath.Join(o.home, "locks", "tests"),
+		Workspace: tests, Caller: workspace.Owner, IsRemote: remote != nil, Artifacts: artifactsDir(o.home), Locks: filepath.Join(o.home, "locks", "tests"),
 		NewExecutor: func(dir string) (tester.Executor, error) {
 			policy, err := files.New(o.folders, o.home)
 			if err != nil {

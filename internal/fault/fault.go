@@ -49,6 +49,24 @@ func (c Code) Retryable() bool {
 	}
 }
 
+// HTTPStatus is that of an answer which carries the code.
+func (c Code) HTTPStatus() int {
+	switch c {
+	case NotFound:
+		return 404
+	case Forbidden:
+		return 403
+	case Conflict:
+		return 409
+	case LimitExceeded:
+		return 413
+	case Internal:
+		return 500
+	default:
+		return 400
+	}
+}
+
 // Error is a failure with a code. Its message says what was tried, what was seen last and what to try next.
 type Error struct {
 	Code    Code   `json:"code"`

@@ -41,14 +41,14 @@ func (f fromMacro) draft(c *call, project workspace.ProjectRef, own json.RawMess
 	if err != nil {
 		return workspace.Draft{}, err
 	}
-	return c.Workspace.Draft(c.ctx, c.Caller, workspace.DraftArgs{ProjectRef: project, Macro: saved.Macro})
+	return c.tests().Draft(c.ctx, c.Caller, workspace.DraftArgs{ProjectRef: project, Macro: saved.Macro})
 }
 
 func createTest(c *call, args createTestArgs) (any, error) {
 	if args.MacroID == "" && args.Steps == nil {
 		return nil, invalid("the argument steps is missing")
 	} else if args.MacroID == "" {
-		return c.Workspace.CreateTest(c.ctx, c.Caller, args.CreateTestArgs)
+		return c.tests().CreateTest(c.ctx, c.Caller, args.CreateTestArgs)
 	}
 	draft, err := args.draft(c, args.ProjectRef, args.Steps)
 	if err != nil {
@@ -59,7 +59,7 @@ func createTest(c *call, args createTestArgs) (any, error) {
 
 func createAction(c *call, args createActionArgs) (any, error) {
 	if args.MacroID == "" {
-		return c.Workspace.CreateAction(c.ctx, c.Caller, args.CreateActionArgs)
+		return c.tests().CreateAction(c.ctx, c.Caller, args.CreateActionArgs)
 	}
 	draft, err := args.draft(c, args.ProjectRef, args.Commands)
 	if err != nil {
@@ -75,7 +75,7 @@ func keepAsTest(c *call, args workspace.CreateTestArgs, d workspace.Draft) (_ an
 	if !slices.ContainsFunc(d.Commands(), func(command macro.Step) bool { return command.Type == macro.Assert }) {
 		d.Warnings = append(d.Warnings, "the test asserts nothing yet; add an assert with update_test")
 	}
-	info, err := c.Workspace.CreateTest(c.ctx, c.Caller, args)
+	info, err := c.tests().CreateTest(c.ctx, c.Caller, args)
 	return struct {
 		workspace.TestInfo
 		Steps []suite.Step `json:"steps"`
@@ -87,7 +87,7 @@ func keepAsAction(c *call, args workspace.CreateActionArgs, d workspace.Draft) (
 	if args.Commands, err = json.Marshal(d.Commands()); err != nil {
 		return nil, err
 	}
-	info, err := c.Workspace.CreateAction(c.ctx, c.Caller, args)
+	info, err := c.tests().CreateAction(c.ctx, c.Caller, args)
 	return struct {
 		workspace.SavedAction
 		Commands []macro.Step `json:"commands"`
@@ -108,7 +108,7 @@ func saveIntoProject(c *call, args saveStepsArgs, columns map[string]string) (re
 	}
 	project := workspace.ProjectRef{ProjectID: args.ProjectID}
 	err = c.Jobs.Teach(args.Name, args.From, columns, func(taught teach.Taught) error {
-		draft, err := c.Workspace.Draft(c.ctx, c.Caller, workspace.DraftArgs{ProjectRef: project, EnvironmentID: args.EnvironmentID, Macro: taught.Macro, Secrets: taught.Secrets})
+		draft, err := c.tests().Draft(c.ctx, c.Caller, workspace.DraftArgs{ProjectRef: project, EnvironmentID: args.EnvironmentID, Macro: taught.Macro, Secrets: taught.Secrets})
 		if err != nil {
 			return err
 		}

@@ -68,12 +68,12 @@ func executionTools() []tool {
 			about: "Get an execution with its timeline, expected beside actual, and its artifacts. Waits for one that is running.",
 			action: does(func(c *call, args getExecutionArgs) (any, error) {
 				e, err := c.Tester.Execution(c.ctx, args.ExecutionID, c.patience(args.testPatience))
-				return executionAnswer(e, true), err
+				return c.executionAnswer(e, true), err
 			}),
 		},
 		{
 			name: "get_artifact", toolset: Tests, effect: reads,
-			about:  "Get a file of an execution: by default the screenshot of its failure, as an image. Logs come as text, and a video as its path.",
+			about:  "Get a file of an execution: by default the screenshot of its failure, as an image. Logs come as text, and a video as its path or its URL.",
 			action: does(getArtifact),
 		},
 		{
@@ -101,7 +101,7 @@ func (c *call) patience(p testPatience) tester.Patience {
 			return
 		}
 		if now.Last != "" {
-			note.Message = c.Driver.Vault().Masker().Mask(fmt.Sprintf("%d of %d tests; %s", now.Ended, now.Total, now.Last))
+			note.Message = c.masker().Mask(fmt.Sprintf("%d of %d tests; %s", now.Ended, now.Total, now.Last))
 		}
 		_ = c.request.Session.NotifyProgress(c.ctx, note)
 	}
@@ -114,7 +114,7 @@ func executeTest(c *call, args executeTestArgs) (any, error) {
 	}
 	job := workspace.JobArgs{TestCaseID: args.TestCaseID, EnvironmentID: args.EnvironmentID, RunID: args.RunID}
 	e, err := c.Tester.ExecuteTest(c.ctx, job, tester.Settings{Retries: args.Retries, NoRepair: args.NoRepair}, c.patience(args.testPatience))
-	return executionAnswer(e, false), err
+	return c.executionAnswer(e, false), err
 }
 
 func executeRun(c *call, args executeRunArgs) (any, error) {

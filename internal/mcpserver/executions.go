@@ -3,12 +3,15 @@ package mcpserver
 import (
 	"encoding/json"
 	"fmt"
-	"os"
+	"io"
+	"net/url"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"rote/internal/fault"
 	"rote/internal/macro"
 	"rote/internal/report"
 	"rote/internal/suite"
@@ -42,7 +45,21 @@ type tryAnswer struct {
 type artifactAnswer struct {
 	Name string `json:"name"`
 	Kind string `json:"kind"`
-	Path string `json:"path"`
+	// Path is on this machine. For a file that a server has, URL takes its place.
+	Path string `json:"path,omitempty"`
+	URL  string `json:"url,omitempty"`
+}
+
+// locate says where an artifact of a try is. 0 is the last try.
+func (c *call) locate(executionID string, try int, a suite.Artifact) artifactAnswer {
+	answer, server := artifactAnswer{Name: a.Name, Kind: a.Kind, Path: a.Path}, c.PublicURL
+	if c.Server != nil {
+		server = c.Server.Address()
+	}
+	if a.Path == "" && server != "" {
+		answer.URL = fmt.Sprintf("%s/api/v1/artifacts/%s/%d/%s", server, executionID, try, url.PathEscape(a.Name))
+	}
+	return answer
 }
 
 func tryOf(e suite.Execution) tryAnswer {
@@ -57,7 +74,7 @@ func tryOf(e suite.Execution) tryAnswer {
 	return try
 }
 
-func executionAnswer(e workspace.Execution, withTimeline bool) any {
+func (c *call) executionAnswer(e workspace.Execution, withTimeline bool) any {
 	answer := struct {
 		ID string `json:"executionId"`
 		tryAnswer
@@ -89,7 +106,7 @@ func executionAnswer(e workspace.Execution, withTimeline bool) any {
 		if extra > 0 && artifact.Kind == "screenshot" {
 			extra--
 		} else {
-			answer.Artifacts = append(answer.Artifacts, artifactAnswer{artifact.Name, artifact.Kind, artifact.Path})
+			answer.Artifacts = append(answer.Artifacts, c.locate(e.ID, 0, artifact))
 		}
 	}
 	if left := len(e.Artifacts) - len(answer.Artifacts); left > 0 {
@@ -119,36 +136,57 @@ type getArtifactArgs struct {
 }
 
 func getArtifact(c *call, args getArtifactArgs) (any, error) {
-	artifact, err := c.Tester.Artifact(c.ctx, args.ExecutionID, args.Name, args.Try)
+	if c.Tester.IsExecuting(args.ExecutionID) {
+		return nil, fault.New(fault.Conflict, "the execution has not ended yet; wait for it with get_execution")
+	}
+	artifact, err := c.Workspace.OpenArtifact(c.ctx, c.Caller, workspace.ArtifactRef{ExecutionID: args.ExecutionID, Name: args.Name, Try: args.Try})
 	if err != nil {
 		return nil, err
 	}
-	answer := map[string]any{"name": artifact.Name, "kind": artifact.Kind, "mimeType": artifact.MimeType, "path": artifact.Path, "bytes": artifact.Bytes}
+	defer artifact.Close()
+	answer := map[string]any{"name": artifact.Name, "kind": artifact.Kind, "mimeType": artifact.MimeType, "bytes": artifact.Bytes}
+	if where := c.locate(args.ExecutionID, artifact.Try, artifact.Artifact); where.URL != "" {
+		answer["url"] = where.URL
+	} else {
+		answer["path"] = where.Path
+	}
 	isImage := slices.Contains([]string{"failure", "screenshot"}, artifact.Kind) && artifact.Bytes <= maxImageBytes
 	// A download stays a path: no secret in it has been masked.
 	if !isImage && !slices.Contains([]string{"timeline", "console", "network"}, artifact.Kind) {
 		return answer, nil
 	}
-	content, err := os.ReadFile(artifact.Path)
-	if err != nil {
-		return nil, err
-	}
 	if !isImage {
-		rest := content[min(args.Offset, len(content)):]
-		end := len(rest)
+		text, err := readPart(artifact, args.Offset, maxArtifactText+1)
+		end := len(text)
 		if end > maxArtifactText {
 			// No character is cut in two.
-			for end = maxArtifactText; end > 1 && rest[end]&0xC0 == 0x80; {
+			for end = maxArtifactText; end > 1 && !utf8.RuneStart(text[end]); {
 				end--
 			}
 			answer["nextOffset"] = args.Offset + end
 		}
-		answer["text"] = strings.ToValidUTF8(string(rest[:end]), "")
-		return answer, nil
+		answer["text"] = strings.ToValidUTF8(string(text[:end]), "")
+		return answer, err
+	}
+	content, err := readPart(artifact, 0, maxImageBytes)
+	if err != nil {
+		return nil, err
 	}
 	result, err := jsonResult(answer)
 	if err == nil {
 		result.Content = slices.Insert(result.Content, 0, mcp.Content(&mcp.ImageContent{Data: content, MIMEType: artifact.MimeType}))
 	}
 	return result, err
+}
+
+// readPart gives nothing from beyond a file's end.
+func readPart(file io.ReadSeeker, offset, limit int) ([]byte, error) {
+	size, err := file.Seek(0, io.SeekEnd)
+	if err != nil || int64(offset) >= size {
+		return nil, err
+	}
+	if _, err := file.Seek(int64(offset), io.SeekStart); err != nil {
+		return nil, err
+	}
+	return io.ReadAll(io.LimitReader(file, int64(limit)))
 }

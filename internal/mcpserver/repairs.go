@@ -20,7 +20,7 @@ func listRepairs(c *call, args listRepairsArgs) (any, error) {
 	var ofTests workspace.Repairs
 	if c.offers(Tests) {
 		var err error
-		ofTests, err = c.Workspace.ListRepairs(c.ctx, c.Caller,
+		ofTests, err = c.tests().ListRepairs(c.ctx, c.Caller,
 			workspace.ListRepairsArgs{ProjectID: args.ProjectID, Status: args.Status, Page: workspace.Page{Limit: args.Limit, Cursor: args.Cursor}})
 		if err != nil || !c.offers(Macros) || args.ProjectID+args.Status+args.Cursor != "" {
 			return ofTests, err
@@ -59,7 +59,7 @@ func reviewRepair(c *call, args reviewArgs) (any, error) {
 	case isOfTest && !c.offers(Tests):
 		return nil, fault.New(fault.NotFound, "%.60q would be a repair of a test, and the tests toolset is off", args.ID)
 	case isOfTest || !c.offers(Macros):
-		return c.Workspace.ReviewRepair(c.ctx, c.Caller, workspace.ReviewArgs(args))
+		return c.tests().ReviewRepair(c.ctx, c.Caller, workspace.ReviewArgs(args))
 	default:
 		return c.Jobs.Review(c.ctx, args.ID, args.Accept)
 	}

@@ -99,10 +99,22 @@ type failure struct {
 func (t tool) handler(backend *Backend) mcp.ToolHandler {
 	return func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 		c := &call{Backend: backend, ctx: ctx, request: request}
-		secrets := backend.Driver.Vault()
-		value, err := t.run(c, t.params, request.Params.Arguments)
+		if backend.Hosted {
+			c.Backend = backend.forCaller(ctx)
+			defer c.Tester.Close()
+		}
+		var value any
+		var err error
+		if t.isForwardedBy(backend) {
+			value, err = c.forward(t.name, request.Params.Arguments)
+		} else {
+			value, err = t.run(c, t.params, request.Params.Arguments)
+		}
 		if err != nil {
 			typed := fault.From(err)
+			if typed.Code == fault.Internal && backend.Conceal != nil {
+				typed = backend.Conceal(ctx, typed)
+			}
 			typed.Target = cmp.Or(typed.Target, c.target)
 			value = map[string]failure{"error": {t.name, typed, typed.Code.Retryable() && !typed.Delivered}}
 		}
@@ -114,7 +126,7 @@ func (t tool) handler(backend *Backend) mcp.ToolHandler {
 			}
 			result.IsError = err != nil
 		}
-		mask(result, secrets.Masker())
+		mask(result, backend.masker())
 		return result, nil
 	}
 }

@@ -2,6 +2,7 @@ package suite
 
 import (
 	"encoding/json"
+	"slices"
 	"time"
 
 	"rote/internal/fault"
@@ -108,8 +109,30 @@ type Artifact struct {
 	Name     string `json:"name"`
 	Kind     string `json:"kind"`
 	MimeType string `json:"mimeType"`
-	Path     string `json:"path"`
-	Bytes    int64  `json:"bytes"`
+	// Path is on the machine that executed the test. Key is where a server keeps the copy that it was sent.
+	Path  string `json:"path"`
+	Key   string `json:"key,omitempty"`
+	Bytes int64  `json:"bytes"`
+}
+
+// AllArtifacts gives those of every try.
+func (e Execution) AllArtifacts() (all []Artifact) {
+	for _, try := range e.Earlier {
+		all = append(all, try.AllArtifacts()...)
+	}
+	return append(all, e.Artifacts...)
+}
+
+// MapArtifacts gives a copy in which those of every try are changed, in the order of AllArtifacts.
+func (e Execution) MapArtifacts(change func(Artifact) Artifact) Execution {
+	e.Earlier, e.Artifacts = slices.Clone(e.Earlier), slices.Clone(e.Artifacts)
+	for i, try := range e.Earlier {
+		e.Earlier[i] = try.MapArtifacts(change)
+	}
+	for i, artifact := range e.Artifacts {
+		e.Artifacts[i] = change(artifact)
+	}
+	return e
 }
 
 // Proof tells what a test's assertions notice.

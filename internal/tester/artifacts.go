@@ -1,31 +1,36 @@
 package tester
 
 import (
-	"context"
 	"os"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"rote/internal/fault"
-	"rote/internal/macro"
 	"rote/internal/suite"
 	"rote/internal/workspace"
 )
 
-// The folders below Options.Artifacts. That may hold other people's files too, so Rote deletes only in these.
-const (
-	// recordedDir is for executions that the workspace knows. It says when their files can go.
-	recordedDir = "executions"
-	// scratchDir is for proofs and for tests from files. They go by their age.
-	scratchDir = "scratch-executions"
-)
+// scratchDir is for the files of executions that this home's workspace does not know. They go by their age.
+const scratchDir = "scratch-executions"
+
+// recordedDir is for those of executions that a workspace is to have. Options.Artifacts may hold other people's files
+// too, so Rote deletes only in these two folders below it.
+func (t *Tester) recordedDir() string {
+	if t.IsRemote {
+		return scratchDir
+	}
+	return workspace.ArtifactsDir
+}
 
 func (t *Tester) executorIn(name string) (Executor, error) {
+	if t.NewExecutor == nil {
+		return nil, fault.New(fault.Forbidden, "the server starts no browser; a runner executes for it")
+	}
 	dir := filepath.Join(t.Artifacts, name)
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, fault.New(fault.InvalidArgument, "cannot keep artifacts in %s: %v. Set ROTE_ARTIFACTS to another folder", t.Artifacts, err)
 	}
+	t.sweep()
 	executor, err := t.NewExecutor(dir)
 	if err == nil {
 		t.mu.Lock()
@@ -47,12 +52,12 @@ func (t *Tester) sweep() {
 	}
 }
 
-// discard deletes the files of executions that the workspace does not know, or no longer does.
+// discard deletes the files of executions that the workspace will not have.
 func (t *Tester) discard(artifacts []suite.Artifact) {
 	if len(artifacts) == 0 {
 		return
 	}
-	root, err := os.OpenRoot(filepath.Join(t.Artifacts, recordedDir))
+	root, err := os.OpenRoot(filepath.Join(t.Artifacts, t.recordedDir()))
 	if err != nil {
 		return
 	}
@@ -64,55 +69,4 @@ func (t *Tester) discard(artifacts []suite.Artifact) {
 			err, file = root.Remove(file), filepath.Dir(file)
 		}
 	}
-}
-
-func allArtifacts(e suite.Execution) []suite.Artifact {
-	all := slices.Clone(e.Artifacts)
-	for _, try := range e.Earlier {
-		all = append(all, try.Artifacts...)
-	}
-	return all
-}
-
-// Artifact finds a file of an execution by its name or its kind. With neither it gives the picture of the failure, or
-// else the last screenshot. A try counts from 1; 0 is the last, or with no name the last that failed.
-func (t *Tester) Artifact(ctx context.Context, executionID, name string, try int) (suite.Artifact, error) {
-	e, err := t.Execution(ctx, executionID, Patience{})
-	switch {
-	case err != nil:
-		return suite.Artifact{}, err
-	case e.Status == Running:
-		return suite.Artifact{}, fault.New(fault.Conflict, "the execution has not ended yet; wait for it with get_execution")
-	}
-	tries := append(slices.Clone(e.Earlier), e.Execution)
-	switch {
-	case try > len(tries):
-		return suite.Artifact{}, fault.New(fault.NotFound, "there is no try %d; the execution took %d", try, len(tries))
-	case try == 0 && name == "" && e.Flaky:
-		try = max(len(tries)-1, 1)
-	case try == 0:
-		try = len(tries)
-	}
-	wanted, names := []string{name}, []string{}
-	if name == "" {
-		wanted = []string{"failure", "screenshot"}
-	}
-	for _, artifact := range tries[try-1].Artifacts {
-		names = append(names, artifact.Name)
-	}
-	for _, want := range wanted {
-		for _, artifact := range slices.Backward(tries[try-1].Artifacts) {
-			if artifact.Name != want && artifact.Kind != want {
-				continue
-			}
-			if _, err := os.Stat(artifact.Path); err != nil {
-				return artifact, fault.New(fault.NotFound, "the file of %s is gone from %s; execute the test again", artifact.Name, artifact.Path)
-			}
-			return artifact, nil
-		}
-	}
-	if name == "" {
-		return suite.Artifact{}, fault.New(fault.NotFound, "the execution, which %s, has no picture; its artifacts are %q", e.Status, names)
-	}
-	return suite.Artifact{}, fault.New(fault.NotFound, "the execution has no artifact %.60q%s", name, macro.DidYouMean(name, names))
 }

@@ -45,7 +45,6 @@ func (t *Tester) ExecutePlan(ctx context.Context, p *Plan, s Settings, record bo
 	if err != nil {
 		return b, err
 	}
-	t.sweep()
 	running := ctx
 	if isKnown && record {
 		if b.RunID, err = t.createRun(ctx, p); err != nil {
@@ -66,7 +65,7 @@ func (t *Tester) ExecutePlan(ctx context.Context, p *Plan, s Settings, record bo
 		case wasCutOff(result.Execution):
 			result.Status, result.Error, result.Note = suite.Skipped, nil, "interrupted"
 			if isKnown {
-				t.discard(allArtifacts(result.Execution))
+				t.discard(result.AllArtifacts())
 				result.Artifacts, result.Earlier = nil, nil
 			}
 		case isKnown:

@@ -69,9 +69,15 @@ func (t *Tester) keep(ctx context.Context, args workspace.JobArgs, version int, 
 		err = fmt.Errorf("the test was executed (%s), but that could not be recorded: %w", e.Status, err)
 	}
 	if err != nil {
-		t.discard(allArtifacts(e))
+		t.discard(e.AllArtifacts())
 	}
 	return kept, err
+}
+
+// IsExecuting tells whether ExecuteTest has left that execution running.
+func (t *Tester) IsExecuting(id string) bool {
+	f := t.flying(id)
+	return f != nil && !f.hasEnded()
 }
 
 // Execution gives an execution, and waits for one that ExecuteTest has left running.

@@ -12,6 +12,7 @@ import (
 	"github.com/google/uuid"
 	"pgregory.net/rapid"
 
+	"rote/internal/artifacts"
 	"rote/internal/fault"
 	"rote/internal/store"
 	"rote/internal/suite"
@@ -22,7 +23,8 @@ import (
 // home is a Tester on a real database. Its executor is the test's puppet; internal/e2e has the real one.
 type home struct {
 	*Tester
-	t rapid.TB
+	Workspace *workspace.Service
+	t         rapid.TB
 	// started hears of each job, and verdicts ends one.
 	started  chan suite.Job
 	verdicts chan suite.Status
@@ -32,8 +34,10 @@ func newHome(t *testing.T) *home {
 	dir := t.TempDir()
 	db := must(store.Open(t.Context(), dir))(t)
 	h := &home{t: t, started: make(chan suite.Job, 100), verdicts: make(chan suite.Status, 100)}
+	h.Workspace = workspace.New(func(context.Context) (*store.Store, error) { return db, nil }, vault.New(dir))
+	h.Workspace.Files = artifacts.Folder(filepath.Join(dir, "artifacts", workspace.ArtifactsDir))
 	h.Tester = New(Options{
-		Workspace: workspace.New(func(context.Context) (*store.Store, error) { return db, nil }, vault.New(dir)), Caller: workspace.Owner,
+		Workspace: h.Workspace, Caller: workspace.Owner,
 		Artifacts: filepath.Join(dir, "artifacts"), Locks: filepath.Join(dir, "locks"),
 		NewExecutor: func(artifacts string) (Executor, error) { return puppet{h, artifacts}, nil },
 	})

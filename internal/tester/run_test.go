@@ -63,7 +63,7 @@ func TestCancellingARunStopsItsTests(t *testing.T) {
 	must(h.Workspace.CancelRun(t.Context(), h.Caller, workspace.RunRef{RunID: id}))(t)
 	equal(t, "the results", statuses(must(h.ExecuteRun(t.Context(), id, nil, two, patient))(t)), "skipped skipped skipped")
 	equal(t, "further executions", len(h.started), 0)
-	equal(t, "files left behind", len(paths(t, filepath.Join(h.Artifacts, recordedDir))), 0)
+	equal(t, "files left behind", len(paths(t, filepath.Join(h.Artifacts, h.recordedDir()))), 0)
 	_, err := h.ExecuteRun(t.Context(), id, nil, two, patient)
 	refused(t, err, fault.Conflict, "cancelled")
 }
@@ -74,13 +74,13 @@ func TestALongTestIsWaitedForByItsID(t *testing.T) {
 	args := workspace.JobArgs{TestCaseID: h.test("a").TestCaseID, EnvironmentID: h.found().EnvironmentID}
 	e := must(h.ExecuteTest(t.Context(), args, Settings{}, Patience{}))(t)
 	equal(t, "the status", e.Status, Running)
-	_, err := h.Artifact(t.Context(), e.ID, "", 0)
-	refused(t, err, fault.Conflict, "not ended")
+	equal(t, "executing", h.IsExecuting(e.ID), true)
 	h.verdicts <- suite.Failed
 	equal(t, "the status", must(h.Execution(t.Context(), e.ID, patient))(t).Status, suite.Failed)
-	picture := must(h.Artifact(t.Context(), e.ID, "", 0))(t)
+	picture := must(h.Workspace.OpenArtifact(t.Context(), h.Caller, workspace.ArtifactRef{ExecutionID: e.ID}))(t)
+	check(t, picture.Close())
 	check(t, os.Remove(picture.Path))
-	_, err = h.Artifact(t.Context(), e.ID, "", 0)
+	_, err := h.Workspace.OpenArtifact(t.Context(), h.Caller, workspace.ArtifactRef{ExecutionID: e.ID})
 	refused(t, err, fault.NotFound, "is gone")
 }
 
@@ -103,7 +103,7 @@ func TestALongProofIsMadeOnceAndSweepsOldFiles(t *testing.T) {
 	}
 
 	foreign := filepath.Join(h.Artifacts, "foreign", "file")
-	put(t, h.Artifacts, recordedDir+"/other/file", "")
+	put(t, h.Artifacts, h.recordedDir()+"/other/file", "")
 	h.discard([]suite.Artifact{{Path: foreign}})
 	must(os.Stat(foreign))(t)
 }

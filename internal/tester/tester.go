@@ -28,11 +28,13 @@ type Executor interface {
 
 // Options are what a Tester works with.
 type Options struct {
-	Workspace *workspace.Service
+	Workspace Workspace
 	Caller    workspace.Caller
+	// IsRemote says that the workspace is a server's, which keeps copies of the artifacts.
+	IsRemote bool
 	// Artifacts is the folder of executions' files, and Locks that of the locks on runs.
 	Artifacts, Locks string
-	// NewExecutor gives one that keeps its files in a folder.
+	// NewExecutor gives one that keeps its files in a folder. With none, the Tester only reads.
 	NewExecutor func(artifacts string) (Executor, error)
 }
 
@@ -56,7 +58,7 @@ type Tester struct {
 func New(o Options) *Tester {
 	t := &Tester{Options: o, flights: map[string]*flight{}}
 	t.life, t.end = context.WithCancel(context.Background())
-	t.recorded = sync.OnceValues(func() (Executor, error) { return t.executorIn(recordedDir) })
+	t.recorded = sync.OnceValues(func() (Executor, error) { return t.executorIn(t.recordedDir()) })
 	t.scratch = sync.OnceValues(func() (Executor, error) { return t.executorIn(scratchDir) })
 	return t
 }
@@ -129,6 +131,5 @@ func wasCutOff(e suite.Execution) bool { return e.Error != nil && e.Error.Code =
 // finish hands an execution to the workspace, also after an interrupt: the test has acted, so its result counts.
 func (t *Tester) finish(ctx context.Context, args workspace.JobArgs, version int, e suite.Execution) (workspace.Execution, error) {
 	done, err := t.Workspace.Finish(context.WithoutCancel(ctx), t.Caller, workspace.FinishArgs{JobArgs: args, Version: version, Execution: e})
-	t.discard(done.Expired)
 	return done.Execution, err
 }

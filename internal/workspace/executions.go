@@ -106,8 +106,8 @@ type FinishArgs struct {
 // Finished is the execution as it is kept: its repairs have ids, and its fingerprints have gone to the test.
 type Finished struct {
 	Execution Execution `json:"execution"`
-	// Expired holds the artifacts of the executions outside runs that have now been forgotten. Their files can go.
-	Expired []suite.Artifact `json:"expired,omitempty"`
+	// expired holds the artifacts of the executions outside runs that have now been forgotten. Their files can go.
+	expired []suite.Artifact
 }
 
 var executionID = regexp.MustCompile(`^[\w-]{1,64}$`)
@@ -123,7 +123,9 @@ const (
 
 // Finish keeps an execution and, in a run, makes it the test's result.
 func (s *Service) Finish(ctx context.Context, caller Caller, args FinishArgs) (Finished, error) {
-	return write(ctx, s, caller, Editor, args.subject(), "execution.finish", func(in *scope) (Finished, error) { return s.finish(in, args) })
+	done, err := write(ctx, s, caller, Editor, args.subject(), "execution.finish", func(in *scope) (Finished, error) { return s.finish(in, args) })
+	s.discard(ctx, done.expired)
+	return done, err
 }
 
 func (s *Service) finish(in *scope, args FinishArgs) (done Finished, _ error) {
@@ -134,6 +136,9 @@ func (s *Service) finish(in *scope, args FinishArgs) (done Finished, _ error) {
 	e := Execution{Execution: args.Execution, TestCaseID: args.TestCaseID, Version: cmp.Or(args.Version, version), EnvironmentID: environment.ID, RunID: args.RunID}
 	e.ID = cmp.Or(e.ID, store.NewID("exe"))
 	if err := in.checkExecution(e, version); err != nil {
+		return done, err
+	}
+	if e.Execution, err = in.admitArtifacts(e.Execution); err != nil {
 		return done, err
 	}
 	in.SetPrints(e.TestCaseID, e.Prints, keptPrints)
@@ -147,9 +152,7 @@ func (s *Service) finish(in *scope, args FinishArgs) (done Finished, _ error) {
 		in.SetResult(e.RunID, result)
 	}
 	for _, old := range in.ForgetTrials(in.projectID, s.now().Add(-TrialLifetime), forgottenAtOnce) {
-		for _, try := range append(old.Earlier, old.Execution) {
-			done.Expired = append(done.Expired, try.Artifacts...)
-		}
+		done.expired = append(done.expired, old.AllArtifacts()...)
 	}
 	done.Execution = e
 	return done, nil
@@ -169,12 +172,18 @@ func (in *scope) checkExecution(e Execution, version int) error {
 		return invalid("an execution ends as passed, failed or blocked, not as %.40q", e.Status)
 	case e.Version < 1 || e.Version > version || e.RunID != "" && e.Version != version:
 		return conflict("the execution is of version %d of the test, and its job has version %d", e.Version, version)
-	case !executionID.MatchString(e.ID):
-		return invalid("an execution's id must be up to 64 letters, digits, _ and -")
-	case in.ProjectOf(store.Executions, e.ID) != "":
-		return conflict("the id %s is taken; an execution is recorded once", e.ID)
 	case len(e.Repairs) > MaxRepairs || len(encode(e)) > MaxExecutionBytes:
 		return tooMuch("an execution may have at most %d repairs and %d bytes of JSON", MaxRepairs, MaxExecutionBytes)
+	}
+	return in.checkExecutionID(e.ID)
+}
+
+func (in *scope) checkExecutionID(id string) error {
+	switch {
+	case !executionID.MatchString(id):
+		return invalid("an execution's id must be up to 64 letters, digits, _ and -")
+	case in.ProjectOf(store.Executions, id) != "":
+		return conflict("the id %s is taken; an execution is recorded once", id)
 	}
 	return nil
 }
@@ -188,6 +197,9 @@ type ExecutionRef struct {
 func (s *Service) GetExecution(ctx context.Context, caller Caller, args ExecutionRef) (Execution, error) {
 	return read(ctx, s, caller, Viewer, subject{store.Executions, args.ExecutionID}, func(in *scope) (Execution, error) {
 		e, _ := in.Execution(args.ExecutionID)
+		if !caller.IsOwner {
+			e.Execution = withoutPaths(e.Execution)
+		}
 		return e, nil
 	})
 }

@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"rote/internal/artifacts"
 	"rote/internal/fault"
 	"rote/internal/macro"
 	"rote/internal/store"
@@ -43,6 +44,7 @@ func TestMain(m *testing.M) {
 func runOn(m *testing.M, db *store.Store) int {
 	defer db.Close()
 	shared = New(func(context.Context) (*store.Store, error) { return db, nil }, vault.New(home))
+	shared.Files = artifacts.Folder(home + "/artifacts")
 	return m.Run()
 }
 

@@ -29,7 +29,9 @@ func furnish() furnished {
 	p := newProject()
 	f := furnished{project: p, folderID: p.folder("Cart", ""), test: p.test("Pay", TestFields{}, click("Next")), action: p.action("Sign in", click("Go"))}
 	f.run, f.otherRun, f.guest = p.run(), p.run(), account()
-	f.executionID = p.finish(f.test, f.run, suite.Execution{Status: suite.Passed}).Execution.ID
+	f.executionID = store.NewID("exe")
+	sent := must(p.Upload(ctx, Owner, UploadArgs{f.test.TestCaseID, f.executionID, 1, 3, strings.NewReader("png")}))
+	p.finish(f.test, f.run, suite.Execution{ID: f.executionID, Status: suite.Passed, Artifacts: []suite.Artifact{{Name: "1.png", Kind: "screenshot", Key: sent.Key}}})
 	f.repairID = p.propose(f.test, suite.Place{Step: 1, Command: 1}, "Next", "On")
 	must(p.SetVariable(ctx, Owner, p.variable("password", hidden, true)))
 	return f
@@ -70,6 +72,7 @@ func (f furnished) permissions() []permission {
 		{"ListRuns", Viewer, ListRunsArgs{ProjectRef: f.ProjectRef}},
 		{"GetRun", Viewer, GetRunArgs{RunID: f.run.RunID}},
 		{"GetExecution", Viewer, ExecutionRef{f.executionID}},
+		{"OpenArtifact", Viewer, ArtifactRef{ExecutionID: f.executionID}},
 		{"ListRepairs", Viewer, ListRepairsArgs{ProjectID: f.ProjectID}},
 
 		{"CreateFolder", Editor, CreateFolderArgs{ProjectRef: f.ProjectRef, Name: "New"}},
@@ -90,6 +93,7 @@ func (f furnished) permissions() []permission {
 		{"DeleteVariable", Editor, VariableRef{f.env, "user"}},
 		{"CreateRun", Editor, f.runArgs(SelectArgs{})},
 		{"Job", Editor, f.jobArgs(f.test, f.run)},
+		{"Upload", Editor, UploadArgs{TestCaseID: f.test.TestCaseID, ExecutionID: "next", Number: 1}},
 		{"Finish", Editor, FinishArgs{JobArgs: f.jobArgs(f.test, f.run), Execution: suite.Execution{Status: suite.Failed}}},
 		{"RecordResult", Editor, RecordResultArgs{RunRef: f.run, TestCaseID: f.test.TestCaseID, Status: suite.Blocked}},
 		{"CloseRun", Editor, f.run},

@@ -92,7 +92,7 @@ func TestATrialIsInNoHistoryAndIsForgottenAfterADay(t *testing.T) {
 	equal(t, "its fingerprint", string(bytes.TrimSpace(p.job(test, RunRef{}).Prints["k"])), `{"tag":"button"}`)
 
 	p.now = func() time.Time { return time.Now().Add(TrialLifetime + time.Minute) }
-	equal(t, "expired", each(p.finish(twin, RunRef{}, suite.Execution{Status: suite.Passed}).Expired, func(a suite.Artifact) string { return a.Name }), "[failure video]")
+	equal(t, "expired", each(p.finish(twin, RunRef{}, suite.Execution{Status: suite.Passed}).expired, func(a suite.Artifact) string { return a.Name }), "[failure video]")
 	refused(t, failure(p.GetExecution(ctx, Owner, trial)), fault.NotFound, "kept for a day")
 	equal(t, "the one in a run", must(p.GetExecution(ctx, Owner, ExecutionRef{kept.ID})).RunID, first.RunID)
 	equal(t, "the trial's repair", must(p.ReviewRepair(ctx, Owner, ReviewArgs{repair, true})).Version, 2)

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"rote/internal/artifacts"
 	"rote/internal/auth"
 	"rote/internal/fault"
 	"rote/internal/store"
@@ -17,6 +18,9 @@ import (
 
 // Service opens its database when a call first needs it.
 type Service struct {
+	// Files holds the artifacts. It may be nil where none is uploaded or opened.
+	Files artifacts.Store
+
 	open  func(context.Context) (*store.Store, error)
 	vault *vault.Vault
 	now   func() time.Time

@@ -1,0 +1,94 @@
+package cli
+
+import (
+	"context"
+	"log/slog"
+	"net/url"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"rote/internal/artifacts"
+	"rote/internal/auth"
+	"rote/internal/server"
+	"rote/internal/store"
+	"rote/internal/vault"
+	"rote/internal/workspace"
+)
+
+// team is the server of `rote serve`, put together.
+type team struct {
+	publicURL *url.URL
+	log       *slog.Logger
+	db        *store.Store
+	accounts  *auth.Service
+	workspace *workspace.Service
+	server    *server.Server
+
+	// loops work until the server has stopped. The error of one stops it.
+	loops []func(context.Context) error
+}
+
+func (o *options) team(ctx context.Context, e *engine, f *serveFlags, publicURL *url.URL) (_ *team, err error) {
+	t := &team{publicURL: publicURL, log: f.log}
+	if t.db, err = e.jobs.Store(ctx); err != nil {
+		return nil, err
+	}
+	open := func(context.Context) (*store.Store, error) { return t.db, nil }
+	t.accounts, t.workspace = auth.New(open), workspace.New(open, vault.New(o.home))
+	t.workspace.Files = artifacts.Folder(filepath.Join(artifactsDir(o.home), workspace.ArtifactsDir))
+	if f.keepDays > 0 {
+		t.loops = append(t.loops, func(ctx context.Context) error { return t.expireArtifacts(ctx, f.keepDays) })
+	}
+	t.server = server.New(server.Options{
+		Version: version(), PublicURL: publicURL, Log: t.log, Proxies: f.proxies, Health: t.health,
+		Services: server.Services{Accounts: t.accounts, Workspace: t.workspace},
+	})
+	return t, nil
+}
+
+func (t *team) health(ctx context.Context) error {
+	_, err := t.workspace.ListProjects(ctx, workspace.Owner, workspace.Page{Limit: 1})
+	return err
+}
+
+func (t *team) expireArtifacts(ctx context.Context, days int) error {
+	for {
+		deleted, err := artifacts.Expire(ctx, t.workspace.Files, time.Now().AddDate(0, 0, -days))
+		if deleted > 0 {
+			t.log.Info("deleted old artifacts", "files", deleted, "days", days)
+		}
+		if err != nil && ctx.Err() == nil {
+			t.log.Error("cannot delete old artifacts", "error", err)
+		}
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-time.After(6 * time.Hour):
+		}
+	}
+}
+
+// run serves until ctx ends. The loops outlast the requests under way, which may need them.
+func (t *team) run(ctx context.Context, serve func(context.Context) error) error {
+	ctx, fail := context.WithCancel(ctx)
+	defer fail()
+	background, stop := context.WithCancel(context.WithoutCancel(ctx))
+	var loops sync.WaitGroup
+	var once sync.Once
+	var first error
+	for _, loop := range t.loops {
+		loops.Go(func() {
+			if err := loop(background); err != nil && background.Err() == nil {
+				once.Do(func() { first = err })
+				fail()
+			}
+		})
+	}
+	err := serve(ctx)
+	stop()
+	if loops.Wait(); first != nil {
+		return first
+	}
+	return err
+}

@@ -12,7 +12,6 @@ import (
 	"rote/internal/auth"
 	"rote/internal/server"
 	"rote/internal/store"
-	"rote/internal/vault"
 	"rote/internal/workspace"
 )
 
@@ -31,11 +30,15 @@ type team struct {
 
 func (o *options) team(ctx context.Context, e *engine, f *serveFlags, publicURL *url.URL) (_ *team, err error) {
 	t := &team{publicURL: publicURL, log: f.log}
-	if t.db, err = e.jobs.Store(ctx); err != nil {
+	if t.db, err = o.teamStore(ctx, e); err != nil {
+		return nil, err
+	}
+	secrets, err := o.teamVault(ctx, t.db)
+	if err != nil {
 		return nil, err
 	}
 	open := func(context.Context) (*store.Store, error) { return t.db, nil }
-	t.accounts, t.workspace = auth.New(open), workspace.New(open, vault.New(o.home))
+	t.accounts, t.workspace = auth.New(open), workspace.New(open, secrets)
 	t.workspace.Files = artifacts.Folder(filepath.Join(artifactsDir(o.home), workspace.ArtifactsDir))
 	if f.keepDays > 0 {
 		t.loops = append(t.loops, func(ctx context.Context) error { return t.expireArtifacts(ctx, f.keepDays) })

@@ -42,14 +42,16 @@ lint: need-npm-packages $(LINTER) ## Check the format, style and types of the Go
 	$(NPM_BIN)/tsc -p ts/page
 	$(NPM_BIN)/tsc -p ts/extension
 	$(NPM_BIN)/tsc -p ts/overlay
+	$(NPM_BIN)/tsc -p ts/web
 	$(NPM_BIN)/tsc -p ts/scenes
 	$(NPM_BIN)/tsc -p ts/e2e
 	$(NPM_BIN)/tsc -p ts/accuracy
 
 generate: ## Rewrite the generated files
-	go generate ./...
+	go generate ./internal/gen/pages ./internal/gen
 
 fresh: ## Check that the generated files are up to date
+	go run ./internal/gen/pages -check
 	go run ./internal/gen -check
 
 cross: ## Check that the code builds for Windows and macOS without cgo

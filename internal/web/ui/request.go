@@ -80,7 +80,9 @@ func (r *Request) Failure() (*fault.Error, url.Values) {
 }
 
 // With gives this page's address with other parameters, as pairs of name and value. An empty value removes one.
-func (r *Request) With(pairs ...string) string { return withQuery(r.URL.EscapedPath(), r.URL.Query(), pairs) }
+func (r *Request) With(pairs ...string) string {
+	return withQuery(r.URL.EscapedPath(), r.URL.Query(), pairs)
+}
 
 // Back gives the address of the page that a form came from.
 func (r *Request) Back() string {

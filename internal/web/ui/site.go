@@ -142,7 +142,7 @@ func (s *Site) Page(pattern string, handle Handler) {
 }
 
 // Form mounts what a Form component posts to. On an error, the page that the form came from is shown again, with the
-// error in the form and all that was typed. A handler that can read an upload as a stream finds it in r.FormFile.
+// error in the form and all that was typed. An upload is in r.FormFile.
 func (s *Site) Form(pattern string, handle Handler) {
 	s.Raw(pattern, func(w http.ResponseWriter, r *Request) error {
 		defer r.dropUploads()

@@ -97,7 +97,7 @@ func write[T any](ctx context.Context, s *Service, work func(txn) (T, error)) (r
 	}
 	var refusal error
 	err = db.Write(ctx, func(tx *store.Tx) (err error) {
-		tx.LockAccounts()
+		tx.TakeTurns("accounts")
 		t := txn{tx, s.Now()}
 		t.ForgetExpired(t.now)
 		result, err = work(t)

@@ -52,6 +52,7 @@ var commands = []func(*options) *cobra.Command{
 	setupCommand,
 	extensionCommand,
 	serveCommand,
+	adminCommand,
 	doctorCommand,
 	demoCommand,
 }

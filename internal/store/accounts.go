@@ -2,11 +2,6 @@ package store
 
 import "time"
 
-// LockAccounts has other writers of accounts, tokens and grants wait until the transaction ends.
-func (t *Tx) LockAccounts() {
-	t.exec(`INSERT INTO account_lock (id, serial) VALUES (1, 1) ON CONFLICT (id) DO UPDATE SET serial = account_lock.serial + 1`)
-}
-
 // Account is a user's.
 type Account struct {
 	ID           string    `json:"id"`

@@ -54,6 +54,7 @@ func addProject(tx *store.Tx, caller Caller, name string) (*scope, error) {
 	if err != nil {
 		return nil, err
 	}
+	tx.TakeTurns("projects")
 	for _, twin := range projectsOf(tx, caller, name, store.Window{Limit: 1}) {
 		return nil, conflict("there is a project %q already, with the id %s", twin.Name, twin.ID)
 	}

@@ -1,12 +1,6 @@
 -- +goose Up
 -- A column named hash holds the SHA-256 of a random token. The token itself is kept nowhere.
 
--- Each write to the accounts raises the one row first, which makes the writers of all servers take turns.
-CREATE TABLE account_lock (
-    id     INTEGER PRIMARY KEY,
-    serial BIGINT NOT NULL
-);
-
 CREATE TABLE users (
     id            TEXT PRIMARY KEY,
     email         TEXT    NOT NULL,

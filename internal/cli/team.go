@@ -10,8 +10,11 @@ import (
 
 	"rote/internal/artifacts"
 	"rote/internal/auth"
+	"rote/internal/oauth"
 	"rote/internal/server"
 	"rote/internal/store"
+	"rote/internal/web/signin"
+	"rote/internal/web/ui"
 	"rote/internal/workspace"
 )
 
@@ -23,6 +26,7 @@ type team struct {
 	accounts  *auth.Service
 	workspace *workspace.Service
 	server    *server.Server
+	site      *ui.Site
 
 	// loops work until the server has stopped. The error of one stops it.
 	loops []func(context.Context) error
@@ -47,7 +51,16 @@ func (o *options) team(ctx context.Context, e *engine, f *serveFlags, publicURL 
 		Version: version(), PublicURL: publicURL, Log: t.log, Proxies: f.proxies, Health: t.health,
 		Services: server.Services{Accounts: t.accounts, Workspace: t.workspace},
 	})
+	t.site = ui.New(t.server.Mux, ui.Options{Identify: signin.Identify(t.accounts, publicURL.String()), NameOf: t.emailOf, PublicURL: publicURL.String(), Log: t.log})
+	signin.Mount(t.site, signin.Options{Accounts: t.accounts, PublicURL: publicURL.String(), Proxies: f.proxies})
+	oauth.Mount(t.server.Mux, t.site, oauth.Options{Accounts: t.accounts, PublicURL: publicURL.String(), Proxies: f.proxies})
 	return t, nil
+}
+
+func (t *team) emailOf(ctx context.Context, caller auth.Caller) string {
+	// A page can do without the name in its top bar.
+	user, _ := t.accounts.Me(ctx, caller, auth.None{})
+	return user.Email
 }
 
 func (t *team) health(ctx context.Context) error {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"rote/internal/fault"
+	"rote/internal/oauth"
 	"rote/internal/workspace"
 )
 
@@ -27,7 +28,11 @@ func (s *Server) guarded(resource string, answer handler) http.Handler {
 			caller, err = s.Accounts.Bearer(r.Context(), strings.TrimSpace(token), resource)
 		}
 		if fault.Is(err, fault.Forbidden) {
-			w.Header().Set("WWW-Authenticate", "Bearer")
+			challenge := "Bearer"
+			if resource != "" {
+				challenge = oauth.Challenge(s.PublicURL.String(), r)
+			}
+			w.Header().Set("WWW-Authenticate", challenge)
 			writeJSON(w, http.StatusUnauthorized, map[string]any{"error": fault.From(err)})
 			return
 		}

@@ -8,6 +8,7 @@ import (
 
 	"rote/internal/fault"
 	"rote/internal/mcpserver"
+	"rote/internal/oauth"
 	"rote/internal/workspace"
 )
 
@@ -52,4 +53,4 @@ func (s *Server) checkOrigin(next http.Handler) http.Handler {
 	})
 }
 
-func (s *Server) resource() string { return s.PublicURL.String() + "/mcp" }
+func (s *Server) resource() string { return oauth.Resource(s.PublicURL.String()) }

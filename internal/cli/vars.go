@@ -31,7 +31,7 @@ func parseVars(pairs []string, m *macro.Macro) (macro.Vars, error) {
 // mayUse errs on the side of yes.
 func mayUse(m *macro.Macro, name string) bool {
 	takesAny := func(step macro.Step) bool {
-		return step.Type == macro.Call || step.Type == macro.Webhook || step.Type == macro.RunJS
+		return step.Type == macro.Call || step.Type == macro.Webhook || step.Script() != ""
 	}
 	text, _ := json.Marshal(macro.Macro{StartURL: m.StartURL, Vars: m.Vars, Steps: m.Steps})
 	quoted, _ := json.Marshal(name)

@@ -55,9 +55,9 @@ type command struct {
 
 var (
 	// steering are the commands that a timeline shows only when they fail.
-	steering = []macro.StepType{macro.If, macro.Else, macro.EndIf, macro.Loop, macro.While, macro.ForEach, macro.EndLoop, macro.Break, macro.Call, macro.Comment}
+	steering = []macro.StepType{macro.If, macro.Else, macro.EndIf, macro.Loop, macro.While, macro.ForEach, macro.EndLoop, macro.Break, macro.Continue, macro.Call, macro.Comment}
 	// onThePage are those that need a page though they have no target, and moving those that change what is shown.
-	onThePage = []macro.StepType{macro.Assert, macro.RunJS, macro.Keypress, macro.Scroll, macro.Reload, macro.Screenshot, macro.Clipboard, macro.AIDecide}
+	onThePage = []macro.StepType{macro.Assert, macro.RunJS, macro.Keypress, macro.Scroll, macro.Reload, macro.Screenshot, macro.Clipboard, macro.AIDecide, macro.ExtractInfo}
 	moving    = []macro.StepType{macro.Navigate, macro.Back, macro.Forward, macro.Tab, macro.Wait, macro.Viewport}
 )
 

@@ -69,7 +69,7 @@ func (t *try) watch(c command, err error) {
 // element is waited for decides which way the test goes, it stays as it is.
 func (t *try) hurry(c command) int {
 	waits := c.step.Target != nil || c.step.Type == macro.Assert
-	decides := c.step.Options.Optional || c.step.Type == macro.If || c.step.Type == macro.While
+	decides := c.step.Options.Optional || c.step.Options.IgnoreError || c.step.Type == macro.If || c.step.Type == macro.While
 	if c.place.Part != suite.InStep || !waits || decides || t.patience >= c.step.Timeout() {
 		return 0
 	}

@@ -17,7 +17,7 @@ import (
 
 // judging are the commands whose outcome, or whose value, decides whether a test passes. None is ever repaired.
 var judging = []macro.StepType{
-	macro.Assert, macro.WaitFor, macro.Extract, macro.ExtractList, macro.ExtractTable, macro.If, macro.While, macro.AIDecide,
+	macro.Assert, macro.WaitFor, macro.Extract, macro.ExtractInfo, macro.ExtractList, macro.ExtractTable, macro.If, macro.While, macro.AIDecide,
 }
 
 func (t *try) finesse(step macro.Step) player.Finesse {

@@ -98,7 +98,7 @@ func (t *try) holds(ctx context.Context, checks ...macro.Step) bool {
 func lastChecks(p *part) (checks []macro.Step) {
 	for _, step := range slices.Backward(p.Steps) {
 		if step.Type == macro.Assert || step.Type == macro.WaitFor {
-			step.Options = macro.Options{TimeoutMs: int(min(checkPatience, step.Timeout()).Milliseconds()), Attr: step.Options.Attr}
+			step.Options = macro.Options{TimeoutMs: int(min(checkPatience, step.Timeout()).Milliseconds()), Attr: step.Options.Attr, Live: step.Options.Live}
 			checks = append(checks, step)
 		} else if step.Type != macro.Comment && step.Stores() == "" {
 			break

@@ -33,6 +33,13 @@ const (
 	AssertAttrContains  AssertKind = "attrContains"
 	AssertAttrMatches   AssertKind = "attrMatches"
 	AssertThat          AssertKind = "that"
+
+	AssertTitleEquals    AssertKind = "titleEquals"
+	AssertURLEquals      AssertKind = "urlEquals"
+	AssertSelectedEquals AssertKind = "selectedEquals"
+	AssertEditable       AssertKind = "editable"
+	AssertDialogAnswered AssertKind = "dialogAnswered"
+	AssertScript         AssertKind = "js"
 )
 
 // Assertion is the value of an assert step.
@@ -62,8 +69,10 @@ var assertTable = []assertSpec{
 	{AssertValueEquals, required, optional, true, "the field holds X"},
 	{AssertValueMatches, required, required, true, "X is found in the field"},
 	{AssertURLContains, none, required, true, "the tab's URL contains X"},
+	{AssertURLEquals, none, required, true, "the URL is X"},
 	{AssertURLMatches, none, required, true, "X is found in the URL"},
 	{AssertTitleContains, none, required, true, "the tab's title contains X"},
+	{AssertTitleEquals, none, optional, true, "the title is X"},
 	{AssertTitleMatches, none, required, true, "X is found in the title"},
 	{AssertAttrExists, required, none, true, "the element has the attribute `options.attr`"},
 	{AssertAttrEquals, required, optional, true, "that attribute is X"},
@@ -74,7 +83,11 @@ var assertTable = []assertSpec{
 	{AssertUnchecked, required, none, false, "the element is off"},
 	{AssertEnabled, required, none, false, "the element can be used"},
 	{AssertDisabled, required, none, false, "the element cannot be used"},
+	{AssertEditable, required, none, true, "it is neither disabled nor read-only"},
+	{AssertSelectedEquals, required, optional, true, "the text of a chosen option is X"},
+	{AssertDialogAnswered, none, none, false, "each `dialog` step has had its dialog"},
 	{AssertThat, none, required, false, "the condition X holds"},
+	{AssertScript, none, required, false, "the JavaScript expression X is truthy"},
 }
 
 // words gives the kind as it is written, and its opposite if it has one.
@@ -145,6 +158,8 @@ func (a Assertion) checkArg() error {
 	t, err := parseTemplate(a.Arg)
 	literal, isLiteral := t.literal()
 	switch {
+	case a.Kind == AssertScript:
+		return nil
 	case err != nil:
 	case a.Kind == AssertCount && isLiteral:
 		_, err = ParseCount(literal)
@@ -165,7 +180,7 @@ func (a Assertion) checkOptions(o Options) error {
 	switch {
 	case a.Kind.ReadsAttr() && o.Attr == "":
 		return invalid("assert %s needs options.attr, the name of the attribute", a.Word())
-	case !a.Kind.ReadsAttr() && o.Attr != "":
+	case !a.Kind.ReadsAttr() && (o.Attr != "" || o.Live):
 		return invalid("assert %s does not read options.attr; for an attribute, write attrEquals, attrContains, attrMatches or attrExists", a.Word())
 	}
 	return nil
@@ -182,6 +197,9 @@ func CompilePattern(pattern string) (*regexp.Regexp, error) {
 
 // FillAssertion fills an assertion's Arg. In a regular expression, a variable stands for exactly its text.
 func (s Scope) FillAssertion(a Assertion) (_ Assertion, err error) {
+	if a.Kind == AssertScript {
+		return a, nil
+	}
 	if !a.Kind.IsPattern() {
 		a.Arg, err = s.Fill(a.Arg)
 		return a, err

@@ -5,11 +5,17 @@ package macro
 //   - for if, its else, or its endIf when it has none
 //   - for else, its endIf
 //   - for loop, while and forEach, their endLoop
-//   - for break, the endLoop of its loop
+//   - for break and continue, the endLoop of its loop
 //   - for endIf and endLoop, the step that opened the block
 //   - for any other step, -1
 func Blocks(steps []Step) []int {
 	return matchBlocks(steps, "step", func(int, error) {})
+}
+
+// Loops gives the number of loops out to the one that a break or a continue is about.
+func (s Step) Loops() int {
+	count, _ := ParseCount(s.Value)
+	return max(count, 1)
 }
 
 type openBlock struct {
@@ -32,11 +38,15 @@ func matchBlocks(steps []Step, noun string, report func(step int, err error)) []
 			ifs = append(ifs, openBlock{start: i, branch: i})
 		case Loop, While, ForEach:
 			loops = append(loops, openBlock{start: i, branch: i})
-		case Break:
-			if loop := innermost(loops); loop != nil {
+		case Break, Continue:
+			switch out := step.Loops(); {
+			case len(loops) == 0:
+				report(i, invalid("%s stands outside any loop", step.Type))
+			case out > len(loops):
+				report(i, invalid("%s %d stands inside only %d", step.Type, out, len(loops)))
+			default:
+				loop := &loops[len(loops)-out]
 				loop.breaks = append(loop.breaks, i)
-			} else {
-				report(i, invalid("break stands outside any loop"))
 			}
 		case Else:
 			if block := closing(steps, noun, i, ifs, loops, report); block != nil {

@@ -10,6 +10,8 @@ import (
 type Condition struct {
 	// Exists and NotExists mark the two conditions on the step's target. Only the page can decide those.
 	Exists, NotExists bool
+	// Script is a JavaScript expression, which the page decides too.
+	Script string
 
 	operator    *operator
 	left, right template
@@ -22,6 +24,8 @@ var (
 	secondOperator = regexp.MustCompile(`^[=<>]|==|!=|>=|<=|\s[<>]\s|&&|\|\||(?i:\s(?:and|or)\s(?:.*\s)?(?:\x00|contains|startsWith|endsWith|empty|notEmpty))`)
 )
 
+const scriptPrefix = string(AssertScript) + ":"
+
 // pageConditions are the two that test a target and no variable.
 var pageConditions = []AssertKind{AssertExists, AssertNotExists}
 
@@ -32,6 +36,12 @@ func ParseCondition(value string) (Condition, error) {
 	value = strings.TrimSpace(value)
 	if kind := AssertKind(value); slices.Contains(pageConditions, kind) {
 		return Condition{Exists: kind == AssertExists, NotExists: kind == AssertNotExists}, nil
+	}
+	if word, script, found := strings.Cut(value, ":"); found && strings.TrimSpace(word) == string(AssertScript) {
+		if blank(script) {
+			return Condition{}, invalid("write a JavaScript expression after %q", scriptPrefix)
+		}
+		return Condition{Script: strings.TrimSpace(script)}, nil
 	}
 	mask, err := maskExpressions(value)
 	if err != nil {
@@ -91,7 +101,7 @@ func parseOperand(source, mask string, suspect *regexp.Regexp) (template, error)
 	}
 }
 
-// Holds fills the operands and compares them. It is an error for Exists and NotExists.
+// Holds fills the operands and compares them. It is an error for one that the page decides.
 func (c Condition) Holds(s Scope) (bool, error) {
 	if c.operator == nil {
 		return false, invalid("only the page can decide whether an element exists")

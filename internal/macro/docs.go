@@ -25,7 +25,7 @@ func render(page string) string {
 	tables := prose.FuncMap{
 		"locators": locatorRows, "builtins": builtinRows, "functions": functionRows, "conditions": conditionRows,
 		"assertions": assertionRows, "assertionLines": assertionLines, "options": optionRows, "limits": limitRows,
-		"stepLines": stepLines, "stepIndex": stepIndex, "stepSections": stepSections,
+		"usualOptions": usualOptionRows, "stepLines": stepLines, "stepIndex": stepIndex, "stepSections": stepSections,
 	}
 	var out strings.Builder
 	t := prose.Must(prose.New(page).Delims("«", "»").Funcs(tables).ParseFS(proseFiles, "prose/"+page))
@@ -71,7 +71,7 @@ func conditionRows() string {
 		spec, _ := kind.spec()
 		table += "\n" + row(code(kind), spec.about+" the step's target")
 	}
-	return table
+	return table + "\n" + row(code(scriptPrefix+"X"), "the JavaScript expression X is truthy; it reads variables from `vars`")
 }
 
 func assertionRows() string {
@@ -93,8 +93,18 @@ func assertionLines() string {
 	}), "\n")
 }
 
-func optionRows() string {
-	return markdownTable("option, steps, meaning", optionTable, func(o optionSpec) []string {
+func optionRows() string { return optionRowsOf(optionTable) }
+
+// usualOptionRows is optionRows for the guide, which only names what imports need.
+func usualOptionRows() string {
+	steps := slices.DeleteFunc(slices.Clone(stepTable), func(s stepSpec) bool { return !s.has(forImports) })
+	return optionRowsOf(optionTable[:len(optionTable)-len(importOptions)]) +
+		"\n\nImported macros also use the steps " + strings.Join(each(steps, func(s stepSpec) string { return code(s.name) }), ", ") +
+		" and the options " + strings.Join(each(importOptions, func(o optionSpec) string { return code(o.name) }), ", ") + "."
+}
+
+func optionRowsOf(options []optionSpec) string {
+	return markdownTable("option, steps, meaning", options, func(o optionSpec) []string {
 		var own []string
 		takers := 0
 		for _, spec := range stepTable {
@@ -110,6 +120,8 @@ func optionRows() string {
 			own = []string{"all"}
 		case o.name == "from" || o.name == "subject" || o.name == "account":
 			own = []string{"the mail steps"}
+		case o.name == "ignoreError" || o.name == "flag":
+			own = []string{"any but those of control flow"}
 		case own == nil:
 			own = []string{"any with a target"}
 		}
@@ -123,6 +135,7 @@ func limitRows() string {
 		{"steps in a macro", fmt.Sprint(MaxSteps)},
 		{"blocks inside one another", fmt.Sprint(MaxBlockDepth)},
 		{"turns of one loop", fmt.Sprint(MaxLoopTurns)},
+		{"what `readRows` reads", fmt.Sprint(MaxReadBytes>>20, " MiB")},
 		{"calls inside one another", fmt.Sprint(MaxCallDepth)},
 		{"locators of one target", fmt.Sprint(MaxLocators)},
 		{"levels of `within`, or of `frame`", fmt.Sprint(MaxWithinDepth)},
@@ -145,7 +158,8 @@ func limitRows() string {
 // stepLines gives each step one line, with its fields in brackets and a question mark on those that may be left out.
 func stepLines() string {
 	mark := map[presence]string{optional: "?"}
-	return strings.Join(each(stepTable, func(s stepSpec) string {
+	usual := slices.DeleteFunc(slices.Clone(stepTable), func(s stepSpec) bool { return s.has(forImports) })
+	return strings.Join(each(usual, func(s stepSpec) string {
 		var fields []string
 		if s.target != none {
 			fields = append(fields, "target"+mark[s.target])

@@ -34,7 +34,7 @@ func inMacro(t *testing.T, step string) string {
 		return withSteps(openIf, step)
 	case Loop, While, ForEach:
 		return withSteps(step, endLoop)
-	case Break:
+	case Break, Continue:
 		return withSteps(openLoop, step, endLoop)
 	case EndLoop:
 		return withSteps(openLoop, step)
@@ -188,7 +188,7 @@ func TestDocumentsCoverTheLanguage(t *testing.T) {
 		}
 	}
 	// Every agent that writes a macro pays for the guide.
-	if size := len(Guide()); size > 14<<10 {
+	if size := len(Guide()); size > 15<<10 {
 		t.Errorf("the guide has grown to %d bytes", size)
 	}
 }

@@ -68,6 +68,7 @@ var functionTable = []*function{
 	{"length(x)", "the number of items in a list, or of characters in text", 1, 1, length},
 	{"replace(x, old, new)", "x with each old changed to new", 3, 3, replace},
 	{"join(list, separator)", "the items as one text; the separator is a comma and a space unless given", 1, 2, join},
+	{"item(list, n)", "the item at n, counted from 0", 2, 2, itemAt},
 	{"urlencode(x)", "x percent-encoded, slashes too", 1, 1, onText(urlEncode)},
 	{"add(a, b)", "the exact sum; a negative b subtracts", 2, 2, add},
 	{"totp(secret.NAME)", "the one-time code of that secret, at the moment of typing", 1, 1, totp},
@@ -147,6 +148,21 @@ func replace(args []any) (any, error) {
 		return nil, err
 	}
 	return strings.ReplaceAll(text, from, to), nil
+}
+
+func itemAt(args []any) (any, error) {
+	list, ok := asList(args[0])
+	if !ok {
+		return nil, invalid("%s is not a list", quote(Text(args[0])))
+	}
+	index, err := ParseCount(Text(args[1]))
+	if err != nil {
+		return nil, err
+	}
+	if index >= len(list) {
+		return nil, invalid("there is no item %d in a list of %d, counted from 0", index, len(list))
+	}
+	return list[index], nil
 }
 
 func join(args []any) (any, error) {

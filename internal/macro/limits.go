@@ -34,6 +34,8 @@ const (
 	MaxWaitMs = 24 * 60 * 60 * 1000
 	// MaxLoopTurns bounds the turns of one loop.
 	MaxLoopTurns = 100_000
+	// MaxReadBytes bounds the file of a readRows step, all of which is kept in a variable.
+	MaxReadBytes = 4 << 20
 	// MaxCallDepth bounds a chain of calls. A macro that calls one other has a depth of 1.
 	MaxCallDepth = 16
 	// MaxTriggers bounds the triggers of one macro.

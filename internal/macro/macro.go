@@ -55,6 +55,21 @@ type Options struct {
 	Vars       Vars    `json:"vars,omitempty"`
 	Soft       bool    `json:"soft,omitempty"`
 
+	IgnoreError bool   `json:"ignoreError,omitempty"`
+	Flag        string `json:"flag,omitempty"`
+	Offset      string `json:"offset,omitempty"`
+	AnyField    bool   `json:"anyField,omitempty"`
+	AtCaret     bool   `json:"atCaret,omitempty"`
+	By          string `json:"by,omitempty"`
+	Mode        string `json:"mode,omitempty"`
+	Expect      string `json:"expect,omitempty"`
+	Which       string `json:"which,omitempty"`
+	Live        bool   `json:"live,omitempty"`
+	What        string `json:"what,omitempty"`
+	JSON        bool   `json:"json,omitempty"`
+	AtLeastOnce bool   `json:"atLeastOnce,omitempty"`
+	MaxTurns    int    `json:"maxTurns,omitempty"`
+
 	Method  string            `json:"method,omitempty"`
 	Headers map[string]string `json:"headers,omitempty"`
 	// Body is text, or any other value that JSON holds.
@@ -80,6 +95,10 @@ type Target struct {
 	HasText string `json:"hasText,omitempty"`
 	// Within keeps the matches inside the element that it finds.
 	Within *Target `json:"within,omitempty"`
+	// First takes the first of several matches, as other tools do.
+	First bool `json:"first,omitempty"`
+	// IncludeHidden has hidden elements count as matches.
+	IncludeHidden bool `json:"includeHidden,omitempty"`
 }
 
 // Locator is one way to find an element.
@@ -90,6 +109,8 @@ type Locator struct {
 	Tag string `json:"tag,omitempty"`
 	// Frame holds a CSS selector for each iframe on the way from the top page to the element.
 	Frame []string `json:"frame,omitempty"`
+	// Fallback holds the locator back until half of the step's time has passed.
+	Fallback bool `json:"fallback,omitempty"`
 }
 
 // LocatorKind says how a locator's value is read.

@@ -26,6 +26,7 @@ var operatorTable = []*operator{
 	{name: "contains", about: "the right is part of the text, or an item of the list", holds: contains},
 	{name: "startsWith", about: "the text begins with the right", holds: onTexts(strings.HasPrefix)},
 	{name: "endsWith", about: "the text ends with the right", holds: onTexts(strings.HasSuffix)},
+	{name: "equals", about: "they are exactly the same text", holds: func(left any, right string) (bool, error) { return scriptText(left) == right, nil }},
 	{name: "empty", about: "it is blank text, or a list or object with nothing in it", unary: true, holds: emptiness(true)},
 	{name: "notEmpty", about: "it holds something", unary: true, holds: emptiness(false)},
 }
@@ -66,6 +67,22 @@ func contains(left any, right string) (bool, error) {
 		return slices.ContainsFunc(list, func(item any) bool { return equal(Text(item), right) }), nil
 	}
 	return strings.Contains(Text(left), right), nil
+}
+
+func scriptText(value any) string {
+	list, isList := asList(value)
+	switch {
+	case value == nil:
+		return "null"
+	case !isList:
+		return Text(value)
+	}
+	return strings.Join(each(list, func(item any) string {
+		if item == nil {
+			return ""
+		}
+		return scriptText(item)
+	}), ",")
 }
 
 func emptiness(want bool) func(any, string) (bool, error) {

@@ -10,9 +10,10 @@ import (
 )
 
 var (
-	inOptions = misplaced{optionNames, `belongs in the step's "options"`}
-	onTarget  = misplaced{[]string{"locators", "nth", "hasText", "within"}, `belongs in a "target", beside or as its "locators"`}
-	onLocator = misplaced{[]string{"kind", "tag", "frame"}, `belongs on an entry of "locators"`}
+	// Other programs may use the plain words among importOptions for fields of their own.
+	inOptions = misplaced{append(slices.Clone(optionNames[:len(optionNames)-len(importOptions)]), "ignoreError", "anyField", "atCaret", "atLeastOnce", "maxTurns"), `belongs in the step's "options"`}
+	onTarget  = misplaced{[]string{"locators", "nth", "hasText", "within", "first", "includeHidden"}, `belongs in a "target", beside or as its "locators"`}
+	onLocator = misplaced{[]string{"kind", "tag", "frame", "fallback"}, `belongs on an entry of "locators"`}
 
 	macroShape = shape{fields: []string{"name", "startUrl", "steps", "dataSource", "vars", "tags", "confirm", "signIn", "signedOutWhen", "triggers"}, open: true}
 	stepShape  = shape{
@@ -32,7 +33,7 @@ var (
 	optionsShape = shape{fields: optionNames, misplaced: []misplaced{onTarget}}
 	targetShape  = shape{fields: onTarget.names, misplaced: []misplaced{onLocator, inOptions}}
 	locatorShape = shape{
-		fields: []string{"kind", "value", "tag", "frame"},
+		fields: []string{"kind", "value", "tag", "frame", "fallback"},
 		open:   true,
 		misplaced: []misplaced{
 			onTarget,
@@ -237,6 +238,7 @@ func (r *reader) target(n node, path string, depth int) *Target {
 	if nth, given := fields["nth"]; given {
 		t.Nth = new(r.integer(nth, path+".nth"))
 	}
+	t.First, t.IncludeHidden = r.flag(fields["first"], path+".first"), r.flag(fields["includeHidden"], path+".includeHidden")
 	t.Within = r.target(fields["within"], path+".within", depth+1)
 	return t
 }
@@ -252,5 +254,7 @@ func (r *reader) locator(n node, path string) Locator {
 		Value: r.scalar(fields["value"], path+": value"),
 		Tag:   r.text(fields["tag"], path+": tag"),
 		Frame: r.texts(fields["frame"], path+": frame", MaxWithinDepth),
+
+		Fallback: r.flag(fields["fallback"], path+": fallback"),
 	}
 }

@@ -49,7 +49,7 @@ func (s Step) MaySend() bool {
 	if s.Type == Request {
 		return !IsSafeMethod(s.Method())
 	}
-	return s.Type.MaySend() || s.Options.PressEnter
+	return (s.Type.MaySend() && (s.Type != Mouse || s.Value != "out")) || s.Options.PressEnter
 }
 
 // Prepares reports whether the step needs no page and changes none, so that it can stand before the first navigate.

@@ -143,7 +143,7 @@ func (s stepSpec) forms() []schema {
 	case If, While:
 		return []schema{
 			both(aimed, having("value", schema{"enum": pageConditions})),
-			both(unaimed, having("value", schema{"type": "string", "pattern": operatorForm.String()})),
+			both(unaimed, having("value", schema{"type": "string", "pattern": `^\s*js:|` + operatorForm.String()})),
 		}
 	case Scroll:
 		return []schema{aimed, having("value", schema{"minLength": 1})}
@@ -202,6 +202,9 @@ func targetSchema() schema {
 			"nth":      schema{"type": "integer", "minimum": 0, "description": "Picks one of several matches, counted from 0."},
 			"hasText":  described(ref("scalar"), "Keeps the matches whose text contains this."),
 			"within":   described(ref("target"), "Keeps the matches inside the element that this target finds."),
+
+			"first":         described(typed("boolean"), "Takes the first of several matches, in the current frame."),
+			"includeHidden": described(typed("boolean"), "Has hidden elements count as matches, in the current frame."),
 		},
 	}
 }
@@ -217,6 +220,8 @@ func locatorSchema() schema {
 			"value": schema{"$ref": "#/$defs/scalar", "pattern": `\S`},
 			"tag":   described(typed("string"), "Keeps the elements of this name, such as button."),
 			"frame": described(listOf(typed("string"), 0, MaxWithinDepth), "A CSS selector for each iframe on the way from the top page."),
+
+			"fallback": described(typed("boolean"), "Holds the locator back until half of the step's time has passed."),
 		},
 	}
 }

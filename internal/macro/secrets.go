@@ -129,7 +129,7 @@ func (v Vars) shadowSecrets() bool {
 // shadowsSecrets reports whether secret.x may be a field of one of the macro's own variables.
 func (m *Macro) shadowsSecrets() bool {
 	return m.Vars.shadowSecrets() || slices.ContainsFunc(slices.Concat(m.Steps, m.Confirm, m.SignIn), func(s Step) bool {
-		return s.Stores() == "secret" && (s.Type == ForEach || s.Type == RunJS || s.Type == SetVar)
+		return s.Stores() == "secret" && (s.Type == ForEach || s.Type == RunJS || s.Type == Compute || s.Type == SetVar)
 	})
 }
 
@@ -192,7 +192,7 @@ func (s Step) checkSecrets(hasSealedVars bool) error {
 	if err := refuseSecrets(s.openTemplates()...); err != nil {
 		return err
 	}
-	if mention := secretMention.FindString(s.Value); s.Type == RunJS && mention != "" {
+	if mention := secretMention.FindString(s.Script()); mention != "" {
 		return misuse(mention)
 	}
 	nested := maps.Clone(s.Options.Vars)
@@ -265,10 +265,8 @@ func (f *flow) followSecrets(i int) (err error) {
 			show(e.source, f.place(i))
 		}
 	}, step.templates()...)
-	if step.Type == RunJS {
-		for _, match := range scriptVariable.FindAllStringSubmatch(step.Value, -1) {
-			show(match[1]+match[2], f.place(i))
-		}
+	for _, match := range scriptVariable.FindAllStringSubmatch(step.Script(), -1) {
+		show(match[1]+match[2], f.place(i))
 	}
 	callee := f.callees[i]
 	if callee == nil {

@@ -60,6 +60,14 @@ const (
 	MailOTP      StepType = "mailOtp"
 	MailLink     StepType = "mailLink"
 	MailText     StepType = "mailText"
+	Continue     StepType = "continue"
+	Fail         StepType = "fail"
+	Log          StepType = "log"
+	Compute      StepType = "compute"
+	Mouse        StepType = "mouse"
+	Submit       StepType = "submit"
+	ExtractInfo  StepType = "extractInfo"
+	ReadRows     StepType = "readRows"
 )
 
 // presence says whether a step takes a target, or a value.
@@ -82,6 +90,10 @@ const (
 	storesInValue
 	// selfEvident leaves the summary out of the guide, since the name says as much.
 	selfEvident
+	// forImports marks a step that macros need mostly when they come from other tools. The guide only names it.
+	forImports
+	// steers marks a step that decides which one is next.
+	steers
 )
 
 // stepSpec declares a step type. Validation, labels, the schema and the documents are all made from it.
@@ -126,6 +138,9 @@ func (s stepSpec) allOptions() []string {
 	if s.target != none {
 		all = append(all, "optional")
 	}
+	if !s.has(steers) {
+		all = append(all, "ignoreError", "flag")
+	}
 	return all
 }
 
@@ -136,7 +151,7 @@ type optionSpec struct {
 	field func(*Options) any
 }
 
-var optionTable = []optionSpec{
+var optionTable = append([]optionSpec{
 	{"timeoutMs", "How long the step may wait, in milliseconds; 10000 unless set.", func(o *Options) any { return &o.TimeoutMs }},
 	{"optional", "Skip the step if its element is absent. It waits 2 s for it, unless timeoutMs is set.", func(o *Options) any { return &o.Optional }},
 	{"risky", "Marks a step that cannot be undone, such as paying or deleting.", func(o *Options) any { return &o.Risky }},
@@ -160,7 +175,7 @@ var optionTable = []optionSpec{
 	{"account", "The mail account; `default` unless set.", func(o *Options) any { return &o.Account }},
 	{"contains", "Text in the link's URL or wording.", func(o *Options) any { return &o.Contains }},
 	{"pattern", "A regular expression; the code is its first group, or its match.", func(o *Options) any { return &o.Pattern }},
-}
+}, importOptions...)
 
 // targetOrText is an option that goes into one of two fields, by its JSON type.
 type targetOrText struct {
@@ -178,7 +193,11 @@ func StepTypes() []StepType {
 // MaySend reports whether a step of this type can make the application store something.
 func (t StepType) MaySend() bool { return specs[t].has(sends) }
 
-func (t StepType) opensLoop() bool { return t == Loop || t == While || t == ForEach }
+// Steers reports whether a step of this type is one of control flow.
+func (t StepType) Steers() bool { return specs[t].has(steers) }
+
+// OpensLoop reports whether a step of this type is closed by endLoop.
+func (t StepType) OpensLoop() bool { return t == Loop || t == While || t == ForEach }
 
 // Timeout returns how long the step may wait.
 func (s Step) Timeout() time.Duration {

@@ -3,12 +3,13 @@ package macro
 var (
 	variableName   = valueSpec{need: required, about: "the variable to set", verbatim: true, check: checkName}
 	conditionValue = valueSpec{need: required, about: "a condition"}
+	loopCount      = valueSpec{need: optional, about: "loops out, 1 unless set", verbatim: true, check: checkCount(MaxBlockDepth, "loops")}
 	fileName       = valueSpec{need: optional, about: "a name for the file"}
 	mailSubject    = valueSpec{need: optional, about: "the subject"}
 	mailVariable   = valueSpec{need: optional, about: "the variable", verbatim: true, check: checkName}
 )
 
-var stepTable = []stepSpec{
+var stepTable = append([]stepSpec{
 	{
 		name: Navigate, verb: "Go to", summary: "Open a URL in the current tab.", traits: selfEvident | showsValue,
 		value:   valueSpec{need: required, about: "the URL"},
@@ -19,21 +20,23 @@ var stepTable = []stepSpec{
 	{name: Reload, verb: "Reload", summary: "Load the current page again.", traits: selfEvident, example: `{"type": "reload"}`},
 	{
 		name: Tab, verb: "Tab", summary: "Move to the tab that an earlier step opened, open a blank one, or close this one.", traits: showsValue,
-		value:   valueSpec{need: optional, about: "`waitForNew` (the default), `new` or `close`", words: []string{"waitForNew", "new", "close"}},
+		value:   valueSpec{need: optional, about: "`waitForNew` (the default), `new`, `close`, `closeOthers`, `current`, `opened` or `switch`", words: []string{"waitForNew", "new", "close", "closeOthers", "current", "opened", "switch"}},
+		options: []string{"name", "which"},
 		example: `{"type": "tab", "value": "waitForNew"}`,
 	},
 	{
 		name: Frame, verb: "Switch frame", summary: "Run the next steps inside an iframe or, with no target, in the top page again.", target: optional,
+		value:   valueSpec{need: optional, about: "`parent`, to leave just one frame", words: []string{"parent"}},
 		example: `{"type": "frame", "target": {"locators": [{"kind": "css", "value": "iframe.editor"}]}}`,
 	},
 	{
 		name: Click, verb: "Click", summary: "Click an element.", target: required, traits: selfEvident | sends,
-		options: []string{"button", "modifiers"},
+		options: []string{"button", "modifiers", "offset"},
 		example: `{"type": "click", "target": {"locators": [{"kind": "role", "value": "button:Save"}]}}`,
 	},
 	{
 		name: DblClick, verb: "Double-click", summary: "Click an element twice in quick succession.", target: required, traits: selfEvident | sends,
-		options: []string{"button", "modifiers"},
+		options: []string{"button", "modifiers", "offset"},
 		example: `{"type": "dblclick", "target": {"locators": [{"kind": "text", "value": "Untitled"}]}}`,
 	},
 	{
@@ -42,7 +45,7 @@ var stepTable = []stepSpec{
 	},
 	{
 		name: Hover, verb: "Hover over", summary: "Move the pointer onto an element.", traits: selfEvident, target: required,
-		options: []string{"modifiers"},
+		options: []string{"modifiers", "offset"},
 		example: `{"type": "hover", "target": {"locators": [{"kind": "text", "value": "Account"}]}}`,
 	},
 	{
@@ -53,12 +56,13 @@ var stepTable = []stepSpec{
 	{
 		name: Type, verb: "Type into", summary: "Replace the text of a field.", target: required,
 		value:   valueSpec{need: optional, about: "the text; an empty one clears the field"},
-		options: []string{"pressEnter", "clear"},
+		options: []string{"pressEnter", "clear", "anyField", "atCaret"},
 		example: `{"type": "type", "target": {"locators": [{"kind": "label", "value": "Email"}]}, "value": "{{email}}"}`,
 	},
 	{
 		name: Select, verb: "Choose in", summary: "Choose from a select element, or an ARIA combobox or listbox.", target: required, traits: sends,
 		value:   valueSpec{need: required, about: "an option's text or value, or a list variable for several"},
+		options: []string{"by", "mode"},
 		example: `{"type": "select", "target": {"locators": [{"kind": "label", "value": "Country"}]}, "value": "{{country}}"}`,
 	},
 	{
@@ -69,6 +73,7 @@ var stepTable = []stepSpec{
 	{
 		name: Keypress, verb: "Press a key", summary: "Press a key in the target, or wherever the focus is.", target: optional, traits: sends,
 		value:   valueSpec{need: required, about: "a key such as `Enter`, `ArrowDown` or `a`, after any of `Ctrl+`, `Alt+`, `Shift+` and `Meta+`", check: checkBy(ParseKey)},
+		options: []string{"atCaret"},
 		example: `{"type": "keypress", "value": "Shift+Tab"}`,
 	},
 	{
@@ -84,7 +89,7 @@ var stepTable = []stepSpec{
 	{
 		name: Dialog, verb: "Answer the next dialog:", summary: "Answer the next alert, confirm, prompt or beforeunload. Put one for each dialog before the step that raises it.", traits: showsValue,
 		value:   valueSpec{need: required, about: "`accept` or `dismiss`", words: []string{"accept", "dismiss"}},
-		options: []string{"text"},
+		options: []string{"text", "expect"},
 		example: `{"type": "dialog", "value": "accept"}`,
 	},
 	{
@@ -100,7 +105,7 @@ var stepTable = []stepSpec{
 	{
 		name: Assert, verb: "Assert", summary: "Fail the row unless something comes true in time.", target: optional,
 		value:   valueSpec{need: optional, about: "an assertion; `exists` by default"},
-		options: []string{"attr", "soft"},
+		options: []string{"attr", "soft", "live"},
 		example: `{"type": "assert", "value": "textContains:Order {{order}} shipped"}`,
 	},
 	{
@@ -115,7 +120,7 @@ var stepTable = []stepSpec{
 	},
 	{
 		name: Extract, verb: "Read", summary: "Store an element's text, or one of its attributes.", target: required, traits: storesInValue,
-		value: variableName, options: []string{"attr"},
+		value: variableName, options: []string{"attr", "live"},
 		example: `{"type": "extract", "target": {"locators": [{"kind": "css", "value": ".total"}]}, "value": "total"}`,
 	},
 	{
@@ -131,7 +136,7 @@ var stepTable = []stepSpec{
 	{
 		name: SetVar, verb: "Set the variable", summary: "Store a value.", traits: selfEvident,
 		value:   valueSpec{need: optional, about: "what to store; a lone `{{x}}` keeps the type of x"},
-		options: []string{"name"}, needs: "name",
+		options: []string{"name", "json"}, needs: "name",
 		example: `{"type": "setVar", "value": "{{add(page, 1)}}", "options": {"name": "page"}}`,
 	},
 	{
@@ -207,37 +212,39 @@ var stepTable = []stepSpec{
 		example: `{"type": "mailText", "value": "body"}`,
 	},
 	{
-		name: If, verb: "If", summary: "Run the steps up to `else` or `endIf` only when a condition holds.", target: optional, traits: showsValue, value: conditionValue,
+		name: If, verb: "If", summary: "Run the steps up to `else` or `endIf` only when a condition holds.", target: optional, traits: showsValue | steers, value: conditionValue,
 		example: `{"type": "if", "value": "{{amount}} > 100"}`,
 	},
-	{name: Else, verb: "Else", summary: "Begin the steps that run when the condition of `if` does not hold.", traits: selfEvident, example: `{"type": "else"}`},
-	{name: EndIf, verb: "End if", summary: "Close an `if`.", traits: selfEvident, example: `{"type": "endIf"}`},
+	{name: Else, verb: "Else", summary: "Begin the steps that run when the condition of `if` does not hold.", traits: selfEvident | steers, example: `{"type": "else"}`},
+	{name: EndIf, verb: "End if", summary: "Close an `if`.", traits: selfEvident | steers, example: `{"type": "endIf"}`},
 	{
-		name: Loop, verb: "Repeat", summary: "Run the steps up to `endLoop` a number of times.", traits: selfEvident | showsValue,
+		name: Loop, verb: "Repeat", summary: "Run the steps up to `endLoop` a number of times.", traits: selfEvident | showsValue | steers,
 		value:   valueSpec{need: required, about: "how many times", check: checkCount(MaxLoopTurns, "turns")},
 		example: `{"type": "loop", "value": "{{copies}}"}`,
 	},
 	{
-		name: While, verb: "While", summary: "Run the steps up to `endLoop` for as long as a condition holds.", target: optional, traits: selfEvident | showsValue, value: conditionValue,
+		name: While, verb: "While", summary: "Run the steps up to `endLoop` for as long as a condition holds.", target: optional, traits: selfEvident | showsValue | steers, value: conditionValue,
+		options: []string{"atLeastOnce", "maxTurns"},
 		example: `{"type": "while", "target": {"locators": [{"kind": "text", "value": "Show more"}]}, "value": "exists"}`,
 	},
 	{
-		name: ForEach, verb: "For each of", summary: "Run the steps up to `endLoop` once for each item of a list.", traits: showsValue,
+		name: ForEach, verb: "For each of", summary: "Run the steps up to `endLoop` once for each item of a list.", traits: showsValue | steers,
 		value:   valueSpec{need: required, about: "the list variable, as `rooms` or `{{rooms}}`"},
 		options: []string{"name"}, stores: "item",
 		example: `{"type": "forEach", "value": "rooms", "options": {"name": "room"}}`,
 	},
-	{name: EndLoop, verb: "End loop", summary: "Close a `loop`, `while` or `forEach`.", example: `{"type": "endLoop"}`},
-	{name: Break, verb: "Leave the loop", summary: "Leave the innermost loop.", traits: selfEvident, example: `{"type": "break"}`},
+	{name: EndLoop, verb: "End loop", summary: "Close a `loop`, `while` or `forEach`.", traits: steers, example: `{"type": "endLoop"}`},
+	{name: Break, verb: "Leave the loop", summary: "Leave the innermost loop.", traits: selfEvident | steers, value: loopCount, example: `{"type": "break"}`},
+	{name: Continue, verb: "Next turn", summary: "Go on with the next turn of the innermost loop.", traits: selfEvident | steers, value: loopCount, example: `{"type": "continue"}`},
 	{
-		name: Call, verb: "Call", summary: "Run the steps of a saved macro. It sees its own `vars`, then the caller's variables, then `options.vars`, the later winning; the caller sees what it stores.", traits: showsValue,
+		name: Call, verb: "Call", summary: "Run the steps of a saved macro. It sees its own `vars`, then the caller's variables, then `options.vars`, the later winning; the caller sees what it stores.", traits: showsValue | steers,
 		value:   valueSpec{need: required, about: "the macro's name or id; not a template", verbatim: true, check: checkCallee},
 		options: []string{"vars"},
 		example: `{"type": "call", "value": "Sign in", "options": {"vars": {"user": "{{email}}"}}}`,
 	},
 	{
-		name: Comment, verb: "Comment", summary: "A note for readers.", traits: selfEvident,
+		name: Comment, verb: "Comment", summary: "A note for readers.", traits: selfEvident | steers,
 		value:   valueSpec{need: optional, about: "any text; not a template", verbatim: true},
 		example: `{"type": "comment", "value": "The form resets itself after saving."}`,
 	},
-}
+}, importSteps...)

@@ -13,7 +13,7 @@ func (s Scope) FillTarget(t *Target) (*Target, error) {
 	if t == nil {
 		return nil, nil
 	}
-	filled := &Target{Locators: slices.Clone(t.Locators)}
+	filled := &Target{Locators: slices.Clone(t.Locators), First: t.First, IncludeHidden: t.IncludeHidden}
 	if t.Nth != nil {
 		filled.Nth = new(*t.Nth)
 	}
@@ -116,10 +116,22 @@ func (t *Target) check(path string, report func(error)) {
 	if t.Nth != nil && *t.Nth < 0 {
 		report(invalid("%s.nth counts from 0 and cannot be negative", path))
 	}
+	if t.Nth != nil && t.First {
+		report(invalid("%s has both nth and first; keep one", path))
+	}
+	if len(t.Locators) > 0 && t.Locators[0].Fallback {
+		report(invalid("%s: its first locator cannot be a fallback", path))
+	}
 	if t.HasText != "" && blank(t.HasText) {
 		report(invalid("%s.hasText is blank, so it would keep every match", path))
 	}
 	t.Within.check(path+".within", report)
+}
+
+// StaysInFrame reports whether child frames are left out of the search. There is no first match across frames, and a
+// hidden frame cannot be searched.
+func (t *Target) StaysInFrame() bool {
+	return t != nil && (t.First || t.IncludeHidden || t.Within.StaysInFrame())
 }
 
 // templates lists each text of a target that is filled.

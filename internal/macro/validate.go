@@ -18,7 +18,7 @@ func (m *Macro) ownNames() map[string]bool {
 		}
 	}
 	for _, step := range slices.Concat(m.Steps, m.Confirm, m.SignIn) {
-		names[step.Stores()] = true
+		names[step.Stores()], names[step.Options.Flag] = true, true
 	}
 	return names
 }
@@ -46,6 +46,14 @@ func (e *expression) check(names map[string]bool) error {
 	return e.flaw
 }
 
+// Check judges one step by itself. It does not pair up blocks.
+func (s Step) Check() error {
+	var found problems
+	s.check(nil, found.add)
+	found.add(s.checkSecrets(false))
+	return found.err()
+}
+
 // check reports each problem that the step has by itself.
 func (s Step) check(names map[string]bool, report func(error)) {
 	spec, known := specs[s.Type]
@@ -64,6 +72,7 @@ func (s Step) check(names map[string]bool, report func(error)) {
 	note(checkPointer(s.Options))
 	note(s.checkMail(spec))
 	s.checkHTTP(note)
+	s.checkImported(note)
 	if s.Type == AIDecide && !failed {
 		note(at("the answer is stored under the question unless options.name is set", checkName(s.Stores())))
 	}
@@ -118,6 +127,14 @@ func (s Step) checkValue(spec stepSpec) error {
 		}
 		subject, target = subject+" "+quote(s.Value), none
 		if condition.Exists || condition.NotExists {
+			target = required
+		}
+	case Frame:
+		if s.Value != "" {
+			subject, target = "frame parent", none
+		}
+	case ExtractInfo:
+		if subject, target = "extractInfo of the "+s.Options.What, none; s.Options.What == "count" || s.Options.What == "checked" {
 			target = required
 		}
 	case Scroll:
@@ -215,13 +232,13 @@ func (s Step) templates() []string {
 // headers or body of a request.
 func (s Step) openTemplates() []string {
 	o := s.Options
-	all := slices.Concat(s.Target.templates(), o.To.templates(), []string{o.Question, o.Text, o.From, o.Recipient, o.Subject, o.Contains})
+	all := slices.Concat(s.Target.templates(), o.To.templates(), []string{o.Question, o.Text, o.From, o.Recipient, o.Subject, o.Contains, o.Expect, o.Which})
 	switch {
 	case s.Type == ForEach:
 		return append(all, listTemplate(s.Value))
 	case s.Type == Mock:
 		return append(append(all, s.Value), o.httpTemplates()...)
-	case s.Type == Type || specs[s.Type].value.verbatim:
+	case s.Type == Type || specs[s.Type].value.verbatim || s.Script() != "":
 		return all
 	default:
 		return append(all, s.Value)

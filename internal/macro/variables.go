@@ -213,10 +213,7 @@ func (f *flow) storedBy(i int) []string {
 	if callee := f.callees[i]; callee != nil {
 		return slices.Collect(maps.Keys(callee.stores))
 	}
-	if name := f.steps[i].Stores(); name != "" {
-		return []string{name}
-	}
-	return nil
+	return slices.DeleteFunc([]string{f.steps[i].Stores(), strings.TrimSpace(f.steps[i].Options.Flag)}, blank)
 }
 
 func (f *flow) walk() error {
@@ -245,7 +242,7 @@ func (f *flow) walk() error {
 		for _, name := range f.storedBy(i) {
 			f.defined[name], f.stores[name] = true, true
 		}
-		if step.Type.opensLoop() && i > loopEnd {
+		if step.Type.OpensLoop() && i > loopEnd {
 			loopEnd = partner[i]
 			for later := i + 1; later < loopEnd; later++ {
 				for _, name := range f.storedBy(later) {

@@ -54,6 +54,10 @@ func (p *Page) Verify(ctx context.Context, q Query, a macro.Assertion, attr stri
 		return err
 	}
 	err := c.persist(q, c.try)
+	if a.Kind == macro.AssertDialogAnswered {
+		// An answer that was left would go to a dialog that it is not meant for.
+		p.planned = nil
+	}
 	last, isSetback := errors.AsType[*setback](err)
 	switch {
 	case c.actual != nil && (err == nil || (isSetback && last.status == untrue)):
@@ -99,7 +103,7 @@ func (c *claim) denies() bool {
 
 func (c *claim) prepare() error {
 	wanted := c.Arg
-	if c.Kind.ReadsText() || c.Kind == macro.AssertTitleContains {
+	if c.Kind.ReadsText() || strings.HasPrefix(string(c.Kind), "title") || c.Kind == macro.AssertSelectedEquals {
 		wanted = tidy(wanted)
 	}
 	switch {
@@ -146,7 +150,9 @@ func (c *claim) try() error {
 
 func (c *claim) test() error {
 	switch c.Kind {
-	case macro.AssertURLContains, macro.AssertURLMatches, macro.AssertTitleContains, macro.AssertTitleMatches:
+	case macro.AssertDialogAnswered:
+		return unless(len(c.planned) == 0, "no dialog had come")
+	case macro.AssertURLContains, macro.AssertURLEquals, macro.AssertURLMatches, macro.AssertTitleContains, macro.AssertTitleEquals, macro.AssertTitleMatches:
 		where, err := c.location()
 		if err != nil {
 			return err
@@ -166,7 +172,7 @@ func (c *claim) test() error {
 	}
 	element := c.q.quarry()
 	element.hidden = !c.Kind.ReadsText() && !c.q.Optional
-	found, err := c.look(element, want{Kind: wantState, Attr: c.attr})
+	found, err := c.look(element, want{Kind: wantState, Attr: c.attr, Live: c.q.Live})
 	if err != nil {
 		return err
 	}
@@ -201,6 +207,9 @@ type assertedState struct {
 	elementState
 	// Attr holds the ways in which the attribute may be written, and none if the element lacks it.
 	Attr []string
+	// Selected holds the labels of the chosen options. It is nil but for a select element.
+	Selected []string
+	ReadOnly bool
 }
 
 func (c *claim) testElement(s assertedState) error {
@@ -218,6 +227,15 @@ func (c *claim) testElement(s assertedState) error {
 		return unless(c.Not, "%s had no attribute %s", s.Element, c.attr)
 	case c.Kind.ReadsAttr():
 		return c.judge("its "+c.attr, s.Attr...)
+	case c.Kind == macro.AssertSelectedEquals && s.Selected == nil:
+		return fault.New(fault.InvalidArgument, "%s is not a select element", s.Element)
+	case c.Kind == macro.AssertSelectedEquals && len(s.Selected) == 0:
+		return c.judge("its choice", "")
+	case c.Kind == macro.AssertSelectedEquals:
+		return c.judge("its choice", s.Selected...)
+	case c.Kind == macro.AssertEditable:
+		c.actual = new(map[bool]string{false: "editable", true: "not editable"}[s.Disabled || s.ReadOnly])
+		return unless((s.Disabled || s.ReadOnly) == c.Not, "%s was %s", s.Element, *c.actual)
 	case c.Kind == macro.AssertEnabled || c.Kind == macro.AssertDisabled:
 		c.actual = new(string(map[bool]macro.AssertKind{false: macro.AssertEnabled, true: macro.AssertDisabled}[s.Disabled]))
 	case s.Checked == nil:

@@ -8,6 +8,7 @@ import (
 
 	"rote/internal/cdp"
 	"rote/internal/fault"
+	"rote/internal/macro"
 )
 
 // Dialog is a native dialog that holds its page still.
@@ -19,6 +20,8 @@ type Dialog struct {
 	// Default is the text that a prompt proposes.
 	Default string `json:"default,omitempty"`
 
+	// said is all of the message.
+	said     string
 	proposed string
 	tab      *Tab
 	frame    frameID
@@ -32,6 +35,8 @@ type DialogAnswer struct {
 	Accept bool
 	// Text answers a prompt. With nil, the prompt's own proposal does.
 	Text *string
+	// Expect, if set, is what the message must be. A dialog with another is dismissed, and is an error.
+	Expect *macro.Assertion
 }
 
 func (d Dialog) String() string {
@@ -42,7 +47,7 @@ func (d Dialog) String() string {
 }
 
 func (t *Tab) onDialogOpened(e cdppage.EventJavascriptDialogOpening) {
-	t.dialog = &Dialog{TabID: t.ID, Type: string(e.Type), Message: shorten(t.secrets.hide(e.Message), 500), Default: shorten(e.DefaultPrompt, 200), proposed: e.DefaultPrompt, tab: t, frame: e.FrameID}
+	t.dialog = &Dialog{TabID: t.ID, Type: string(e.Type), Message: shorten(t.secrets.hide(e.Message), 500), Default: shorten(e.DefaultPrompt, 200), said: t.secrets.hide(e.Message), proposed: e.DefaultPrompt, tab: t, frame: e.FrameID}
 	t.dialog.open, t.dialog.closed = context.WithCancel(t.life)
 }
 
@@ -90,6 +95,11 @@ func (o *op) meet(d *Dialog) error {
 	switch {
 	case len(o.planned) > 0:
 		answer, o.planned = o.planned[0], o.planned[1:]
+		if err := d.check(answer.Expect); err != nil {
+			o.planned = nil
+			d.answer(DialogAnswer{})
+			return err
+		}
 	case isLeave && (o.leaving || o.AlwaysLeaves):
 		answer.Accept = true
 	case o.OnDialog == nil:
@@ -113,6 +123,17 @@ func (o *op) meet(d *Dialog) error {
 	o.note(map[bool]string{true: "accepted ", false: "dismissed "}[answer.Accept] + d.String())
 	d.answer(answer)
 	return nil
+}
+
+func (d *Dialog) check(expect *macro.Assertion) error {
+	if expect == nil {
+		return nil
+	}
+	c := claim{Assertion: *expect}
+	if err := c.prepare(); err != nil || c.fits(tidy(d.said)) != c.Not {
+		return err
+	}
+	return fault.New(fault.AssertionFailed, "expected %s of the dialog, but the page showed %s, which was dismissed", &c, d)
 }
 
 // answer returns when the dialog has closed.

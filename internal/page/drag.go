@@ -32,6 +32,7 @@ func (p *Page) Drag(ctx context.Context, q Query, to *macro.Target) error {
 		return err
 	}
 
+	p.dropHold()
 	d := &drag{mouse: mouse{session: p.tab.session}, tab: p.tab}
 	d.intercept(true)
 	defer d.intercept(false)
@@ -64,6 +65,7 @@ func (p *Page) Drag(ctx context.Context, q Query, to *macro.Target) error {
 type drag struct {
 	mouse
 	tab        *Tab
+	from       *world
 	origin, at point
 	// native is set once the page has started drag and drop, after which it hears drag events and not the mouse.
 	native *dragData
@@ -87,7 +89,7 @@ func (d *drag) pickUp(o *op, q quarry, state *pointing) error {
 	}
 	o.markInput()
 	o.inputs++
-	d.origin, d.at = at.top, at.top
+	d.from, d.origin, d.at = found.world, at.top, at.top
 	d.move(d.at, "")
 	if err = o.delivered(found.world, d.press(d.at, LeftButton, 1), state); err != nil {
 		d.release(d.at, LeftButton, 0)

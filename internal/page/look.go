@@ -118,7 +118,7 @@ func (o *op) look(q quarry, w want) (sighting, error) {
 func (o *op) lookFrom(start *world, q quarry, w want) (sighting, error) {
 	found, err := o.search(start, q, w)
 	nearest, ok := errors.AsType[*setback](err)
-	if !ok || !nearest.isAbsence() || found.Handle != 0 {
+	if !ok || !nearest.isAbsence() || found.Handle != 0 || q.Target.StaysInFrame() {
 		return found, err
 	}
 	inner, unsure, err := o.innerWorlds(start)
@@ -167,12 +167,17 @@ func (o *op) lookAll(target *macro.Target, w want) ([]sighting, error) {
 	if err != nil {
 		return nil, err
 	}
-	return o.inFrames(start, func(in *world) (sighting, error) {
+	ask := func(in *world) (sighting, error) {
 		if _, err := o.adoptClosedRoots(in, true); err != nil {
 			return sighting{}, err
 		}
 		return o.ask(in, q, w)
-	})
+	}
+	if target.StaysInFrame() {
+		found, err := ask(start)
+		return []sighting{found}, err
+	}
+	return o.inFrames(start, ask)
 }
 
 func (o *op) inFrames(start *world, ask func(*world) (sighting, error)) ([]sighting, error) {
@@ -235,11 +240,12 @@ func (o *op) ask(in *world, q quarry, w want) (sighting, error) {
 	in.signal = inputUnseen
 	t.mu.Unlock()
 	// The page does some of the work itself, and may send a request before it answers.
-	acts := w.Kind == wantSelect || w.Kind == wantCheck || w.Kind == wantType
+	acts := w.Kind == wantSelect || w.Kind == wantCheck || w.Kind == wantType || w.Kind == wantSubmit
 	if acts {
 		o.markInput()
 	}
 	asked := question{Subject: q.subject, Want: w, Hidden: q.hidden, Explain: o.isLastTry, Learn: o.teaches(q, w)}
+	asked.Late = o.left() < o.timeout/2 || (q.Target != nil && q.Target == o.fellBack)
 	var chain []string
 	if asked.Learn {
 		var err error
@@ -254,6 +260,10 @@ func (o *op) ask(in *world, q quarry, w want) (sighting, error) {
 	got, err := call[answer](o, in, "seek", asked)
 	if vigil != nil {
 		o.hear(vigil, got)
+	}
+	if got.Fallback != "" && o.fellBack != q.Target {
+		o.fellBack = q.Target
+		o.warn(fmt.Sprintf("%s matched nothing, so the fallback %q was used", q.Target, shorten(got.Fallback, 200)))
 	}
 	if got.Learned != nil {
 		o.keepLesson(got.Learned, chain)

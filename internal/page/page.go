@@ -40,6 +40,10 @@ type Page struct {
 	last   lastInput
 	// pressedKey is set once Press has been called.
 	pressedKey bool
+	// holding is set while a step has left the mouse button down.
+	holding *drag
+	// fellBack is the latest target that a fallback has found, which its step's later queries then need not wait for.
+	fellBack *macro.Target
 }
 
 // Hooks let a Page tell and ask its user. Each may be nil.
@@ -61,6 +65,11 @@ type Query struct {
 	AbsentAfter time.Duration
 	// Hasty gives up on an ambiguous target after a moment, since an agent can do better than wait.
 	Hasty bool
+
+	// Live reads attributes and text as WebDriver does.
+	Live bool
+	// AtCaret has a key go on at the caret of a field that has the focus, and at the end of any other.
+	AtCaret bool
 
 	// ref stands in for Target.
 	ref *ref
@@ -184,6 +193,7 @@ func (p *Page) Inputs() int { return p.inputs }
 // one if that has closed.
 func (p *Page) Reset(ctx context.Context) error {
 	p.planned, p.entered, p.last = nil, nil, lastInput{}
+	p.dropHold()
 	for _, tab := range p.driver.followed() {
 		if slices.Contains(p.opened, tab) || slices.ContainsFunc(p.tabs(), func(held *Tab) bool { return held.hasPopup(tab) }) {
 			_ = tab.browser.CloseTab(ctx, tab.ID)

@@ -8,6 +8,7 @@ import (
 
 	"rote/internal/cdp"
 	"rote/internal/fault"
+	"rote/internal/macro"
 )
 
 // maxDoubtfulTries bounds the tries of which part may have reached the page.
@@ -30,6 +31,7 @@ type Click struct {
 	Button    Button
 	Double    bool
 	Modifiers Modifiers
+	Offset    *macro.Offset
 }
 
 // pointing is the state of one pointer action from try to try.
@@ -55,6 +57,8 @@ func (c Click) pointing() *pointing {
 // Click clicks an element.
 func (p *Page) Click(ctx context.Context, q Query, how Click) error {
 	state := how.pointing()
+	state.aim.Offset = how.Offset
+	p.dropHold()
 	return p.pursue(ctx, q, func(o *op) error { return o.pointAt(q.quarry(), state) })
 }
 
@@ -67,6 +71,9 @@ func (p *Page) Hover(ctx context.Context, q Query, held Modifiers) error {
 // pointAt is one try at a pointer action.
 func (o *op) pointAt(q quarry, state *pointing) error {
 	found, err := o.look(q, want{Kind: wantAim, Aim: &state.aim})
+	if index := valueOf[string](found); err == nil && found.Done && index != "" {
+		return o.chooseNative(found.held(), []string{index}, Choosing{By: "index"})
+	}
 	if err != nil || found.Done {
 		return err
 	}

@@ -34,12 +34,14 @@ const (
 	pressGesture       gesture = "press"
 	hoverGesture       gesture = "hover"
 	dropGesture        gesture = "drop"
+	leaveGesture       gesture = "leave"
 )
 
 type aim struct {
-	Gesture gesture `json:"gesture"`
-	Steady  bool    `json:"steady,omitempty"`
-	Shift   int     `json:"shift,omitempty"`
+	Gesture gesture       `json:"gesture"`
+	Steady  bool          `json:"steady,omitempty"`
+	Shift   int           `json:"shift,omitempty"`
+	Offset  *macro.Offset `json:"offset,omitempty"`
 }
 
 // Caret says what typing does with the text that a field holds.
@@ -50,6 +52,8 @@ const (
 	Replace Caret = "replace"
 	Append  Caret = "append"
 	Insert  Caret = "insert"
+	// Keep is Insert for a field that has the focus, and Append for any other.
+	Keep Caret = "keep"
 )
 
 type wantKind string
@@ -71,17 +75,21 @@ const (
 	wantSelect    wantKind = "select"
 	wantType      wantKind = "type"
 	wantFocus     wantKind = "focus"
+	wantField     wantKind = "field"
+	wantSubmit    wantKind = "submit"
 )
 
 type want struct {
-	Kind   wantKind `json:"kind"`
-	Attr   string   `json:"attr,omitempty"`
-	Aim    *aim     `json:"aim,omitempty"`
-	On     *bool    `json:"on,omitempty"`
-	Values []string `json:"values,omitzero"`
-	Text   *string  `json:"text,omitempty"`
-	Scroll *Scroll  `json:"scroll,omitempty"`
-	Caret  Caret    `json:"caret,omitempty"`
+	Kind     wantKind `json:"kind"`
+	Attr     string   `json:"attr,omitempty"`
+	Aim      *aim     `json:"aim,omitempty"`
+	On       *bool    `json:"on,omitempty"`
+	Values   []string `json:"values,omitzero"`
+	Text     *string  `json:"text,omitempty"`
+	Scroll   *Scroll  `json:"scroll,omitempty"`
+	Caret    Caret    `json:"caret,omitempty"`
+	Live     bool     `json:"live,omitempty"`
+	Choosing Choosing `json:"choosing,omitzero"`
 }
 
 type question struct {
@@ -89,6 +97,7 @@ type question struct {
 	Want    want    `json:"want"`
 	Hidden  bool    `json:"hidden,omitempty"`
 	Explain bool    `json:"explain,omitempty"`
+	Late    bool    `json:"late,omitempty"`
 	Learn   bool    `json:"learn,omitempty"`
 
 	Expect  *repair.Mark `json:"expect,omitempty"`
@@ -118,6 +127,7 @@ type answer struct {
 	Handle     handle
 	Hidden     bool
 	Done       bool
+	Fallback   string
 	Point      *point
 	Value      json.RawMessage
 	Candidates []Element

@@ -6,6 +6,9 @@ import (
 	"encoding/json"
 	"errors"
 	"time"
+
+	"rote/internal/fault"
+	"rote/internal/macro"
 )
 
 const (
@@ -26,15 +29,56 @@ type elementState struct {
 }
 
 // Read gives an element's "text" (the default), "value", "html", or an attribute.
-func (p *Page) Read(ctx context.Context, q Query, attr string) (text string, err error) {
+func (p *Page) Read(ctx context.Context, q Query, attr string) (string, error) {
+	value, err := p.ReadValue(ctx, q, attr)
+	return macro.Text(value), err
+}
+
+// ReadValue is Read that gives nil where a live query finds no such attribute.
+func (p *Page) ReadValue(ctx context.Context, q Query, attr string) (value any, err error) {
 	err = p.pursue(ctx, q, func(o *op) error {
 		element := q.quarry()
-		element.hidden = !q.Optional && (o.isLastTry || time.Since(o.began) > hiddenGrace)
-		found, err := o.look(element, want{Kind: wantRead, Attr: cmp.Or(attr, "text")})
-		text = valueOf[string](found)
+		element.hidden = !q.Optional && (o.isLastTry || (q.Live && attr != "") || time.Since(o.began) > hiddenGrace)
+		found, err := o.look(element, want{Kind: wantRead, Attr: cmp.Or(attr, "text"), Live: q.Live})
+		value = valueOf[any](found)
 		return err
 	})
-	return text, err
+	return value, err
+}
+
+// Count gives the number of matches, once the page has settled.
+func (p *Page) Count(ctx context.Context, q Query) (count int, err error) {
+	err = p.pursue(ctx, q, func(o *op) (err error) {
+		count, _, err = o.count(q)
+		return err
+	})
+	return count, err
+}
+
+// IsChecked reports whether a checkbox, radio button or switch is on.
+func (p *Page) IsChecked(ctx context.Context, q Query) (isOn bool, err error) {
+	err = p.pursue(ctx, q, func(o *op) error {
+		box := q.quarry()
+		box.hidden = true
+		found, err := o.look(box, want{Kind: wantState})
+		state := valueOf[elementState](found)
+		if err == nil && state.Checked == nil {
+			return fault.New(fault.InvalidArgument, "%s is not a checkbox, radio button or switch", state.Element)
+		}
+		isOn = err == nil && *state.Checked
+		return err
+	})
+	return isOn, err
+}
+
+// Where gives the tab's title and address, once the page has settled.
+func (p *Page) Where(ctx context.Context, timeout time.Duration) (where Location, err error) {
+	err = p.pursue(ctx, Query{Timeout: timeout}, func(o *op) (err error) {
+		where, err = o.location()
+		return err
+	})
+	where.URL = p.tab.secrets.hideInQuery(where.URL)
+	return where, err
 }
 
 // ReadList is Read for every visible match. It waits for the first.

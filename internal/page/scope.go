@@ -45,6 +45,13 @@ func (p *Page) EnterFrame(ctx context.Context, q Query) error {
 	})
 }
 
+// LeaveFrame goes back to the frame from which the current one was entered.
+func (p *Page) LeaveFrame() {
+	if p.entered != nil {
+		p.entered = p.entered.outer
+	}
+}
+
 func (o *op) findFrame(start *world, target *macro.Target, anyDepth bool) (*frame, error) {
 	look := o.search
 	if anyDepth {

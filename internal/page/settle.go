@@ -220,6 +220,7 @@ func (t *Tab) isOpeningPopup() bool {
 // Finish ends a row: it waits until what the row has set off has been sent and answered. Only when the page is
 // about to be left does it wait for what a timer may send.
 func (p *Page) Finish(ctx context.Context, leaving bool) error {
+	p.dropHold()
 	if p.tab.failure() != nil && fault.Is(p.regain(ctx), fault.TabNotFound) {
 		return nil
 	}

@@ -22,6 +22,16 @@ func (p *Page) OpenTab(ctx context.Context) error {
 // FollowPopup goes on in the tab that the page opened.
 func (p *Page) FollowPopup(ctx context.Context, timeout time.Duration) error {
 	o := p.begin(ctx, timeout)
+	popup, err := o.nextPopup()
+	if err != nil {
+		return err
+	}
+	p.moveTo(ctx, popup)
+	return o.arrive()
+}
+
+// nextPopup takes the tab that the page opened off its list.
+func (o *op) nextPopup() (*Tab, error) {
 	began := time.Now()
 	var popup *Tab
 	err := o.retry(func() error {
@@ -36,13 +46,9 @@ func (p *Page) FollowPopup(ctx context.Context, timeout time.Duration) error {
 		return nil
 	})
 	if isSetback(err) {
-		return fault.New(fault.Timeout, "no new tab opened within %s; check that the step before opens one", timeout)
+		return nil, fault.New(fault.Timeout, "no new tab opened within %s; check that the step before opens one", o.timeout)
 	}
-	if err != nil {
-		return err
-	}
-	p.moveTo(ctx, popup)
-	return o.arrive()
+	return popup, err
 }
 
 // CloseTab closes the current tab, once what it was sending has been answered.

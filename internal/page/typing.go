@@ -214,7 +214,7 @@ func (p *Page) Press(ctx context.Context, q Query, key macro.Key) error {
 			}
 			return o.pressIn(w, key)
 		}
-		found, err := o.look(q.quarry(), want{Kind: wantFocus})
+		found, err := o.look(q.quarry(), want{Kind: wantFocus, Caret: map[bool]Caret{true: Keep}[q.AtCaret]})
 		if err != nil {
 			return err
 		}

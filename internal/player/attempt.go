@@ -14,7 +14,7 @@ import (
 )
 
 // looking are the steps by which a macro learns what came of its input.
-var looking = []macro.StepType{macro.Assert, macro.WaitFor, macro.Extract, macro.ExtractList, macro.ExtractTable, macro.RunJS, macro.Pause}
+var looking = []macro.StepType{macro.Assert, macro.WaitFor, macro.Extract, macro.ExtractList, macro.ExtractTable, macro.RunJS, macro.Pause, macro.ExtractInfo}
 
 // attempt runs a step, and asks for as long as it fails in a way that someone could put right.
 func (f *flow) attempt(step macro.Step) error {
@@ -125,8 +125,9 @@ type unsafeTarget struct{ error }
 func (u unsafeTarget) Unwrap() error { return u.error }
 
 func isAskable(s *search, err error) bool {
-	if s.step.Type == macro.Call {
-		return false // Its own steps have asked.
+	// A call's own steps have asked.
+	if s.step.Type == macro.Call || s.step.Options.IgnoreError {
+		return false
 	}
 	_, isUnsafe := errors.AsType[unsafeTarget](err)
 	return isUnsafe || fault.Is(err, fault.ElementNotFound, fault.AmbiguousElement, fault.ElementNotInteractable) ||

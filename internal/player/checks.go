@@ -27,6 +27,9 @@ func (f *flow) assert(step macro.Step, q page.Query) error {
 	if err != nil {
 		return err
 	}
+	if written.Kind == macro.AssertScript {
+		return f.assertScript(written.Arg, q)
+	}
 	if written.Kind != macro.AssertThat {
 		return f.Page.Verify(f.ctx, q, filled, step.Options.Attr)
 	}

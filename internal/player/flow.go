@@ -1,6 +1,7 @@
 package player
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -31,6 +32,7 @@ type flow struct {
 // loop is a loop that is under way.
 type loop struct {
 	start, turn, turns int
+	most               int
 	items              []any
 }
 
@@ -109,8 +111,11 @@ func (f *flow) steer(step macro.Step) (bool, error) {
 		return true, f.turn(step)
 	case macro.EndLoop:
 		f.next = partner
-	case macro.Break:
-		f.leaveLoop()
+	case macro.Break, macro.Continue:
+		f.loops, f.next = f.loops[:len(f.loops)-step.Loops()+1], partner
+		if step.Type == macro.Break {
+			f.leaveLoop()
+		}
 	case macro.Call:
 		return true, f.call(step)
 	case macro.EndIf, macro.Comment:
@@ -130,7 +135,7 @@ func (f *flow) pass(step macro.Step) {
 		f.next = f.partners[f.at] + 1
 	case macro.ExtractList, macro.ExtractTable:
 		f.store(step.Stores(), []any{})
-	case macro.Extract, macro.Prompt:
+	case macro.Extract, macro.ExtractInfo, macro.Prompt:
 		f.store(step.Stores(), "")
 	}
 }
@@ -151,7 +156,9 @@ func (f *flow) turn(step macro.Step) error {
 	}
 	l := &f.loops[len(f.loops)-1]
 	goesOn := l.turn < l.turns
-	if step.Type == macro.While {
+	if step.Options.AtLeastOnce && l.turn == 0 {
+		goesOn = true
+	} else if step.Type == macro.While {
 		// The condition sees the number of the turn that it decides on.
 		l.turn++
 		var err error
@@ -171,14 +178,14 @@ func (f *flow) turn(step macro.Step) error {
 }
 
 func (l *loop) advance() error {
-	if l.turn++; l.turn > macro.MaxLoopTurns {
-		return fault.New(fault.LimitExceeded, "the loop has run %d times, which is the limit; check that its condition can become false", macro.MaxLoopTurns)
+	if l.turn++; l.turn > l.most {
+		return fault.New(fault.LimitExceeded, "the loop has run %d times, which is the limit; check that its condition can become false", l.most)
 	}
 	return nil
 }
 
 func (f *flow) beginLoop(step macro.Step) (begun loop, err error) {
-	begun.start = f.at
+	begun.start, begun.most = f.at, cmp.Or(step.Options.MaxTurns, macro.MaxLoopTurns)
 	switch step.Type {
 	case macro.Loop:
 		begun.turns, err = parsed(f, step.Value, macro.ParseCount)
@@ -196,6 +203,9 @@ func (f *flow) holds(step macro.Step) (bool, error) {
 	condition, err := macro.ParseCondition(step.Value)
 	if err != nil {
 		return false, err
+	}
+	if condition.Script != "" {
+		return f.holdsInPage(condition.Script, step.Timeout())
 	}
 	if !condition.Exists && !condition.NotExists {
 		return condition.Holds(f.scope())

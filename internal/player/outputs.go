@@ -27,9 +27,9 @@ func (f *flow) keep(step macro.Step, value any) {
 }
 
 func (f *flow) extract(step macro.Step, q page.Query) error {
-	text, err := f.Page.Read(f.ctx, q, step.Options.Attr)
+	value, err := f.Page.ReadValue(f.ctx, q, step.Options.Attr)
 	if err == nil {
-		f.keep(step, text)
+		f.keep(step, value)
 	}
 	return err
 }
@@ -75,7 +75,11 @@ func (f *flow) storeJSON(step macro.Step, raw json.RawMessage) error {
 }
 
 func (f *flow) setVar(step macro.Step, _ page.Query) error {
-	value, err := f.scope().Value(step.Value)
+	fill := f.scope().Value
+	if step.Options.JSON {
+		fill = f.scope().FillJSON
+	}
+	value, err := fill(step.Value)
 	if err == nil {
 		f.store(step.Stores(), value)
 	}

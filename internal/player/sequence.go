@@ -107,8 +107,9 @@ func (s *Sequence) Result() Result { return s.row.result }
 
 // direct runs a step as the row's Director says, if it has one.
 func (f *flow) direct(step macro.Step) error {
+	before := f.beforeStep()
 	if f.director == nil {
-		return f.soften(step, f.attempt(step))
+		return f.soften(step, f.forgive(step, before, f.attempt(step)))
 	}
 	at := Spot{f.macro, f.at, f.step - 1}
 	cue, err := f.director.Cue(f.ctx, at)
@@ -125,6 +126,7 @@ func (f *flow) direct(step macro.Step) error {
 		f.IsLive = cue.Finding == Explaining
 		err = f.attempt(step)
 	}
+	err = f.forgive(step, before, err)
 	outcome := Outcome{Err: err, IsSoft: isSoft(step, err), WasAbsent: f.wasAbsent}
 	if step.Type != macro.Call {
 		outcome.Expected, outcome.Actual = f.Page.LastCheck()

@@ -2,6 +2,7 @@ package player
 
 import (
 	"fmt"
+	"strings"
 
 	"rote/internal/fault"
 	"rote/internal/macro"
@@ -17,6 +18,35 @@ type softFailures struct {
 
 func isSoft(step macro.Step, err error) bool {
 	return step.Options.Soft && fault.Is(err, fault.AssertionFailed)
+}
+
+// standing is what forgive needs to know of the time before a step.
+type standing struct {
+	inputs int
+	looked bool
+}
+
+func (f *flow) beforeStep() standing { return standing{f.Page.Inputs(), f.looked} }
+
+// forgive makes a warning of the error of a step with ignoreError, unless that leaves open what the site has got.
+func (f *flow) forgive(step macro.Step, before standing, err error) error {
+	if err == nil {
+		return nil
+	}
+	hasActed := f.Page.Inputs() != before.inputs || (step.Target == nil && step.MaySend())
+	isPlain := fault.Is(err, fault.ScriptError) || (!hasActed && fault.Is(err, fault.ElementNotFound, fault.AmbiguousElement,
+		fault.ElementNotInteractable, fault.AssertionFailed, fault.InvalidArgument, fault.NotFound, fault.Timeout, fault.NavigationFailed))
+	isIgnored := step.Options.IgnoreError && isPlain && f.ctx.Err() == nil && !f.skipped
+	if flag := strings.TrimSpace(step.Options.Flag); flag != "" && (isIgnored || isSoft(step, err)) {
+		f.store(flag, false)
+	}
+	if !isIgnored {
+		return err
+	}
+	// A step that has failed is no judge of the input before it.
+	f.looked, f.wasAbsent = before.looked && !hasActed, true
+	f.warn("it failed, and was ignored: " + err.Error())
+	return nil
 }
 
 // soften keeps the error of a soft assertion for the row's end, and gives any other back.

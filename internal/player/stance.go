@@ -28,13 +28,13 @@ const (
 func stanceOf(step macro.Step) stance {
 	kind := assertionOf(step)
 	switch {
-	case step.Target == nil || step.Type == macro.ExtractList || kind == macro.AssertCount:
+	case step.Target == nil || step.Type == macro.ExtractList || kind == macro.AssertCount || step.Options.What == "count":
 		return leaves
 	case kind == macro.AssertNotExists || (step.Type == macro.WaitFor && step.Value == "hidden"):
 		return disproves
 	case step.Type == macro.Assert:
 		return proves
-	case step.Options.Optional || step.Type == macro.If || step.Type == macro.While:
+	case step.Options.Optional || step.Options.IgnoreError || step.Type == macro.If || step.Type == macro.While:
 		return mendsIfThere
 	}
 	return mends
@@ -55,7 +55,7 @@ func isNamedByData(target *macro.Target) bool {
 }
 
 var (
-	readers = []macro.StepType{macro.Extract, macro.ExtractTable, macro.WaitFor, macro.Assert, macro.If, macro.While, macro.AIDecide, macro.Scroll, macro.Frame}
+	readers = []macro.StepType{macro.Extract, macro.ExtractInfo, macro.ExtractTable, macro.WaitFor, macro.Assert, macro.If, macro.While, macro.AIDecide, macro.Scroll, macro.Frame}
 
 	kindsFor = map[macro.StepType][]repair.Kind{
 		macro.Type:   {repair.Field},

@@ -22,7 +22,10 @@ const (
 func (f *flow) query(step macro.Step) (page.Query, error) {
 	target, err := f.scope().FillTarget(step.Target)
 	patience := cmp.Or(time.Duration(step.Options.TimeoutMs)*time.Millisecond, optionalPatience)
-	return page.Query{Target: target, Timeout: step.Timeout(), Optional: step.Options.Optional && target != nil, AbsentAfter: patience}, err
+	return page.Query{
+		Target: target, Timeout: step.Timeout(), Optional: step.Options.Optional && target != nil, AbsentAfter: patience,
+		Live: step.Options.Live, AtCaret: step.Options.AtCaret,
+	}, err
 }
 
 // perform runs a step once.
@@ -48,16 +51,24 @@ func (f *flow) act(step macro.Step) error {
 	if err != nil {
 		return err
 	}
+	if step.Options.AnyField {
+		if isDone, err := f.enterAnyhow(step, q); isDone || err != nil {
+			return f.Page.MaskError(err)
+		}
+	}
+	// What is dragged may be stored at any move.
+	if step.Type == macro.Hover && f.Page.IsHolding() {
+		step.Type, step.Value = macro.Mouse, "move"
+	}
 	if f.isDry() {
 		if err := f.stopShort(step, q); err != nil {
 			return f.Page.MaskError(err)
 		}
 	}
-	if step.MaySend() && !f.announced {
-		if err := f.Host.Sending(f.result.Row); err != nil {
+	if step.MaySend() {
+		if err := f.announce(); err != nil {
 			return err
 		}
-		f.announced = true
 	}
 	do := performers[step.Type]
 	if do == nil {
@@ -66,13 +77,22 @@ func (f *flow) act(step macro.Step) error {
 	return f.Page.MaskError(do(f, step, q))
 }
 
+// announce is called before anything that may send.
+func (r *row) announce() (err error) {
+	if !r.announced {
+		err = r.Host.Sending(r.result.Row)
+		r.announced = err == nil
+	}
+	return err
+}
+
 var performers = map[macro.StepType]func(*flow, macro.Step, page.Query) error{
 	macro.Navigate: (*flow).navigate,
 	macro.Back:     func(f *flow, _ macro.Step, q page.Query) error { return f.Page.Back(f.ctx, q.Timeout) },
 	macro.Forward:  func(f *flow, _ macro.Step, q page.Query) error { return f.Page.Forward(f.ctx, q.Timeout) },
 	macro.Reload:   func(f *flow, _ macro.Step, q page.Query) error { return f.Page.Reload(f.ctx, q.Timeout) },
 	macro.Tab:      (*flow).switchTab,
-	macro.Frame:    func(f *flow, _ macro.Step, q page.Query) error { return f.Page.EnterFrame(f.ctx, q) },
+	macro.Frame:    (*flow).switchFrame,
 
 	macro.Click:      clicking(page.Click{}),
 	macro.DblClick:   clicking(page.Click{Double: true}),
@@ -108,6 +128,14 @@ var performers = map[macro.StepType]func(*flow, macro.Step, page.Query) error{
 	macro.Mock:     (*flow).mock,
 	macro.Viewport: (*flow).setViewport,
 
+	macro.Fail:        (*flow).failRow,
+	macro.Log:         (*flow).logLine,
+	macro.Compute:     (*flow).compute,
+	macro.Mouse:       (*flow).mouse,
+	macro.Submit:      func(f *flow, _ macro.Step, q page.Query) error { return f.Page.Submit(f.ctx, q) },
+	macro.ExtractInfo: (*flow).extractInfo,
+	macro.ReadRows:    (*flow).readRows,
+
 	macro.MailWait: (*flow).readMail,
 	macro.MailRead: (*flow).readMail,
 	macro.MailOTP:  (*flow).readMail,
@@ -121,10 +149,16 @@ func clicking(how page.Click) func(*flow, macro.Step, page.Query) error {
 		if err != nil {
 			return err
 		}
-		if step.Type == macro.Hover {
+		offset, err := macro.ParseOffset(step.Options.Offset)
+		switch {
+		case err != nil:
+			return err
+		case step.Type == macro.Hover && offset != nil:
+			return f.Page.MouseMove(f.ctx, q, offset)
+		case step.Type == macro.Hover:
 			return f.Page.Hover(f.ctx, q, page.Held(held))
 		}
-		return f.Page.Click(f.ctx, q, page.Click{Button: cmp.Or(page.Button(step.Options.Button), how.Button), Double: how.Double, Modifiers: page.Held(held)})
+		return f.Page.Click(f.ctx, q, page.Click{Button: cmp.Or(page.Button(step.Options.Button), how.Button), Double: how.Double, Modifiers: page.Held(held), Offset: offset})
 	}
 }
 
@@ -145,6 +179,10 @@ func (f *flow) switchTab(step macro.Step, q page.Query) error {
 		return f.Page.OpenLikeTab(f.ctx)
 	case "close":
 		return f.Page.CloseTab(f.ctx, q.Timeout)
+	case "closeOthers":
+		return f.Page.CloseOtherTabs(f.ctx, q.Timeout)
+	case "current", "opened", "switch":
+		return f.useHandle(step, q)
 	default:
 		return f.Page.FollowPopup(f.ctx, q.Timeout)
 	}
@@ -168,6 +206,9 @@ func (f *flow) typeText(step macro.Step, q page.Query) error {
 	if step.Options.Clear != nil && !*step.Options.Clear {
 		what.Caret = page.Append
 	}
+	if step.Options.AtCaret {
+		what.Caret = page.Keep
+	}
 	return f.Page.Type(f.ctx, q, what)
 }
 
@@ -186,6 +227,9 @@ func (f *flow) texts(template string) ([]string, error) {
 }
 
 func (f *flow) choose(step macro.Step, q page.Query) error {
+	if step.Options.By != "" || step.Options.Mode != "" {
+		return f.chooseBy(step, q)
+	}
 	values, err := f.texts(step.Value)
 	if err != nil {
 		return err
@@ -251,6 +295,13 @@ func (f *flow) planDialog(step macro.Step, _ page.Query) error {
 			return err
 		}
 		answer.Text = &text
+	}
+	if step.Options.Expect != "" {
+		expect, err := f.filledAssertion(step.Options.Expect, macro.ParseExpectation)
+		if err != nil {
+			return err
+		}
+		answer.Expect = &expect
 	}
 	f.Page.PlanDialog(answer)
 	return nil

@@ -192,7 +192,7 @@ func (c *composer) sweep(step *macro.Step, number int) error {
 	if step.Label = c.masked(step.Label); step.Type == macro.Comment {
 		step.Value = c.masked(step.Value)
 	}
-	if (step.Type == macro.RunJS && c.showsPassword(step.Value)) || c.holdsPassword(step.Options.Vars) {
+	if (step.Script() != "" && c.showsPassword(step.Value)) || c.holdsPassword(step.Options.Vars) {
 		return fault.New(fault.Forbidden, "step %d (%s) spells out a password that was typed, which a macro must not hold; "+
 			"do the job again with the password in vars, and save from there", number, step.Type)
 	}

@@ -10,13 +10,14 @@ import (
 
 // rewrite passes each template of a step through change. What the step shares with the journal is copied first.
 func rewrite(step *macro.Step, change func(string) string) {
-	if step.Type != macro.RunJS && step.Type != macro.Comment {
+	if step.Script() == "" && step.Type != macro.Comment {
 		step.Value = change(step.Value)
 	}
 	options := &step.Options
 	options.RewriteHTTP(change)
 	step.Target, options.To = rewritten(step.Target, change), rewritten(options.To, change)
 	options.Text, options.Question, options.Vars = change(options.Text), change(options.Question), maps.Clone(options.Vars)
+	options.Expect, options.Which = change(options.Expect), change(options.Which)
 	for name, value := range options.Vars {
 		if template, isText := value.(string); isText {
 			options.Vars[name] = change(template)
@@ -28,7 +29,7 @@ func rewritten(target *macro.Target, change func(string) string) *macro.Target {
 	if target == nil {
 		return nil
 	}
-	own := &macro.Target{Locators: slices.Clone(target.Locators), Nth: target.Nth, HasText: change(target.HasText), Within: rewritten(target.Within, change)}
+	own := &macro.Target{Locators: slices.Clone(target.Locators), Nth: target.Nth, First: target.First, IncludeHidden: target.IncludeHidden, HasText: change(target.HasText), Within: rewritten(target.Within, change)}
 	for i, locator := range own.Locators {
 		own.Locators[i].Value, own.Locators[i].Frame = change(locator.Value), nil
 		for _, selector := range locator.Frame {
@@ -55,7 +56,7 @@ var expression = regexp.MustCompile(`(?s)\{\{.*?\}\}`)
 // uses reports whether a step names a variable, as a word of its own.
 func uses(step macro.Step, name string) bool {
 	word := regexp.MustCompile(`(^|[^\pL\pN_])` + regexp.QuoteMeta(name) + `($|[^\pL\pN_])`)
-	found := (step.Type == macro.RunJS || step.Type == macro.ForEach) && word.MatchString(step.Value)
+	found := (step.Script() != "" || step.Type == macro.ForEach) && word.MatchString(step.Value)
 	rewrite(&step, func(template string) string {
 		found = found || slices.ContainsFunc(expression.FindAllString(template, -1), word.MatchString)
 		return template

@@ -1,11 +1,12 @@
 // Choosing in a <select>, or in the popup of an ARIA combobox or listbox.
 import { closest, contains, descendants, everything, isVisible, parentOf, referenced, styleOf } from "./dom";
+import { handleOf } from "./handles";
 import type { Found } from "./locate";
 import { nameOf } from "./names";
 import { roleOf } from "./roles";
 import { brief } from "./state";
 import { lineOf, shorten, tidy } from "./text";
-import type { Answer } from "./types";
+import type { Answer, Choosing } from "./types";
 import { announce } from "./typing";
 
 export function isChooser(element: Element): boolean {
@@ -19,8 +20,37 @@ function sample(names: string[]): string {
     : "it offers none";
 }
 
+/** The first option that the value names in the given way. */
+function optionBy(options: HTMLOptionElement[], value: string, by: Choosing["by"]): HTMLOptionElement | undefined {
+  if (by === "index") return options[Number(value)];
+  if (by === "label") return options.find(({ label, text }) => [tidy(label), tidy(text)].includes(tidy(value)));
+  if (by !== "pattern") return options.find((option) => (by === "id" ? option.id : option.value) === value);
+  // RE2 has its flags in front.
+  const [, flags, source = ""] = /^(?:\(\?([ims]+)\))?(.*)$/s.exec(value) ?? [];
+  try {
+    const pattern = new RegExp(source, flags);
+    return options.find(({ label }) => pattern.test(tidy(label)));
+  } catch {
+    return undefined;
+  }
+}
+
+/** What Go must choose, and where, in the place of a click on an option of a closed <select>. */
+export function optionOf(option: HTMLOptionElement): Answer {
+  const select = option.closest("select");
+  return select
+    ? { status: "ok", done: true, handle: handleOf(select), value: `${option.index}` }
+    : { status: "hidden" };
+}
+
 /** The popup of a <select> is the browser's own window, which takes no input from the debugger. */
-export function selectNative(select: HTMLSelectElement, values: string[], begin: () => void): Answer {
+export function selectNative(
+  select: HTMLSelectElement,
+  values: string[],
+  begin: () => void,
+  { by, mode }: Choosing = {},
+): Answer {
+  if (mode && !select.multiple) return { status: "invalid", seen: `${brief(select)} does not take several choices` };
   if (values.length !== 1 && !select.multiple)
     return { status: "invalid", seen: `${brief(select)} takes exactly one choice` };
   const options = [...select.options];
@@ -29,6 +59,7 @@ export function selectNative(select: HTMLSelectElement, values: string[], begin:
     const quoted = JSON.stringify(shorten(value, 80));
     let matches = options.filter((option) => tidy(option.label) === tidy(value));
     if (!matches.length) matches = options.filter((option) => option.value === value);
+    if (by) matches = [optionBy(options, value, by) ?? []].flat();
     const usable = matches.filter((option) => !option.matches(":disabled"));
     if (!matches.length) {
       return {
@@ -45,6 +76,10 @@ export function selectNative(select: HTMLSelectElement, values: string[], begin:
       };
     }
     chosen.add(usable[0]);
+  }
+  for (const option of mode ? options : []) {
+    if (chosen.has(option) ? mode === "add" : option.selected) chosen.add(option);
+    else chosen.delete(option);
   }
   begin();
   if (options.some((option) => option.selected !== chosen.has(option))) {

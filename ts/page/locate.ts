@@ -151,6 +151,9 @@ export interface Found {
   elements: Element[];
   /** Says more, when it was `within` or `nth` that failed. */
   note?: string;
+  /** The element is the first of several. */
+  amongOthers?: boolean;
+  fallback?: string;
 }
 
 const RANK = { ok: 3, ambiguous: 2, hidden: 1, missing: 0, stale: 0 };
@@ -171,7 +174,13 @@ export interface Rules {
   many?: boolean;
   /** The target is another one's `within`. */
   scope?: boolean;
+  /** Let the locators that are fallbacks count. */
+  late?: boolean;
 }
+
+/** Other tools click an option of a closed <select>, which has no box. */
+const canBePicked = (element: Element): boolean =>
+  isVisible(element) || (element instanceof HTMLOptionElement && isVisible(element.closest("select") ?? element));
 
 function findWith(locator: Locator, target: Target, scopes: Element[] | undefined, rules: Rules): Found {
   let all = matchesOf(locator);
@@ -182,22 +191,31 @@ function findWith(locator: Locator, target: Target, scopes: Element[] | undefine
   }
   const text = target.hasText && tidy(target.hasText);
   if (text) all = all.filter((element) => hasText(element, text));
-  let elements = all.filter(isVisible);
+  const shows = target.first ? canBePicked : isVisible;
+  const one = (element: Element): Found => ({
+    status: rules.hidden || rules.many || rules.scope || shows(element) ? "ok" : "hidden",
+    elements: [element],
+  });
+  let elements = target.includeHidden ? all : all.filter(shows);
   if (!elements.length) {
     if (!rules.hidden || !all.length) return { status: all.length ? "hidden" : "missing", elements: all };
     elements = all;
   }
-  if (text || (rules.scope && !rules.many && target.nth === undefined)) elements = innermost(elements);
+  if (text || (rules.scope && !rules.many && target.nth === undefined && !target.first)) elements = innermost(elements);
   if (target.nth !== undefined) {
     const picked = elements[target.nth];
-    if (picked) return { status: "ok", elements: [picked] };
+    if (picked) return one(picked);
     return {
       status: "missing",
       elements: [],
       note: `nth is ${target.nth}, counted from 0, but only ${elements.length} matched`,
     };
   }
-  return { status: elements.length === 1 || rules.many ? "ok" : "ambiguous", elements };
+  const [first] = elements;
+  const amongOthers = elements.length > 1;
+  if (first && (!amongOthers || (target.first && !locator.fallback))) return { ...one(first), amongOthers };
+  if (locator.fallback) return { status: "missing", elements: [] };
+  return { status: rules.many ? "ok" : "ambiguous", elements };
 }
 
 /** The first locator with exactly one match counts. Otherwise the answer is the nearest miss. */
@@ -220,11 +238,17 @@ export function find(target: Target, rules: Rules): Found {
   // A visible match of a later locator is better than a hidden match of an earlier one.
   for (const hidden of rules.hidden ? [false, true] : [false]) {
     for (const locator of target.locators) {
+      if (locator.fallback) continue;
       const found = findWith(locator, target, scopes, { ...rules, hidden });
       if (found.status === "ok") return found;
       if (RANK[found.status] > RANK[best.status] || (found.note && best.status === "missing")) best = found;
     }
     if (best.status === "ambiguous") break;
+  }
+  // An element that is there but hidden is no reason to take another.
+  for (const locator of rules.late && best.status === "missing" ? target.locators : []) {
+    const found = locator.fallback && findWith(locator, target, scopes, rules);
+    if (found && found.status === "ok") return { ...found, fallback: locator.value };
   }
   return scopes && best.status === "missing" ? { note: 'its "within" was found, but holds no match', ...best } : best;
 }

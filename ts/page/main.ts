@@ -86,6 +86,15 @@ const api = {
   /** What makes a function of the code of a runJs step. */
   scriptWrapping: () => ["async function (vars) {\n", "\n}"],
 
+  /** The same for code that may have no side effect, as making a promise is one. */
+  pureWrapping: () => ["function (vars) {\n", "\n}"],
+
+  /** What makes such code of a condition. */
+  conditionWrapping: () => [
+    "const holds = (\n",
+    "\n); return holds instanceof Promise ? holds.then(Boolean) : !!holds;",
+  ],
+
   focusedFrame: () => {
     const element = focused();
     return element && frameIdOf(element);

@@ -1,5 +1,6 @@
 // Reading values out of the page.
 import { childElements, isVisible, styleOf } from "./dom";
+import { liveForms } from "./live";
 import { roleOf } from "./roles";
 import { brief, controlFor, isCheckable, isChecked, isDisabled, isEditable, isSecret, isTextField } from "./state";
 import { lineOf, shorten, tidy, wordingOf } from "./text";
@@ -61,7 +62,7 @@ function formsOf(element: Element, attr: string): string[] {
 }
 
 /** What an assertion can ask about. */
-export function stateOf(element: Element, attr?: string): Answer {
+export function stateOf(element: Element, attr?: string, live?: boolean): Answer {
   const field = controlFor(element, hasValue) ?? element;
   const toggle = controlFor(element, isCheckable);
   const text = textOf(element);
@@ -75,7 +76,9 @@ export function stateOf(element: Element, attr?: string): Answer {
       secret: isSecret(field),
       checked: toggle && isChecked(toggle),
       disabled: isDisabled(element),
-      attr: attr ? formsOf(element, attr) : undefined,
+      readOnly: field.matches("[readonly],[aria-readonly=true]"),
+      selected: field instanceof HTMLSelectElement ? labels : undefined,
+      attr: attr ? (live ? liveForms : formsOf)(element, attr) : undefined,
     },
   };
 }

@@ -30,7 +30,10 @@ export function relocate(index: number, target: Target): Relocated | undefined {
   const element = sceneElement(index);
   if (!element) return undefined;
   const finds = (locator: Locator): boolean => {
-    const { status, elements } = find({ ...target, locators: [locator] }, { hidden: true });
+    const { status, elements } = find(
+      { ...target, first: false, includeHidden: false, locators: [locator] },
+      { hidden: true },
+    );
     return status === "ok" && elements[0] === element;
   };
   const described = describe(element);

@@ -6,21 +6,25 @@ import {
   reachesAnyPart,
   reachesField,
   reachesToClick,
+  type Shot,
   standStill,
   whyUnreachable,
 } from "./aim";
 import { calmFor, endCalmWatch } from "./calm";
-import { findOption, isAlreadyChosen, isChooser, isOpen, noteStrangers, selectNative } from "./choices";
+import { findOption, isAlreadyChosen, isChooser, isOpen, noteStrangers, optionOf, selectNative } from "./choices";
 import { describe } from "./describe";
 import { closest, contains, focused, isFrameOwner, isVisible, parentOf } from "./dom";
+import { fieldKind, submit } from "./forms";
 import { frameIdOf } from "./frames";
 import { arm } from "./guard";
 import { handleOf, held } from "./handles";
 import { learn } from "./learn";
+import { readLive } from "./live";
 import { BadLocator, type Found, find } from "./locate";
 import { bears } from "./mark";
 import { forget } from "./memo";
 import { labelsOf } from "./names";
+import { aimAtOffset, beside } from "./offset";
 import { outline } from "./outline";
 import { PointerWatch } from "./pointer";
 import { read, readAll, readTable, stateOf, textOf } from "./read";
@@ -40,8 +44,8 @@ import {
   isSecret,
   isTextField,
 } from "./state";
-import type { Aim, Answer, Caret, Question } from "./types";
-import { KeyWatch, placeCaret, setPicker } from "./typing";
+import type { Aim, Answer, Caret, Choosing, Question } from "./types";
+import { caretFor, KeyWatch, placeCaret, setPicker } from "./typing";
 import { positionOf, scroll, scrollerOf } from "./view";
 
 const MAX_CANDIDATES = 10;
@@ -49,12 +53,13 @@ const MAX_CANDIDATES = 10;
 const MAX_PORTRAYED = 1000;
 
 /** The questions that leave the page as it is. */
-export const READS = new Set(["locate", "count", "list", "read", "state"]);
+export const READS = new Set(["locate", "count", "list", "read", "state", "field"]);
 
 const blocked = (seen: string): Answer => ({ status: "blocked", seen });
 
-function lookUp({ subject, want, hidden }: Question): Found {
-  if ("target" in subject) return find(subject.target, { hidden, many: want.kind === "list" || want.kind === "count" });
+function lookUp({ subject, want, hidden, late }: Question): Found {
+  const many = want.kind === "list" || want.kind === "count";
+  if ("target" in subject) return find(subject.target, { hidden, many, late });
   if ("ref" in subject) {
     const element = referred(subject.ref);
     if (!element) return { status: "stale", elements: [] };
@@ -79,17 +84,22 @@ function refusal({ status, elements, note }: Found, explain: boolean | undefined
 /** Finds the question's element anew, for the guard. */
 type Refind = () => Element | null;
 
-async function aim(element: Element, { gesture, steady, shift }: Aim, refind: Refind): Promise<Answer> {
+async function aim(element: Element, { gesture, steady, shift, offset }: Aim, refind: Refind): Promise<Answer> {
+  if (gesture === "leave") return beside(element);
+  if (gesture === "click" && element instanceof HTMLOptionElement && !isVisible(element)) return optionOf(element);
   if (gesture !== "hover" && gesture !== "drop" && isDisabled(element)) return blocked(`${brief(element)} is disabled`);
   if (shift) bringIntoView(element, shift - 1);
   if (steady || shift) await standStill(element);
   if (isAnimated(element)) return blocked(`${brief(element)} is still moving`);
-  const test = gesture === "hover" || gesture === "drop" ? reachesAnyPart : reachesToClick;
-  let shot = aimAt(element, test);
+  const moves = gesture === "hover" || gesture === "drop";
+  const test = moves || offset ? reachesAnyPart : reachesToClick;
+  const shoot = (): Shot =>
+    (offset && aimAtOffset(element, offset, gesture === "drop")) ?? aimAt(element, moves ? test : reachesToClick);
+  let shot = shoot();
   if (shot.scrolled) {
     // The page hears of a scroll with the next frame, and may then move things, or close what the click opened.
     await nextFrame();
-    shot = aimAt(element, test);
+    shot = shoot();
   }
   if ((steady || shift || shot.scrolled !== undefined || !element.isConnected) && refind() !== element) {
     return blocked("the page keeps replacing it");
@@ -146,10 +156,11 @@ function focus(element: Element): Answer | undefined {
   return contains(element, focused()) ? undefined : blocked(`${brief(element)} does not take the focus`);
 }
 
-function type(element: Element, text: string, caret: Caret): Answer {
+function type(element: Element, text: string, wanted: Caret): Answer {
   const field = closest(element, isEditingHost) ?? controlFor(element, isEditable);
   if (!field)
     return { status: "invalid", seen: `${brief(element)} is not a text field, and does not hold exactly one` };
+  const caret = caretFor(field, wanted);
   const refused = whyUnusable(field) ?? focus(field);
   if (refused) return refused;
   // Some fields are read-only until they have the focus, to keep the browser from filling them in.
@@ -169,7 +180,7 @@ function type(element: Element, text: string, caret: Caret): Answer {
   return { status: "ok", handle: handleOf(field), value };
 }
 
-function select(element: Element, values: string[]): Answer {
+function select(element: Element, values: string[], choosing?: Choosing): Answer {
   const chooser = controlFor(element, isChooser);
   if (!chooser) return { status: "invalid", seen: `${brief(element)} is not a select, combobox or listbox` };
   if (chooser instanceof HTMLSelectElement) {
@@ -178,8 +189,9 @@ function select(element: Element, values: string[]): Answer {
       arm();
       signal("hit");
     };
-    return whyUnusable(chooser) ?? selectNative(chooser, values, begin);
+    return whyUnusable(chooser) ?? selectNative(chooser, values, begin, choosing);
   }
+  if (choosing) return { status: "invalid", seen: `${brief(chooser)} is not a select element, as by and mode need` };
   noteStrangers(chooser);
   const suggests = chooser instanceof HTMLInputElement && chooser.list !== null;
   const editable = isTextField(chooser) && !chooser.readOnly;
@@ -200,11 +212,11 @@ function act(element: Element, question: Question): Answer | Promise<Answer> {
   };
   switch (want.kind) {
     case "read":
-      return read(element, want.attr);
+      return want.live ? readLive(element, want.attr) : read(element, want.attr);
     case "table":
       return readTable(element);
     case "state":
-      return stateOf(element, want.attr);
+      return stateOf(element, want.attr, want.live);
     case "reveal":
       arm();
       bringIntoView(element);
@@ -233,15 +245,20 @@ function act(element: Element, question: Question): Answer | Promise<Answer> {
     case "check":
       return check(element, want.on, want.aim, refind);
     case "select":
-      return select(element, want.values);
+      return select(element, want.values, want.choosing);
+    case "field":
+      return fieldKind(element);
+    case "submit":
+      return submit(element);
     case "type":
       return type(element, want.text, want.caret);
     case "focus": {
       const takesFocus = (outer: Element): boolean =>
         outer.hasAttribute("tabindex") || (outer as HTMLElement).tabIndex >= 0;
       const control = controlFor(element, takesFocus) ?? element;
+      const caret = isEditable(control) ? caretFor(control, want.caret ?? "insert") : "insert";
       const refused = whyUnusable(control) ?? (control.localName === "body" ? undefined : focus(control));
-      if (!refused) arm(new KeyWatch(control, "insert"));
+      if (!refused) arm(new KeyWatch(control, caret));
       return refused ?? { status: "ok" };
     }
     default:
@@ -258,10 +275,11 @@ export async function seek(question: Question): Promise<Answer> {
     throw error;
   }
   const [element] = found.elements;
+  const { fallback } = found;
   const calmMs = (): number | undefined => (question.watch ? calmFor() : undefined);
   if (found.status !== "ok" || !element) return { ...refusal(found, question.explain), calmMs: calmMs() };
   const { subject, want, expect } = question;
-  const isOne = found.elements.length === 1 && want.kind !== "list";
+  const isOne = found.elements.length === 1 && !found.amongOthers && want.kind !== "list";
   // A disabled element is waited for, and never given up for another.
   if (isOne && expect && !bears(element, expect) && (READS.has(want.kind) || !isDisabled(element))) {
     const seen = `it matched ${brief(element)}, which is not the element of earlier runs`;
@@ -269,9 +287,9 @@ export async function seek(question: Question): Promise<Answer> {
   }
   endCalmWatch();
   const portrait = isOne && question.portray && "target" in subject ? scene(subject.target, element) : undefined;
-  if (want.kind === "count") return { status: "ok", value: found.elements.length, scene: portrait };
+  if (want.kind === "count") return { status: "ok", value: found.elements.length, scene: portrait, fallback };
   if (want.kind === "list") return readAll(found.elements, want.attr);
   const learned = question.learn ? learn(element, MAX_PORTRAYED) : undefined;
-  const about = { learned, scene: portrait, handle: refOf(element), hidden: !isVisible(element) };
+  const about = { learned, scene: portrait, handle: refOf(element), hidden: !isVisible(element), fallback };
   return { ...about, ...(await act(element, question)) };
 }

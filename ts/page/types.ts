@@ -4,6 +4,7 @@ export interface Locator {
   kind: string;
   value: string;
   tag?: string;
+  fallback?: boolean;
 }
 
 export interface Target {
@@ -11,6 +12,8 @@ export interface Target {
   nth?: number;
   hasText?: string;
   within?: Target;
+  first?: boolean;
+  includeHidden?: boolean;
 }
 
 /** Names an element of this document between two calls. */
@@ -31,7 +34,7 @@ export interface Point {
 }
 
 /** The input that follows an aim, and that the guard is to watch. */
-export type Gesture = "click" | "doubleClick" | "press" | "hover" | "drop";
+export type Gesture = "click" | "doubleClick" | "press" | "hover" | "drop" | "leave";
 
 export interface Aim {
   gesture: Gesture;
@@ -39,18 +42,26 @@ export interface Aim {
   steady?: boolean;
   /** Counts the tries that a parent page's content was in the way of. */
   shift?: number;
+  /** The point to aim at, from the element's top left corner. */
+  offset?: Point;
 }
 
-export type Caret = "replace" | "append" | "insert";
+export type Caret = "replace" | "append" | "insert" | "keep";
+
+/** Which options of a <select> are meant, and what becomes of those that are chosen already. */
+export interface Choosing {
+  by?: "label" | "value" | "index" | "id" | "pattern";
+  mode?: "add" | "remove";
+}
 
 /** What to do with the element, in the same round trip that finds it. */
 export type Want =
   | { kind: "locate" }
   | { kind: "count" }
   | { kind: "list"; attr: string }
-  | { kind: "read"; attr: string }
+  | { kind: "read"; attr: string; live?: boolean }
   | { kind: "table" }
-  | { kind: "state"; attr?: string }
+  | { kind: "state"; attr?: string; live?: boolean }
   | { kind: "reveal" }
   | { kind: "scroll"; scroll: Scroll }
   | { kind: "outline" }
@@ -58,9 +69,11 @@ export type Want =
   | { kind: "fileInput" }
   | { kind: "aim"; aim: Aim }
   | { kind: "check"; on: boolean; aim: Aim }
-  | { kind: "select"; values: string[] }
+  | { kind: "select"; values: string[]; choosing?: Choosing }
   | { kind: "type"; text: string; caret: Caret }
-  | { kind: "focus" };
+  | { kind: "focus"; caret?: Caret }
+  | { kind: "field" }
+  | { kind: "submit" };
 
 export interface Box extends Point {
   width: number;
@@ -77,6 +90,8 @@ export interface Question {
   want: Want;
   /** Take a hidden element when no visible one matches. */
   hidden?: boolean;
+  /** Let the locators that are fallbacks count. */
+  late?: boolean;
   /** Describe the matches of an ambiguous target, which costs too much to do on every try. */
   explain?: boolean;
   /** Say how a macro could find the element. */
@@ -97,6 +112,8 @@ export interface Answer {
   seen?: string;
   handle?: Handle;
   hidden?: boolean;
+  /** The locator that found the element, if that was a fallback. */
+  fallback?: string;
   /** The work is done, and no input is needed. */
   done?: boolean;
   point?: Point;

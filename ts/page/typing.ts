@@ -7,6 +7,11 @@ import { brief, isSecret, isTextField } from "./state";
 import { shorten, tidy, wordingOf } from "./text";
 import type { Answer, Caret, Verdict } from "./types";
 
+/** It is called before the field is given the focus. */
+export function caretFor(field: Element, caret: Caret): Caret {
+  return caret !== "keep" ? caret : contains(field, focused()) ? "insert" : "append";
+}
+
 export function placeCaret(field: Element, caret: Caret): void {
   if (caret === "insert") return;
   const selection = getSelection();

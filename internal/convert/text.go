@@ -1,0 +1,148 @@
+package convert
+
+import (
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+	"unicode"
+
+	"rote/internal/macro"
+)
+
+// piece is literal text or, if isVariable, an expression of a template.
+type piece struct {
+	text       string
+	isVariable bool
+}
+
+// phrase is a text of the source, with its variables set apart. Literals never stand side by side.
+type phrase []piece
+
+func literal(text string) phrase { return phrase(nil).plus(text) }
+
+// plus appends literal text.
+func (p phrase) plus(text string) phrase {
+	last := len(p) - 1
+	switch {
+	case text == "":
+		return p
+	case last >= 0 && !p[last].isVariable:
+		return append(p[:last:last], piece{text: p[last].text + text})
+	}
+	return append(p, piece{text: text})
+}
+
+func (p phrase) plusVariable(name string) phrase { return append(p, piece{reference(name), true}) }
+
+func (p phrase) join(other phrase) phrase {
+	p = p[:len(p):len(p)]
+	for _, part := range other {
+		if part.isVariable {
+			p = append(p, part)
+		} else {
+			p = p.plus(part.text)
+		}
+	}
+	return p
+}
+
+// constant gives the text of a phrase with no variable.
+func (p phrase) constant() (string, bool) {
+	if len(p) == 0 {
+		return "", true
+	}
+	return p[0].text, len(p) == 1 && !p[0].isVariable
+}
+
+// mapped changes each literal.
+func (p phrase) mapped(change func(string) string) (changed phrase) {
+	for _, part := range p {
+		if !part.isVariable {
+			part.text = change(part.text)
+		}
+		changed = append(changed, part)
+	}
+	return changed
+}
+
+// template fills to the phrase's text, whatever braces and backslashes its literals hold.
+func (p phrase) template() string {
+	var out strings.Builder
+	for i, part := range p {
+		switch {
+		case part.isVariable:
+			out.WriteString("{{" + part.text + "}}")
+		case i == len(p)-1:
+			out.WriteString(macro.Escape(part.text))
+		default:
+			// Backslashes count double before the braces that follow, and a lone brace joins those.
+			odd := (len(part.text) - len(strings.TrimRight(part.text, "{"))) % 2
+			text := part.text[:len(part.text)-odd]
+			out.WriteString(macro.Escape(text) + text[len(strings.TrimRight(text, `\`)):] + strings.Repeat("{", odd))
+		}
+	}
+	return out.String()
+}
+
+// pattern compiles on first use, since nothing may slow the program's start.
+func pattern(expression string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
+}
+
+var plainName = pattern(`^!?[\pL_][\pL\pN_ -]*$`)
+
+// reference gives the expression for a variable. No name can make it a function, a built-in or a secret.
+func reference(name string) string {
+	if plainName().MatchString(name) {
+		return name
+	}
+	return `["` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(name) + `"]`
+}
+
+// cssText escapes text for a place between double quotes in a selector.
+func cssText(text string) string {
+	var out strings.Builder
+	for _, r := range text {
+		switch {
+		case r < ' ':
+			fmt.Fprintf(&out, `\%x `, r)
+		case r == '"' || r == '\\':
+			out.WriteString(`\` + string(r))
+		default:
+			out.WriteRune(r)
+		}
+	}
+	return out.String()
+}
+
+// xpathText gives an XPath expression for the text. XPath 1.0 has no escapes.
+func xpathText(text string) string {
+	if !strings.Contains(text, `'`) {
+		return `'` + text + `'`
+	}
+	return `concat('` + strings.ReplaceAll(text, `'`, `', "'", '`) + `')`
+}
+
+var passwordWords = pattern(`(?i)passw|passcode|passphrase|pwd|kennwort|contrase|senha|mot.?de.?passe|secret|api.?key|(^|[^a-z])(pass|pw|psw|pin|cvv|cvc|otp|token)([^a-z]|$)|(?-i:[a-z](Pass|Pin|Token)([^a-z]|$))|密码|パスワード|пароль`)
+
+// soundsSecret reports whether any of a field's locators or names speaks of a password.
+func soundsSecret(names ...string) bool { return passwordWords().MatchString(strings.Join(names, " ")) }
+
+// shorten makes text fit into one line, with nothing in it that a terminal would obey.
+func shorten(text string, most int) string {
+	var line []rune
+	for _, r := range strings.TrimSpace(text) {
+		if len(line) == most {
+			return string(line) + "…"
+		}
+		if unicode.IsControl(r) {
+			r = ' '
+		}
+		line = append(line, r)
+	}
+	return strings.TrimSpace(string(line))
+}
+
+func quote(text string) string { return strconv.Quote(shorten(text, 60)) }

@@ -16,24 +16,22 @@ type Runner struct {
 	IsDraining bool `json:"draining,omitempty"`
 }
 
-// KnownRunner is a runner with what its last call has shown.
+// KnownRunner is a runner with its key's user and its last call.
 type KnownRunner struct {
 	Runner
-	UserID string `json:"-"`
-	// ServesAll is set when its key may execute in every project.
-	ServesAll bool      `json:"servesAll,omitempty"`
-	SeenAt    time.Time `json:"-"`
+	UserID string
+	SeenAt time.Time
 }
 
 const runnerColumns = `user_id, seen_at, body`
 
-func runnerFields(r *KnownRunner) []any { return []any{&r.UserID, fromMillis{&r.SeenAt}, fromJSON{r}} }
+func runnerFields(r *KnownRunner) []any { return []any{&r.UserID, fromMillis{&r.SeenAt}, fromJSON{&r.Runner}} }
 
 // SetRunner adds or renews one, and reports false if its id is another user's.
 func (t *Tx) SetRunner(r KnownRunner) bool {
 	return scalar[string](t, `INSERT INTO runners (id, user_id, seen_at, body) VALUES ($1, $2, $3, $4)
 		ON CONFLICT (id) DO UPDATE SET seen_at = excluded.seen_at, body = excluded.body WHERE runners.user_id = excluded.user_id RETURNING id`,
-		r.ID, r.UserID, r.SeenAt.UnixMilli(), t.json(r)) != ""
+		r.ID, r.UserID, r.SeenAt.UnixMilli(), t.json(r.Runner)) != ""
 }
 
 // Runner gives one.

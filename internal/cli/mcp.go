@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"rote/internal/client"
+	"rote/internal/dispatch"
 	"rote/internal/mcpserver"
 	"rote/internal/workspace"
 )
@@ -51,6 +52,7 @@ func mcpCommand(o *options) *cobra.Command {
 		backend := mcpserver.Backend{Version: version(), Jobs: e.jobs, Driver: e.driver, Caller: workspace.Owner, Tester: tests}
 		if backend.Server, _ = tests.Workspace.(*client.Client); backend.Server == nil {
 			backend.Workspace = e.workspace()
+			backend.Dispatch = dispatch.New(dispatch.Options{Open: e.jobs.Store, Workspace: backend.Workspace})
 		}
 		server := mcpserver.New(backend, chosen)
 		session, err := server.Connect(command.Context(), &mcp.StdioTransport{MaxLineLength: mcpserver.MaxMessageBytes}, nil)

@@ -20,9 +20,9 @@ import (
 const defaultListen = "127.0.0.1:7683"
 
 type serveFlags struct {
-	listen, publicURL, certFile, keyFile, logFormat, logLevel string
-	trusted                                                   []string
-	keepDays                                                  int
+	listen, publicURL, nats, certFile, keyFile, logFormat, logLevel string
+	trusted                                                         []string
+	keepDays                                                        int
 
 	// read makes these of the flags. secure is nil without TLS.
 	log     *slog.Logger
@@ -33,6 +33,7 @@ type serveFlags struct {
 func (f *serveFlags) declare(flags *pflag.FlagSet) {
 	flags.StringVar(&f.listen, "listen", "", "listen at this `address` (default "+defaultListen+", or a free port if that is taken)")
 	flags.StringVar(&f.publicURL, "public-url", "", "the `URL` at which users reach the server, if it is not that address")
+	flags.StringVar(&f.nats, "nats", "", "share the queue with other servers through NATS JetStream at these `URLs`, with commas between (ROTE_NATS)")
 	flags.StringVar(&f.certFile, "tls-cert", "", "speak TLS with the certificate chain in this PEM `file`")
 	flags.StringVar(&f.keyFile, "tls-key", "", "the PEM `file` of that certificate's key")
 	flags.StringArrayVar(&f.trusted, "trusted-proxy", nil, "believe X-Forwarded-For from this `address` or range, such as 10.0.0.0/8; repeatable")

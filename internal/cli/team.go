@@ -1,15 +1,18 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"net/url"
+	"os"
 	"path/filepath"
 	"sync"
 	"time"
 
 	"rote/internal/artifacts"
 	"rote/internal/auth"
+	"rote/internal/dispatch"
 	"rote/internal/oauth"
 	"rote/internal/server"
 	"rote/internal/store"
@@ -25,6 +28,7 @@ type team struct {
 	db        *store.Store
 	accounts  *auth.Service
 	workspace *workspace.Service
+	dispatch  *dispatch.Service
 	server    *server.Server
 	site      *ui.Site
 
@@ -47,9 +51,15 @@ func (o *options) team(ctx context.Context, e *engine, f *serveFlags, publicURL 
 	if f.keepDays > 0 {
 		t.loops = append(t.loops, func(ctx context.Context) error { return t.expireArtifacts(ctx, f.keepDays) })
 	}
+	t.dispatch = dispatch.New(dispatch.Options{Open: open, Workspace: t.workspace, Log: t.log})
+	disconnect, err := t.dispatch.Connect(ctx, dispatch.NATS{URL: cmp.Or(f.nats, os.Getenv("ROTE_NATS")), Folder: filepath.Join(o.home, "queue")})
+	if err != nil {
+		return nil, err
+	}
+	t.loops = append(t.loops, func(ctx context.Context) error { defer disconnect(); t.dispatch.Serve(ctx); return nil })
 	t.server = server.New(server.Options{
 		Version: version(), PublicURL: publicURL, Log: t.log, Proxies: f.proxies, Health: t.health,
-		Services: server.Services{Accounts: t.accounts, Workspace: t.workspace},
+		Services: server.Services{Accounts: t.accounts, Workspace: t.workspace, Dispatch: t.dispatch},
 	})
 	t.site = ui.New(t.server.Mux, ui.Options{Identify: signin.Identify(t.accounts, publicURL.String()), NameOf: t.emailOf, PublicURL: publicURL.String(), Log: t.log})
 	signin.Mount(t.site, signin.Options{Accounts: t.accounts, PublicURL: publicURL.String(), Proxies: f.proxies})

@@ -62,8 +62,6 @@ type Service struct {
 	bus atomic.Pointer[bus]
 	// reachableSince is when runners could last begin to reach this server, in Unix milliseconds.
 	reachableSince atomic.Int64
-	// stopping is closed when Serve is to end, so that no poll holds up a shutdown.
-	stopping chan struct{}
 
 	dispatched, lost atomic.Int64
 }
@@ -74,7 +72,7 @@ func New(o Options) *Service {
 	if o.Log == nil {
 		o.Log = slog.New(slog.DiscardHandler)
 	}
-	return &Service{Options: o, now: time.Now, stopping: make(chan struct{})}
+	return &Service{Options: o, now: time.Now}
 }
 
 // txn is one transaction, with what is to follow its commit.

@@ -13,8 +13,8 @@ import (
 	"rote/internal/workspace"
 )
 
-// Serve sweeps and fires the schedules until the context ends, and then ends the calls that wait. Every server does all
-// of it: each change is decided again under its lock. It is called once.
+// Serve sweeps and fires the schedules until the context ends. Every server does all of it: each change is decided
+// again under its lock.
 func (s *Service) Serve(ctx context.Context) {
 	s.reachableSince.Store(s.now().UnixMilli())
 	var loops sync.WaitGroup
@@ -22,8 +22,6 @@ func (s *Service) Serve(ctx context.Context) {
 	for what, round := range map[string]func(context.Context) error{"sweep the tasks": s.sweepTasks, "fill the queue": s.sweepBus, "fire the schedules": s.fireSchedules} {
 		loops.Go(func() { s.repeat(ctx, what, round) })
 	}
-	<-ctx.Done()
-	close(s.stopping)
 	loops.Wait()
 }
 

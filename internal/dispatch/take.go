@@ -175,7 +175,6 @@ func (t *txn) unwanted(k store.Task) string {
 // brief asks the workspace as the runner's user, which checks the role again and notes who has got which secrets.
 func (s *Service) brief(ctx context.Context, caller Caller, k store.Task) (w Work, err error) {
 	w = Work{Lease: leaseOf(k), Kind: k.Kind, UpToStep: k.UpToStep}
-	job := workspace.JobArgs{TestCaseID: k.TestID, EnvironmentID: k.EnvironmentID, RunID: k.RunID}
 	switch k.Kind {
 	case store.ValidationTask:
 		w.Markup, err = read(ctx, s, func(t *txn) (markup *Markup, _ error) {
@@ -183,8 +182,9 @@ func (s *Service) brief(ctx context.Context, caller Caller, k store.Task) (w Wor
 			return markup, nil
 		})
 	case store.SessionTask:
-		w.Job, err = s.Workspace.SessionJob(ctx, caller, workspace.SessionJobArgs{ProjectID: k.ProjectID, JobArgs: job, Version: k.Version})
+		w.Job, err = workspace.SessionJob(ctx, s.Workspace, caller, workspace.SessionJobArgs{ProjectID: k.ProjectID, EnvironmentID: k.EnvironmentID, TestCaseID: k.TestID, Version: k.Version})
 	case store.TestTask, store.ProofTask:
+		job := workspace.JobArgs{TestCaseID: k.TestID, EnvironmentID: k.EnvironmentID, RunID: k.RunID}
 		if w.Job, err = s.Workspace.Job(ctx, caller, job); err == nil && w.Job.Case.Version != k.Version {
 			err = conflict("the test has changed since this was asked for; ask again")
 		}

@@ -4,8 +4,6 @@ import (
 	"context"
 	"sync"
 	"time"
-
-	"rote/internal/fault"
 )
 
 // A topic says whom to wake: it is anyWork, the id of a task, or one of a runner's two.
@@ -63,8 +61,6 @@ func (s *Service) wake(topic string) {
 
 func (t *txn) wakeLater(topic string) { t.then(func() { t.wake(topic) }) }
 
-var errStopping = fault.New(fault.Disconnected, "the server is shutting down; make the call again")
-
 // await reads the rows until look is content or the time is up, and gives what it has seen last.
 func await[T any](ctx context.Context, s *Service, limit time.Duration, topics []string, look func(*txn) (_ T, isContent bool, _ error)) (none T, _ error) {
 	woken, stop := s.waiters.watch(topics)
@@ -82,8 +78,6 @@ func await[T any](ctx context.Context, s *Service, limit time.Duration, topics [
 		select {
 		case <-ctx.Done():
 			return none, ctx.Err()
-		case <-s.stopping:
-			return none, errStopping
 		case <-timeUp:
 			return seen, nil
 		case <-woken:

@@ -159,7 +159,7 @@ func analyzeQuality(c *call, args analyzeArgs) (any, error) {
 		a, err := c.Tester.Analyze(c.ctx, args.TestCaseID)
 		return a.Scorecard, err
 	}
-	a, err := c.Tester.Prove(c.ctx, args.TestCaseID, args.EnvironmentID, c.patience(args.testPatience))
+	a, err := c.prove(args)
 	answer := map[string]any{
 		"score": a.Score, "findings": a.Findings,
 		"note": fmt.Sprintf("prove acts on the application at %s (environment %q), and what it changes there stays. No run or history has a trace of it.", a.Environment.BaseURL, a.Environment.Name),

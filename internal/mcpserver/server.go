@@ -9,6 +9,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"rote/internal/client"
+	"rote/internal/dispatch"
 	"rote/internal/fault"
 	"rote/internal/jobs"
 	"rote/internal/macro"
@@ -61,6 +62,7 @@ type Backend struct {
 	Workspace *workspace.Service
 	Caller    workspace.Caller
 	Tester    *tester.Tester
+	Dispatch  *dispatch.Service
 	// Server, if it is set, has the workspace in the place of this home.
 	Server *client.Client
 
@@ -123,7 +125,7 @@ func build(backend Backend, chosen []Toolset) (*mcp.Server, map[string]mcp.ToolH
 }
 
 func allTools() []tool {
-	return slices.Concat(tabTools(), snapshotTools(), actionTools(), evidenceTools(), macroTools(), runTools(), lookTools(), workspaceTools(), executionTools(), validationTools())
+	return slices.Concat(tabTools(), snapshotTools(), actionTools(), evidenceTools(), macroTools(), runTools(), lookTools(), workspaceTools(), executionTools(), validationTools(), runnerTools(), sessionTools())
 }
 
 func instructions(chosen []Toolset, isHosted bool) string {

@@ -44,6 +44,7 @@ var shapes = map[string]schema{
 	"dataSource": dataSource,
 	"data":       {"anyOf": []schema{dataSource, listOf(anyObject)}},
 	"steps":      macroSteps,
+	"command":    {"type": "object", "description": "A command, as in a test's step."},
 	"testSteps": listOf(schema{"type": "object", "required": []string{"action"}, "properties": schema{
 		"action": anyText, "expected": anyText, "commands": macroSteps,
 	}}),

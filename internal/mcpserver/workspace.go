@@ -71,7 +71,7 @@ func workspaceTools() []tool {
 		{name: "delete_variable", effect: erases, action: serves((*service).DeleteVariable), about: "Delete a variable of an environment."},
 
 		{name: "list_test_runs", effect: reads, action: serves((*service).ListRuns), about: "List a project's runs, newest first, with their results counted."},
-		{name: "get_run", effect: reads, action: serves((*service).GetRun), about: "Give a test run's status, and each test's result."},
+		{name: "get_run", effect: reads, action: does(getRun), about: "Give a test run's status, each test's result and, under queue, what waits for a runner or is with one."},
 		{
 			name: "create_run", effect: adds, action: summarises((*service).CreateRun),
 			about: "Open a run of tests at their present versions: those of testCaseIds, or of a folder and a tag, or else all. It executes nothing.",

@@ -12,6 +12,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"rote/internal/browser"
+	"rote/internal/dispatch"
 	"rote/internal/jobs"
 	"rote/internal/page"
 	"rote/internal/suite"
@@ -33,6 +34,7 @@ func connect(t *testing.T, chosen ...Toolset) *agent {
 	driver := page.NewDriver(browser.Options{Home: home})
 	a.backend = Backend{Driver: driver, Jobs: jobs.New(home, driver, nil), Caller: workspace.Owner}
 	a.backend.Workspace = workspace.New(a.backend.Jobs.Store, vault.New(home))
+	a.backend.Dispatch = dispatch.New(dispatch.Options{Open: a.backend.Jobs.Store, Workspace: a.backend.Workspace})
 	near, far := mcp.NewInMemoryTransports()
 	_, err := New(a.backend, chosen).Connect(t.Context(), far, nil)
 	a.check(err)

@@ -21,17 +21,26 @@ const (
 	validationTime = 2 * time.Minute
 )
 
+// CheckMarkup refuses what Validate would, and needs no browser.
+func CheckMarkup(commands []macro.Step, markup string) error {
+	switch {
+	case len(markup) > MaxMarkupBytes:
+		return fault.New(fault.LimitExceeded, "the html has %d bytes, and the limit is %d; leave out its scripts and pictures, or give a part of the page", len(markup), MaxMarkupBytes)
+	case len(commands) > MaxValidated:
+		return fault.New(fault.LimitExceeded, "there are %d commands, and the limit for one page is %d", len(commands), MaxValidated)
+	case strings.TrimSpace(markup) == "":
+		return fault.New(fault.InvalidArgument, "the html is empty; give the page's markup, as document.documentElement.outerHTML has it")
+	}
+	return nil
+}
+
 // Validate resolves the target of each command against some HTML, in a browser context of its own where no script runs
 // and nothing is fetched. vars fills the targets, and may be nil.
 func (d *Driver) Validate(ctx context.Context, commands []macro.Step, markup string, vars macro.Vars) ([]Validation, error) {
-	switch {
-	case len(markup) > MaxMarkupBytes:
-		return nil, fault.New(fault.LimitExceeded, "the html has %d bytes, and the limit is %d; leave out its scripts and pictures, or give a part of the page", len(markup), MaxMarkupBytes)
-	case len(commands) > MaxValidated:
-		return nil, fault.New(fault.LimitExceeded, "there are %d commands, and the limit for one page is %d", len(commands), MaxValidated)
-	case strings.TrimSpace(markup) == "":
-		return nil, fault.New(fault.InvalidArgument, "the html is empty; give the page's markup, as document.documentElement.outerHTML has it")
-	case !slices.ContainsFunc(commands, func(c macro.Step) bool { return c.Target != nil }):
+	if err := CheckMarkup(commands, markup); err != nil {
+		return nil, err
+	}
+	if !slices.ContainsFunc(commands, func(c macro.Step) bool { return c.Target != nil }) {
 		return []Validation{}, nil
 	}
 	own, err := d.Isolate(ctx, Isolation{})

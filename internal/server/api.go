@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"rote/internal/auth"
+	"rote/internal/dispatch"
 	"rote/internal/mcpserver"
 	"rote/internal/workspace"
 )
@@ -16,6 +17,7 @@ import (
 type Services struct {
 	Accounts  *auth.Service
 	Workspace *workspace.Service
+	Dispatch  *dispatch.Service
 }
 
 func (s *Server) mountAPI(tools *mcpserver.Host) {
@@ -41,6 +43,14 @@ func (s *Server) mountAPI(tools *mcpserver.Host) {
 	Route(s, "workspace/job", tests.Job)
 	Route(s, "workspace/finish", tests.Finish)
 	Route(s, "workspace/get-execution", tests.GetExecution)
+
+	Poll(s, "runner/beat", s.Dispatch.Beat)
+	Poll(s, "runner/take", s.Dispatch.Take)
+	Poll(s, "runner/next-command", s.Dispatch.NextCommand)
+	Route(s, "runner/finish", s.Dispatch.Finish)
+	Route(s, "runner/conclude", s.Dispatch.Conclude)
+	Route(s, "runner/release", s.Dispatch.Release)
+	Route(s, "runner/leave", s.Dispatch.Leave)
 
 	s.handle(http.MethodPut, "uploads/{test}/{execution}/{number}", s.upload)
 	// Tools give these addresses, so an agent's access token is taken too.

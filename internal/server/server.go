@@ -61,7 +61,8 @@ func New(o Options) *Server {
 	s := &Server{Options: o, Mux: http.NewServeMux()}
 	s.stopping, s.stop = context.WithCancel(context.Background())
 	s.metrics = newMetrics(o.Version)
-	tools := mcpserver.NewHost(mcpserver.Backend{Version: o.Version, Workspace: o.Workspace, PublicURL: o.PublicURL.String(), Conceal: s.conceal})
+	s.metrics.registry.MustRegister(queueMetrics{o.Dispatch})
+	tools := mcpserver.NewHost(mcpserver.Backend{Version: o.Version, Workspace: o.Workspace, Dispatch: o.Dispatch, PublicURL: o.PublicURL.String(), Conceal: s.conceal})
 	s.mountMCP(tools)
 	s.mountAPI(tools)
 	s.Mux.HandleFunc("GET /healthz", s.health)

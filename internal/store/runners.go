@@ -25,7 +25,9 @@ type KnownRunner struct {
 
 const runnerColumns = `user_id, seen_at, body`
 
-func runnerFields(r *KnownRunner) []any { return []any{&r.UserID, fromMillis{&r.SeenAt}, fromJSON{&r.Runner}} }
+func runnerFields(r *KnownRunner) []any {
+	return []any{&r.UserID, fromMillis{&r.SeenAt}, fromJSON{&r.Runner}}
+}
 
 // SetRunner adds or renews one, and reports false if its id is another user's.
 func (t *Tx) SetRunner(r KnownRunner) bool {

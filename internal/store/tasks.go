@@ -105,7 +105,9 @@ func taskFields(k *Task) []any {
 }
 
 // Task gives one.
-func (t *Tx) Task(id string) (Task, bool) { return first(t, taskFields, selectTasks+`WHERE id = $1`, id) }
+func (t *Tx) Task(id string) (Task, bool) {
+	return first(t, taskFields, selectTasks+`WHERE id = $1`, id)
+}
 
 // LockTask gives a task as it will stay until the transaction ends. The lock of its project or its runner comes first.
 func (t *Tx) LockTask(id string) (Task, bool) {

@@ -55,21 +55,29 @@ type CreateRunArgs struct {
 
 // CreateRun fixes the versions of its tests, and of the actions that they use.
 func (s *Service) CreateRun(ctx context.Context, caller Caller, args CreateRunArgs) (Run, error) {
-	return write(ctx, s, caller, Editor, args.subject(), "run.create", func(in *scope) (Run, error) {
-		name, err := line("the name", args.Name, MaxName)
-		if err != nil {
-			return Run{}, err
-		}
-		if _, err := in.environment(args.EnvironmentID); err != nil {
-			return Run{}, err
-		}
-		tests, err := in.pick(args.SelectArgs)
-		if err != nil || len(tests) == 0 {
-			return Run{}, cmp.Or(err, invalid("no test is chosen, so the run would be empty; list_tests shows what a folder or a tag holds"))
-		}
-		id := in.AddTestRun(store.TestRun{ProjectID: in.projectID, Name: name, EnvironmentID: args.EnvironmentID, Status: RunOpen, Author: caller.UserID}, tests)
-		return in.run(GetRunArgs{RunID: id})
-	})
+	return write(ctx, s, caller, Editor, args.subject(), "run.create", func(in *scope) (Run, error) { return in.createRun(args) })
+}
+
+func (in *scope) createRun(args CreateRunArgs) (Run, error) {
+	name, tests, err := in.draftRun(args)
+	if err != nil {
+		return Run{}, err
+	}
+	id := in.AddTestRun(store.TestRun{ProjectID: in.projectID, Name: name, EnvironmentID: args.EnvironmentID, Status: RunOpen, Author: in.caller.UserID}, tests)
+	return in.run(GetRunArgs{RunID: id})
+}
+
+func (in *scope) draftRun(args CreateRunArgs) (name string, tests []TestInfo, err error) {
+	if name, err = line("the name", args.Name, MaxName); err != nil {
+		return "", nil, err
+	}
+	if _, err := in.environment(args.EnvironmentID); err != nil {
+		return "", nil, err
+	}
+	if tests, err = in.pick(args.SelectArgs); err == nil && len(tests) == 0 {
+		err = invalid("no test is chosen, so the run would be empty; list_tests shows what a folder or a tag holds")
+	}
+	return name, tests, err
 }
 
 // GetRunArgs are those of GetRun.

@@ -125,7 +125,7 @@ func build(backend Backend, chosen []Toolset) (*mcp.Server, map[string]mcp.ToolH
 }
 
 func allTools() []tool {
-	return slices.Concat(tabTools(), snapshotTools(), actionTools(), evidenceTools(), macroTools(), runTools(), lookTools(), workspaceTools(), executionTools(), validationTools(), runnerTools(), sessionTools())
+	return slices.Concat(tabTools(), snapshotTools(), actionTools(), evidenceTools(), macroTools(), importTools(), runTools(), lookTools(), workspaceTools(), executionTools(), validationTools(), runnerTools(), sessionTools())
 }
 
 func instructions(chosen []Toolset, isHosted bool) string {

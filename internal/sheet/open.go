@@ -32,9 +32,14 @@ func Open(path string, options ...Options) (Rows, error) {
 	if info, err := source.Stat(); err == nil && info.Size() > MaxFileBytes {
 		return nil, fmt.Errorf("%s: %w", path, errFileTooLarge)
 	}
-	rows, err := read(source, strings.ToLower(filepath.Ext(path)), o)
+	return Read(path, source, o)
+}
+
+// Read is Open for content that is not a file here, such as an upload. Messages call it name.
+func Read(name string, content io.Reader, o Options) (Rows, error) {
+	rows, err := read(content, strings.ToLower(filepath.Ext(name)), o)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	return rows, nil
 }

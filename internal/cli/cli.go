@@ -41,6 +41,8 @@ var commands = []func(*options) *cobra.Command{
 	answerCommand,
 	recordCommand,
 	macroCommand,
+	importCommand,
+	exportCommand,
 	repairsCommand,
 	testCommand,
 	pullCommand,

@@ -1,0 +1,119 @@
+package export
+
+import (
+	"cmp"
+	"strings"
+
+	"rote/internal/macro"
+)
+
+// This file holds Playwright's rules for the pointer, the keyboard, tabs, frames and dialogs.
+
+func modifiersOf(key macro.Key) []string {
+	return given([]string{when(key.Ctrl, "Control"), when(key.Alt, "Alt"), when(key.Shift, "Shift"), when(key.Meta, "Meta")})
+}
+
+func pointing(method, button string) stepRule {
+	return func(p *program, s macro.Step) {
+		held, button := modifiersOf(must(macro.ParseModifiers(s.Options.Modifiers))), cmp.Or(s.Options.Button, button, "left")
+		p.act(s, one, method, options(s,
+			when(button != "left", "button: "+quoted(button)),
+			when(len(held) > 0, "modifiers: ["+strings.Join(each(held, quoted), ", ")+"]"),
+		))
+	}
+}
+
+func (p *program) typeText(s macro.Step) {
+	if s.Options.Clear != nil && !*s.Options.Clear {
+		p.await(p.help("appendTo", p.locator(s.Target, one), p.text(s.Value)))
+	} else {
+		p.act(s, one, "fill", p.text(s.Value), options(s))
+	}
+	if s.Options.PressEnter {
+		p.await(`page.keyboard.press("Enter")`)
+	}
+}
+
+func (p *program) choose(s macro.Step) {
+	p.await(p.help("chooseIn", p.locator(s.Target, one), p.value(s.Value)))
+}
+
+func (p *program) check(s macro.Step) {
+	if text, isLiteral := macro.Literal(cmp.Or(s.Value, "yes")); isLiteral {
+		p.act(s, one, when(!must(macro.ParseYesNo(text)), "un")+"check", options(s))
+	} else {
+		p.act(s, one, "setChecked", p.help("isYes", p.value(s.Value)), options(s))
+	}
+}
+
+func keyName(key macro.Key) string {
+	switch {
+	case key.Name == " ":
+		return "Space"
+	case len(key.Name) == 1 && (key.Ctrl || key.Alt || key.Meta):
+		return strings.ToLower(key.Name)
+	}
+	return key.Name
+}
+
+func (p *program) key(template string) string {
+	text, isLiteral := macro.Literal(template)
+	if !isLiteral {
+		return p.text(template) + `.replace(/ctrl\+/i, "Control+")`
+	}
+	key := must(macro.ParseKey(text))
+	return quoted(strings.Join(append(modifiersOf(key), keyName(key)), "+"))
+}
+
+func (p *program) press(s macro.Step) {
+	if s.Target == nil {
+		p.await(call("page.keyboard.press", p.key(s.Value)))
+	} else {
+		p.act(s, one, "press", p.key(s.Value), options(s))
+	}
+}
+
+// box is what a step scrolls.
+func (p *program) box(s macro.Step) string {
+	if s.Target == nil {
+		return p.context() + `.locator(":root")`
+	}
+	return p.locator(s.Target, one)
+}
+
+func (p *program) scroll(s macro.Step) {
+	if strings.TrimSpace(s.Value) == "" {
+		p.await(p.box(s) + ".scrollIntoViewIfNeeded()")
+	} else {
+		p.await(p.help("scrollDown", p.box(s), p.text(s.Value)))
+	}
+}
+
+func movesAmongTabs(s macro.Step) bool { return s.Type == macro.Tab }
+
+func movesAmongFrames(s macro.Step) bool { return s.Type == macro.Frame }
+
+func (p *program) leaveFrame() {
+	if p.hasFrames {
+		p.line("frame = undefined;")
+	}
+}
+
+func (p *program) tab(s macro.Step) {
+	next := rule(map[string]string{"waitForNew": "nextPopup", "new": "newTab", "close": "closeTab"}, cmp.Or(s.Value, "waitForNew"))
+	p.line("page = await " + p.help(next, "page") + ";")
+	p.leaveFrame()
+}
+
+func (p *program) frame(s macro.Step) {
+	if s.Target == nil {
+		p.leaveFrame()
+	} else {
+		p.line("frame = await " + p.help("frameIn", p.locator(s.Target, one)) + ";")
+	}
+}
+
+func (p *program) dialog(s macro.Step) {
+	answer := rule(map[string]string{"accept": call("accept", when(s.Options.Text != "", p.text(s.Options.Text))), "dismiss": "dismiss()"}, s.Value)
+	p.line(p.help("onNextDialog", "page", "(dialog) => dialog."+answer) + ";")
+}

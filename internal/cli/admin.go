@@ -23,6 +23,8 @@ var adminCommands = []func(*options) *cobra.Command{
 	adminKeyCommand,
 	adminMemberCommand,
 	adminAuditCommand,
+	adminBackupCommand,
+	adminRestoreCommand,
 }
 
 func adminCommand(o *options) *cobra.Command {

@@ -34,6 +34,8 @@ type options struct {
 	link *bridge.Link
 	// database is the URL of PostgreSQL.
 	database string
+	// artifacts is a folder or the URL of a bucket.
+	artifacts string
 }
 
 func (o *options) addBrowserFlags(command *cobra.Command) {

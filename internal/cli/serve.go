@@ -23,6 +23,7 @@ func serveCommand(o *options) *cobra.Command {
 	var f serveFlags
 	f.declare(command.Flags())
 	o.addDatabaseFlag(command)
+	o.addArtifactsFlag(command)
 	o.addBrowserFlags(command)
 	command.RunE = o.using(func(command *cobra.Command, _ []string, e *engine) error {
 		return o.serve(command.Context(), command.OutOrStdout(), e, &f, nil)

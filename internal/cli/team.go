@@ -47,7 +47,9 @@ func (o *options) team(ctx context.Context, e *engine, f *serveFlags, publicURL 
 	}
 	open := func(context.Context) (*store.Store, error) { return t.db, nil }
 	t.accounts, t.workspace = auth.New(open), workspace.New(open, secrets)
-	t.workspace.Files = artifacts.Folder(filepath.Join(artifactsDir(o.home), workspace.ArtifactsDir))
+	if t.workspace.Files, err = o.teamArtifacts(ctx); err != nil {
+		return nil, err
+	}
 	if f.keepDays > 0 {
 		t.loops = append(t.loops, func(ctx context.Context) error { return t.expireArtifacts(ctx, f.keepDays) })
 	}

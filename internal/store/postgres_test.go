@@ -170,3 +170,19 @@ func TestALostConnectionIsWorthAnotherTry(t *testing.T) {
 		t.Errorf("%v was kept", kept)
 	}
 }
+
+func TestTheSchemaNamesEveryColumnOfPostgres(t *testing.T) {
+	schema, err := SchemaAt(t.Context(), Latest)
+	check(t, err)
+	var got []string
+	for _, table := range schema.Tables {
+		for _, column := range table.Columns {
+			got = append(got, table.Name+"."+column.Name)
+		}
+	}
+	want := texts(t, openURL(t, servers.Postgres(t)), `SELECT table_name || '.' || column_name FROM information_schema.columns
+		WHERE table_schema = 'public' AND table_name <> 'goose_db_version'`)
+	if slices.Sort(got); !slices.Equal(got, slices.Sorted(slices.Values(want))) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}

@@ -17,6 +17,12 @@ func Postgres(t testing.TB) string {
 	return servers.Postgres(t)
 }
 
+// S3 gives the s3:// URL of an empty place in a bucket. From the first call on, the process's AWS_ variables lead there.
+func S3(t testing.TB) string {
+	t.Helper()
+	return servers.S3(t)
+}
+
 // Stores runs a test twice, on a new store in SQLite and on one in PostgreSQL.
 func Stores(t *testing.T, test func(*testing.T, *store.Store)) {
 	t.Helper()

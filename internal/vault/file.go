@@ -58,6 +58,10 @@ func (e entry) open(key cipher.AEAD) (string, error) {
 	return string(value), nil
 }
 
+func (f *file) isSound() bool {
+	return f.Version >= 1 && f.Key.Rounds >= 1 && f.Key.Rounds <= maxRounds
+}
+
 func (f *file) index(name string, private bool) int {
 	return slices.IndexFunc(f.Entries, func(e entry) bool { return e.Name == name && e.Private == private })
 }
@@ -95,7 +99,7 @@ func (v *Vault) read() (*file, error) {
 	switch err := json.Unmarshal(text, f); {
 	case f.Version > formatVersion:
 		return nil, fault.New(fault.Conflict, "%s was written by a newer Rote; update Rote to use these secrets", path)
-	case err != nil || f.Version < 1 || f.Key.Rounds < 1 || f.Key.Rounds > maxRounds:
+	case err != nil || !f.isSound():
 		return nil, fault.New(fault.Conflict, "%s is damaged, and has been left as it is; restore it from a backup, or move it away and save the secrets again", path)
 	}
 	return f, nil
@@ -103,6 +107,23 @@ func (v *Vault) read() (*file, error) {
 
 // change reads the file, edits it and writes it, while no other process can.
 func (v *Vault) change(edit func(*file) error) error {
+	return v.locked(func() error {
+		f, err := v.read()
+		if err != nil {
+			return err
+		}
+		if err := edit(f); err != nil {
+			return err
+		}
+		text, err := json.MarshalIndent(f, "", "  ")
+		if err != nil {
+			return err
+		}
+		return v.write(fileName, append(text, '\n'))
+	})
+}
+
+func (v *Vault) locked(work func() error) error {
 	if err := os.MkdirAll(v.home, 0o700); err != nil {
 		return fmt.Errorf("cannot make Rote's home: %w", err)
 	}
@@ -115,18 +136,7 @@ func (v *Vault) change(edit func(*file) error) error {
 		return fmt.Errorf("cannot lock the secrets: %w", err)
 	}
 	defer func() { _ = lock.Unlock() }()
-	f, err := v.read()
-	if err != nil {
-		return err
-	}
-	if err := edit(f); err != nil {
-		return err
-	}
-	text, err := json.MarshalIndent(f, "", "  ")
-	if err != nil {
-		return err
-	}
-	return v.write(fileName, append(text, '\n'))
+	return work()
 }
 
 // write replaces a file so that a crash leaves the old one or the new one. The caller holds the lock.

@@ -155,6 +155,9 @@ func (v *Vault) keyToWrite(f *file) (cipher.AEAD, error) {
 
 const keyPrefix = "rote-key-"
 
+// NewKey gives a random key, as text.
+func NewKey() string { return keyPrefix + rand.Text() + rand.Text() }
+
 func isOwnKey(text string) bool { return strings.HasPrefix(text, keyPrefix) }
 
 // makeKey never replaces a key, since a backup of the vault may need it.
@@ -165,7 +168,7 @@ func (v *Vault) makeKey(account string) (keyPlace, string, error) {
 	} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return "", "", fmt.Errorf("cannot read the key: %w", err)
 	}
-	text = keyPrefix + rand.Text() + rand.Text()
+	text = NewKey()
 	if v.storeInKeyring(account, text) {
 		return inKeyring, text, nil
 	}

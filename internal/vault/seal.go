@@ -55,12 +55,21 @@ func (v *Vault) addSealingKey(f *file) error {
 		return err
 	}
 	info := Info{Name: sealingEntry, Private: true, Updated: time.Now().UTC().Truncate(time.Second)}
-	f.Entries = append(f.Entries, entry{info, key.Seal(nil, nil, []byte(rand.Text()+rand.Text()), info.bound())})
+	f.add(key, Secret{info, newSealingText()})
 	return nil
 }
 
+func newSealingText() string { return rand.Text() + rand.Text() }
+
+func (v *Vault) sealingText() (string, error) {
+	if v.shared != "" {
+		return v.shared, nil
+	}
+	return v.Private(sealingEntry)
+}
+
 func (v *Vault) sealingKey() (cipher.AEAD, error) {
-	text, err := v.Private(sealingEntry)
+	text, err := v.sealingText()
 	if err != nil {
 		return nil, err
 	}

@@ -35,6 +35,8 @@ type Vault struct {
 	// asked is the question to the keyring that has had no answer yet.
 	asked *question
 	known known
+	// shared is the sealing key of a database that several homes use. It takes the place of the home's own.
+	shared string
 }
 
 // New opens nothing yet.

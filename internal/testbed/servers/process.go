@@ -10,7 +10,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strconv"
 	"time"
 )
@@ -18,14 +17,16 @@ import (
 const startPatience = 2 * time.Minute
 
 // keeper runs a server until its own input ends, which it does however the tests' process ends, and then clears up.
-// Its arguments are the folder, the signal that stops the server, and the server's command.
-const keeper = `dir=$1 signal=$2; shift 2
+// Its arguments are the folder, the signal that stops the server, its other files, and its command.
+const keeper = `dir=$1 signal=$2 litter=$3; shift 3
 exec 3<&0
 "$@" </dev/null >"$dir/log" 2>&1 &
 server=$!
+trap '' PIPE
 (read -r _ <&3; kill -s "$signal" $server) &
 wait $server
 cat "$dir/log"
+rm -f $litter
 rm -rf "$dir"`
 
 // lifelines are the keepers' inputs. The garbage collector would close one that nothing refers to.
@@ -36,6 +37,8 @@ type server struct {
 	dir string
 	// unprivileged has a test that runs as root start the program as nobody.
 	unprivileged bool
+	// litter names the files that it leaves outside its folder, with a space between them.
+	litter string
 }
 
 func newServer(name string, unprivileged bool) (server, error) {
@@ -43,7 +46,7 @@ func newServer(name string, unprivileged bool) (server, error) {
 	if err != nil {
 		return server{}, err
 	}
-	s := server{dir, unprivileged && os.Geteuid() == 0}
+	s := server{dir: dir, unprivileged: unprivileged && os.Geteuid() == 0}
 	return s, s.own(dir)
 }
 
@@ -66,7 +69,7 @@ func (s server) command(program string, args ...string) *exec.Cmd {
 
 // start returns once ready gives no error.
 func (s server) start(signal string, ready func(context.Context) error, program string, args ...string) error {
-	command := s.command("sh", append([]string{"-c", keeper, "keeper", s.dir, signal, program}, args...)...)
+	command := s.command("sh", append([]string{"-c", keeper, "keeper", s.dir, signal, s.litter, program}, args...)...)
 	lifeline, err := command.StdinPipe()
 	if err != nil {
 		return err
@@ -113,12 +116,20 @@ func freePorts(count int) (ports []string, err error) {
 	return ports, nil
 }
 
+// repository is found before any test can change the working folder.
+var repository = func() string {
+	for dir, _ := os.Getwd(); ; dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil || dir == filepath.Dir(dir) {
+			return dir
+		}
+	}
+}()
+
 // find looks in the given folders, the last match first, and then on PATH. scripts/need.sh looks in the same places.
 func find(program, target string, patterns ...string) (string, error) {
-	_, source, _, _ := runtime.Caller(0)
 	for _, pattern := range patterns {
 		if !filepath.IsAbs(pattern) {
-			pattern = filepath.Join(filepath.Dir(source), "..", "..", "..", pattern)
+			pattern = filepath.Join(repository, pattern)
 		}
 		if found, _ := filepath.Glob(filepath.Join(pattern, program)); len(found) > 0 {
 			return found[len(found)-1], nil

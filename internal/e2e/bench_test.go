@@ -55,7 +55,7 @@ func timed(work func()) time.Duration {
 	return time.Since(began)
 }
 
-func browserPath(b *testing.B) string { return must(browser.Find(os.Getenv("ROTE_BROWSER")))(b) }
+func browserPath(b testing.TB) string { return must(browser.Find(os.Getenv("ROTE_BROWSER")))(b) }
 
 func startPlaywrightMCP(b *testing.B) *rote {
 	args := slices.Clone(testsite.BrowserArgs)

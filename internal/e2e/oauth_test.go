@@ -24,7 +24,7 @@ func TestTheOfficialClientConnectsThroughOAuth(t *testing.T) {
 		}
 	}
 	check(t, json.Unmarshal(runNode(t, "e2e/oauth.ts", append([]string{s.setupLink, browserPath(t)}, testsite.BrowserArgs...)...), &seen))
-	if seen.Refusal != "The email or the password is wrong." {
+	if seen.Refusal != "The email or the password is wrong" {
 		t.Errorf("a wrong password got %q", seen.Refusal)
 	}
 	for i, c := range seen.Connections {

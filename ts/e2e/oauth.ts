@@ -118,7 +118,7 @@ async function connect(page: Page, endpoint: URL, signIn: () => Promise<void>) {
   const list = () => client.callTool({ name: "list_projects", arguments: {} });
   const { projects } = (await list()).structuredContent as { projects: { name: string }[] };
   const rotated = memory.saved.refresh_token !== old.refresh_token;
-  const api = await fetch(new URL("/api/v1/job", endpoint), {
+  const api = await fetch(new URL("/api/v1/workspace/job", endpoint), {
     method: "POST",
     headers: { Authorization: `Bearer ${memory.saved.access_token}` },
   });

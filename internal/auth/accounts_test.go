@@ -153,7 +153,7 @@ func TestTheDatabaseHoldsNoCredentialAndTheLogEachChange(t *testing.T) {
 	for _, e := range slices.Backward(must(w.ListAudit(ctx, Owner, AuditArgs{})).Entries) {
 		actions = append(actions, e.Action)
 	}
-	equal(t, "the log", actions, "[user.add session.start key.create grant.approve session.refuse grant.revoke key.revoke session.end user.password user.disable]")
+	equal(t, "the log", actions, "[user.add login.start key.create grant.approve login.refuse grant.revoke key.revoke login.end user.password user.disable]")
 
 	// The write-ahead log still has what was deleted.
 	var stored []byte

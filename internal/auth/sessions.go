@@ -52,7 +52,7 @@ func (s *Service) SignIn(ctx context.Context, args SignInArgs) (Session, error) 
 	return tryPassword(ctx, s, args.Password, prepare, func(t txn, g guess, isRight bool) (Session, error) {
 		if !isRight {
 			// What was typed is left out, as it may be a password in the wrong field.
-			t.Audit(Caller{Via: viaBrowser}.Entry("session.refuse", g.user.ID, strings.TrimSpace(g.user.Email+" from "+args.Address)))
+			t.Audit(Caller{Via: viaBrowser}.Entry("login.refuse", g.user.ID, strings.TrimSpace(g.user.Email+" from "+args.Address)))
 			return Session{}, kept{forbidden("the email or the password is wrong")}
 		}
 		if known, exists := t.find(kindBrowser, args.Browser); exists {
@@ -63,7 +63,7 @@ func (s *Service) SignIn(ctx context.Context, args SignInArgs) (Session, error) 
 }
 
 func (t txn) startSession(user User, address string) Session {
-	t.Audit(Caller{UserID: user.ID, Via: viaBrowser}.Entry("session.start", user.ID, "from "+address))
+	t.Audit(Caller{UserID: user.ID, Via: viaBrowser}.Entry("login.start", user.ID, "from "+address))
 	return Session{t.issue(kindSession, user.ID, "", SessionLifetime), t.issue(kindBrowser, user.ID, "", BrowserLifetime)}
 }
 
@@ -86,7 +86,7 @@ func (s *Service) SignOut(ctx context.Context, token string) error {
 	_, err := write(ctx, s, func(t txn) (None, error) {
 		if caller := t.sessionCaller(token); caller.IsSignedIn() {
 			t.DeleteToken(digest(token))
-			t.Audit(caller.Entry("session.end", caller.UserID, ""))
+			t.Audit(caller.Entry("login.end", caller.UserID, ""))
 		}
 		return None{}, nil
 	})
@@ -112,7 +112,7 @@ func (s *Service) SignInOwner(ctx context.Context, token, address string) (Sessi
 			return Session{}, forbidden("this link has been used, or is more than %.0f minutes old; run `rote ui` for a new one", OwnerLinkLifetime.Minutes())
 		}
 		t.DeleteToken(found.Hash)
-		t.Audit(Caller{IsOwner: true, Via: viaBrowser}.Entry("session.start", "", "as the owner, from "+address))
+		t.Audit(Caller{IsOwner: true, Via: viaBrowser}.Entry("login.start", "", "as the owner, from "+address))
 		return Session{Token: t.issue(kindSession, "", "", SessionLifetime)}, nil
 	})
 }

@@ -29,7 +29,7 @@ type Consent struct {
 func ConsentView(c Consent) ui.View {
 	// A browser holds each redirect that follows a form to the page's policy, and a client may send the user further.
 	targets := []string{"https:", "http:", c.Destination.Scheme + ":"}
-	return ui.View{Title: "Connect an application", Width: ui.Narrow, Body: consent(c), FormTargets: targets}
+	return ui.View{Title: "Connect an application", Width: ui.Narrow, Body: consent(c), Assets: []string{"consent"}, FormTargets: targets}
 }
 
 func consent(c Consent) templ.Component {
@@ -49,7 +49,7 @@ func consent(c Consent) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<div class=\"card stack\"><p>An application that calls itself <strong><bdi>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<div class=\"consent card stack\"><p>An application that calls itself <strong><bdi>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -76,8 +76,7 @@ func (t *team) emailOf(ctx context.Context, caller auth.Caller) string {
 }
 
 func (t *team) health(ctx context.Context) error {
-	_, err := t.workspace.ListProjects(ctx, workspace.Owner, workspace.Page{Limit: 1})
-	return err
+	return t.db.Ping(ctx)
 }
 
 func (t *team) expireArtifacts(ctx context.Context, days int) error {

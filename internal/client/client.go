@@ -125,7 +125,7 @@ func (c *Client) send(ctx context.Context, method, route string, body io.Reader,
 	case failure.Error != nil:
 		return failure.Error
 	case err != nil || response.StatusCode != http.StatusOK:
-		return fault.New(fault.Internal, "the server at %s, which is Rote %s, gave an answer to %s that this Rote cannot read (%s); use the same version of both", c.base, response.Header.Get(Mark), route, response.Status)
+		return fault.New(fault.Internal, "the server at %s, which is Rote %s, gave an answer to %s that this Rote cannot read (%s); use the same version on both sides", c.base, response.Header.Get(Mark), route, response.Status)
 	}
 	return nil
 }
@@ -141,6 +141,8 @@ func (c *Client) checkSender(response *http.Response) error {
 		return fault.New(fault.InvalidArgument, "%s (ROTE_SERVER) redirects to %.200q; give the address of the server itself", c.base, response.Header.Get("Location"))
 	case !isRote:
 		return fault.New(fault.InvalidArgument, "what answers at %s is not a Rote server (%s); check the address in ROTE_SERVER", c.base, response.Status)
+	case !strings.HasPrefix(response.Header.Get("Content-Type"), "application/json"):
+		return fault.New(fault.InvalidArgument, "Rote %s has no such API at %s (%s); give ROTE_SERVER the server's address with no path, and use the same version on both sides", response.Header.Get(Mark), c.base, response.Status)
 	case status == http.StatusUnauthorized:
 		return fmt.Errorf("%w: the key is mistyped, revoked, or of another server than %s. Make a new one under Settings there", ErrKeyRefused, c.base)
 	}

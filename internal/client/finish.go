@@ -62,14 +62,18 @@ func (c *Client) Upload(ctx context.Context, testCaseID string, e suite.Executio
 }
 
 func (c *Client) upload(ctx context.Context, route string, artifact *suite.Artifact) error {
-	if artifact.Bytes > workspace.MaxArtifactBytes {
-		return fault.New(fault.LimitExceeded, "it is larger than %d MiB", workspace.MaxArtifactBytes>>20)
-	}
 	file, err := os.Open(artifact.Path)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return err
+	}
+	if artifact.Bytes = info.Size(); artifact.Bytes > workspace.MaxArtifactBytes {
+		return fault.New(fault.LimitExceeded, "it is larger than %d MiB", workspace.MaxArtifactBytes>>20)
+	}
 	var kept workspace.Uploaded
 	err = c.send(ctx, http.MethodPut, route, io.LimitReader(file, artifact.Bytes), artifact.Bytes, &kept)
 	artifact.Key = kept.Key

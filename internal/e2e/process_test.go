@@ -59,9 +59,13 @@ func roteArgs(home string, more ...string) []string {
 func startRote(t testing.TB, args ...string) *rote { return startRoteIn(t, t.TempDir(), args...) }
 
 func startRoteIn(t testing.TB, home string, args ...string) *rote {
+	return startRoteWith(t, home, os.Environ(), args...)
+}
+
+func startRoteWith(t testing.TB, home string, env []string, args ...string) *rote {
 	r := &rote{t: t, home: home, process: exec.Command(must(os.Executable())(t), roteArgs(home, args...)...), progress: make(chan *mcp.ProgressNotificationParams, 1000)}
 	// The browser's crash handler shows the home in its environment alone.
-	r.process.Env, r.process.Stderr = append(os.Environ(), "ROTE_TEST_MARK="+home), t.Output()
+	r.process.Env, r.process.Stderr = append(env, "ROTE_TEST_MARK="+home), t.Output()
 	stdin, stdout := must(r.process.StdinPipe())(t), must(r.process.StdoutPipe())(t)
 	check(t, r.process.Start())
 	r.stdin, r.wait = stdin, sync.OnceValue(r.process.Wait)

@@ -22,6 +22,9 @@ func (s *Server) mountMCP(tools *mcpserver.Host) {
 	for _, path := range []string{"/mcp", "/api/mcp/http"} {
 		s.routes = append(s.routes, path)
 		endpoint := s.checkOrigin(s.guarded(s.resource(), func(w http.ResponseWriter, r *http.Request, caller workspace.Caller) error {
+			if r.ContentLength > MaxJSONBytes {
+				return &http.MaxBytesError{Limit: MaxJSONBytes}
+			}
 			transport.ServeHTTP(w, r.WithContext(mcpserver.As(r.Context(), caller)))
 			return nil
 		}))

@@ -36,7 +36,8 @@ func logged(userID string) []auth.AuditEntry {
 }
 
 func TestEveryChangeIsLoggedAndNoReadIs(t *testing.T) {
-	reads := regexp.MustCompile(`^(Get|List|Open|Resolve|Select|QualityInput|Draft|Export)`)
+	// An upload counts only through the Finish that names it.
+	reads := regexp.MustCompile(`^(Get|List|Open|Resolve|Select|QualityInput|Draft|Export|Upload)`)
 	f := furnish()
 	caller := f.member(Admin)
 	caller.Via = "a test"

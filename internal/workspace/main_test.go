@@ -44,7 +44,8 @@ func TestMain(m *testing.M) {
 func runOn(m *testing.M, db *store.Store) int {
 	defer db.Close()
 	shared = New(func(context.Context) (*store.Store, error) { return db, nil }, vault.New(home))
-	shared.Files = artifacts.Folder(home + "/artifacts")
+	shared.Files = artifacts.Folder(must(os.MkdirTemp("", "artifacts")))
+	defer os.RemoveAll(string(shared.Files.(artifacts.Folder)))
 	return m.Run()
 }
 

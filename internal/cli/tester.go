@@ -18,7 +18,8 @@ import (
 func (o *options) tester(e *engine) (*tester.Tester, error) {
 	remote, err := client.FromEnv()
 	if err != nil {
-		return nil, err
+		// An agent is told by the first tool that needs the server. It would not see why the process has ended.
+		remote = client.Failing(err)
 	}
 	var tests tester.Workspace = e.workspace()
 	if remote != nil {

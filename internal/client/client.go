@@ -33,6 +33,8 @@ const (
 type Client struct {
 	base, key string
 	http      *http.Client
+	// flaw, if it is set, is the error of every call.
+	flaw error
 }
 
 // FromEnv gives the client that ROTE_SERVER and ROTE_API_KEY describe, or nil if neither is set.
@@ -63,12 +65,15 @@ func New(serverURL, apiKey string) (*Client, error) {
 	path := strings.TrimSuffix(strings.TrimSuffix(strings.TrimRight(address.EscapedPath(), "/"), "/api/mcp/http"), "/mcp")
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.ResponseHeaderTimeout, transport.MaxIdleConnsPerHost = maxWait, 32
-	return &Client{address.Scheme + "://" + address.Host + path, apiKey, &http.Client{
+	return &Client{base: address.Scheme + "://" + address.Host + path, key: apiKey, http: &http.Client{
 		Transport: transport,
 		// The key goes to the address that was given, and to no other.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}}, nil
 }
+
+// Failing gives a client whose every call fails with err.
+func Failing(err error) *Client { return &Client{http: &http.Client{}, flaw: err} }
 
 // Address is the server's.
 func (c *Client) Address() string { return c.base }
@@ -93,6 +98,9 @@ func Call[R any](ctx context.Context, c *Client, route string, args any) (result
 }
 
 func (c *Client) send(ctx context.Context, method, route string, body io.Reader, size int64, result any) error {
+	if c.flaw != nil {
+		return c.flaw
+	}
 	if size == 0 {
 		body = http.NoBody
 	}

@@ -42,6 +42,8 @@ func TestALocalRoteWorksOnAServer(t *testing.T) {
 	}
 	r.refuses("get_test", object{"testCaseId": "tst_none"}, fault.NotFound, "no test")
 
+	startRoteWith(t, t.TempDir(), s.env(""), "--tools", "tests").refuses("list_projects", nil, fault.InvalidArgument, "ROTE_API_KEY is not")
+
 	// It executes here, and the server gets the evidence.
 	failed := call[suite.Execution](r, "execute_test", object{"testCaseId": tests["Thanks"], "environmentId": environment, "timeoutSeconds": 600})
 	equal(t, "the status", failed.Status, suite.Failed)

@@ -14,7 +14,7 @@ RACED := ./internal/cdp ./internal/bridge ./internal/vault
 # Browser tests wait much of their time, so a few run side by side.
 GO_TEST := go test -p 1 -parallel 3 -timeout 30m
 
-.PHONY: help demo build test race bench lint generate fresh cross need-browser need-npm-packages need-postgres need-seaweedfs
+.PHONY: help demo build dist test race bench lint generate fresh cross need-browser need-npm-packages need-postgres need-seaweedfs
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-9s %s\n", $$1, $$2 }' Makefile
@@ -24,6 +24,10 @@ demo: need-browser build ## Watch Rote key a CSV file into a web form
 
 build: ## Build bin/rote
 	CGO_ENABLED=0 go build -o bin/rote ./cmd/rote
+
+dist: ## Build the archives of a release into dist/
+	rm -rf dist
+	go run ./internal/dist
 
 test: need-browser need-npm-packages need-postgres need-seaweedfs $(LINTER) fresh lint cross ## Run every check and test
 	$(GO_TEST) ./...

@@ -46,6 +46,15 @@ func packedFiles(yield func(name string, content []byte) bool) {
 	}
 }
 
+// Files gives the extension as it is to be loaded.
+func Files(yield func(name string, content []byte) bool) {
+	for name, content := range packedFiles {
+		if !yield(name, bytes.ReplaceAll(content, []byte(buildMark), []byte(Build()))) {
+			return
+		}
+	}
+}
+
 // Folder is where the unpacked extension of a home lies.
 func Folder(home string) string { return filepath.Join(home, "extension") }
 
@@ -86,6 +95,12 @@ func readToken(home string) (string, error) {
 	return strings.TrimSpace(string(data)), err
 }
 
+// TokenForCopy adds the home's address to its token, for a copy of the extension that lies elsewhere and so lacks it.
+func TokenForCopy(home, token string) (string, error) {
+	a, err := readAddress(home)
+	return fmt.Sprintf("%s@%d/%s", token, a.Port, a.ID), err
+}
+
 // IsInstalled reports whether Install has been run in the home.
 func IsInstalled(home string) bool {
 	token, _ := readToken(home)
@@ -111,8 +126,8 @@ func Install(home string, newToken bool) (token string, err error) {
 		return "", err
 	}
 	defer lock.Close()
-	for name, content := range packedFiles {
-		if err := replaceFile(filepath.Join(Folder(home), name), bytes.ReplaceAll(content, []byte(buildMark), []byte(Build()))); err != nil {
+	for name, content := range Files {
+		if err := replaceFile(filepath.Join(Folder(home), name), content); err != nil {
 			return "", err
 		}
 	}

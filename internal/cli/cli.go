@@ -9,7 +9,6 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"strings"
 	"syscall"
 
@@ -57,6 +56,7 @@ var commands = []func(*options) *cobra.Command{
 	adminCommand,
 	doctorCommand,
 	demoCommand,
+	versionCommand,
 }
 
 // Main runs the command that the process's arguments name, and gives its exit status.
@@ -114,13 +114,6 @@ func statusOf(err error) int {
 		return exitBadInput
 	}
 	return exitFailed
-}
-
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
-	}
-	return "(devel)"
 }
 
 // needs is cobra.ExactArgs with a message that says what the arguments are.

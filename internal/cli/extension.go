@@ -34,6 +34,7 @@ func extensionCommand(o *options) *cobra.Command {
 	flags := command.Flags()
 	asJSON := flags.Bool("json", false, "print {path, token}")
 	newToken := flags.Bool("new-token", false, "replace the token, which cuts the links that the old one made")
+	forCopy := flags.Bool("for-copy", false, "print only a token for a copy of the extension, such as the zip of a release")
 	byDefault := flags.Bool("default", false, "from now on, use the extension unless a flag asks for another browser")
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		if err := o.resolve(command); err != nil {
@@ -52,9 +53,18 @@ func extensionCommand(o *options) *cobra.Command {
 		if err != nil {
 			return err
 		}
+		if *forCopy {
+			if token, err = bridge.TokenForCopy(o.home, token); err != nil {
+				return err
+			}
+		}
 		out := command.OutOrStdout()
 		if *asJSON {
 			return printJSON(out, map[string]string{"path": bridge.Folder(o.home), "token": token})
+		}
+		if *forCopy {
+			_, err = fmt.Fprintln(out, token)
+			return err
 		}
 		fmt.Fprintf(out, extensionSteps, printable(bridge.Folder(o.home)), token)
 		if chosen.UseExtension {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"log/slog"
 	"os"
 	"sync"
 	"time"
@@ -36,6 +37,8 @@ func (o *options) serve(ctx context.Context, out io.Writer, e *engine, f *serveF
 	if err := f.read(); err != nil {
 		return err
 	}
+	// The OAuth library logs there.
+	slog.SetDefault(f.log)
 	if other, isServed := servedAt(o.home); isServed && f.listen == "" {
 		fmt.Fprintf(out, "Another Rote has the pages of this home, at %s.\nRote is serving %s. Press Ctrl+C to stop it.\n", printable(other), printable(o.home))
 		return e.serveThisMachine(ctx, out)

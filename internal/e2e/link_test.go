@@ -261,3 +261,19 @@ func TestVisitsAreToldWhileTheyAreWanted(t *testing.T) {
 	_, isOpen := <-visits
 	equal(t, "open after its context", isOpen, false)
 }
+
+func TestACopyOfTheExtensionLinksByItsToken(t *testing.T) {
+	t.Parallel()
+	c := &usersChrome{t: t, home: t.TempDir(), downloads: t.TempDir()}
+	c.profile = newProfile(t, c.downloads)
+	c.install("--for-copy")
+	c.Path = t.TempDir()
+	for name, content := range bridge.Files {
+		writeFile(t, c.Path, name, string(content))
+	}
+	c.start()
+	c.openOptions()
+	c.enterToken(c.Token)
+	c.flipAccess()
+	c.serve()
+}

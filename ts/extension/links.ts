@@ -1,6 +1,7 @@
 // Finds the Rote processes of this extension's home, and keeps a link to each while "AI access" is on.
 import { Link, type Listener } from "./link";
 import { type Answer, CLOSE, type Request, type Settings, type Status, type Stopped } from "./protocol";
+import { loadSettings } from "./settings";
 
 const ROUND_MS = 400;
 /** How long a process that refused is left alone, unless the settings change. */
@@ -29,7 +30,11 @@ export async function readFile<T>(name: string): Promise<T | undefined> {
   }
 }
 
-export const readAddress = () => readFile<Address>("link.json");
+/** The folder that Rote writes has its home's address. Any other copy is given it in the token, as TOKEN@PORT/ID. */
+export async function readAddress(): Promise<Address | undefined> {
+  const [, port, id] = /@(\d{1,5})\/(\w+)$/.exec((await loadSettings()).token) ?? [];
+  return id ? { port: Number(port), id, home: "the home that the token is of" } : readFile<Address>("link.json");
+}
 
 /** Asks whichever process holds the home's port. Chrome would slow down sockets that fail, but not this. */
 async function findPorts(): Promise<number[]> {
@@ -155,7 +160,7 @@ export class Links {
         const isDue = Date.now() - (this.#refused.get(port)?.at ?? 0) > REFUSED_MS;
         const isStopped = this.#stopped.some((each) => each.port === port);
         if (this.isWanted && isDue && !isStopped && !open.has(port)) {
-          this.#byPort.set(port, new Link(port, this.#settings.token, this.#listener));
+          this.#byPort.set(port, new Link(port, this.#settings.token.replace(/@.*/, ""), this.#listener));
         }
       }
       await new Promise((resolve) => setTimeout(resolve, ROUND_MS));

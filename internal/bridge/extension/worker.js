@@ -222,6 +222,9 @@
     }
   };
 
+  // ts/extension/settings.ts
+  var loadSettings = () => chrome.storage.local.get({ access: false, token: "" });
+
   // ts/extension/links.ts
   var ROUND_MS = 400;
   var REFUSED_MS = 1200;
@@ -238,7 +241,10 @@
       return void 0;
     }
   }
-  var readAddress = () => readFile("link.json");
+  async function readAddress() {
+    const [, port, id] = /@(\d{1,5})\/(\w+)$/.exec((await loadSettings()).token) ?? [];
+    return id ? { port: Number(port), id, home: "the home that the token is of" } : readFile("link.json");
+  }
   async function findPorts() {
     const address = await readAddress();
     if (!address) return [];
@@ -346,7 +352,7 @@
           const isDue = Date.now() - (this.#refused.get(port)?.at ?? 0) > REFUSED_MS;
           const isStopped = this.#stopped.some((each) => each.port === port);
           if (this.isWanted && isDue && !isStopped && !open.has(port)) {
-            this.#byPort.set(port, new Link(port, this.#settings.token, this.#listener));
+            this.#byPort.set(port, new Link(port, this.#settings.token.replace(/@.*/, ""), this.#listener));
           }
         }
         await new Promise((resolve) => setTimeout(resolve, ROUND_MS));
@@ -649,9 +655,6 @@
     chrome.downloads.onChanged.addListener(review);
     chrome.downloads.onErased.addListener(review);
   }
-
-  // ts/extension/settings.ts
-  var loadSettings = () => chrome.storage.local.get({ access: false, token: "" });
 
   // ts/extension/worker.ts
   var WAKE_SECONDS = 3;

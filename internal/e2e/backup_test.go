@@ -41,7 +41,7 @@ func TestATeamMovesToPostgresAndABucketAndBack(t *testing.T) {
 	agent.do("set_variable", object{"environmentId": job.EnvironmentID, "key": "password", "value": "hidden value", "secret": true})
 	remote := must(client.New(first.url, key))(t)
 	defer remote.Close()
-	log := suite.Artifact{Name: "console.txt", Kind: "console", MimeType: "text/plain", Path: writeFile(t, t.TempDir(), "console.txt", "a line of the log")}
+	log := suite.Artifact{Name: "console.txt", Kind: "console", MimeType: "text/plain", Bytes: 17, Path: writeFile(t, t.TempDir(), "console.txt", "a line of the log")}
 	finished := must(remote.Finish(t.Context(), workspace.Owner, workspace.FinishArgs{JobArgs: job, Execution: suite.Execution{ID: "exe_0123456789", Status: suite.Passed, Artifacts: []suite.Artifact{log}}}))(t)
 
 	hasAll := func(s *teamServer) {

@@ -23,6 +23,11 @@ func (t *Tx) AddExecution(projectID string, e Execution, at time.Time) {
 	t.exec(`INSERT INTO executions (id, project_id, serial, test_id, version, environment_id, run_id, status, flaky, created_at, body)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)`,
 		e.ID, projectID, t.serial, e.TestCaseID, e.Version, e.EnvironmentID, e.RunID, string(e.Status), e.Flaky, at.UnixMilli(), t.json(e))
+	took := e.DurationMs
+	for _, try := range e.Earlier {
+		took += try.DurationMs
+	}
+	t.exec(`UPDATE test_results SET duration_ms = $1 WHERE run_id = $2 AND test_id = $3`, took, e.RunID, e.TestCaseID)
 }
 
 func executionFields(e *Execution) []any { return []any{fromJSON{e}} }

@@ -31,6 +31,8 @@ type Result struct {
 	Note        string       `json:"note,omitempty"`
 	Author      string       `json:"author,omitempty"`
 	RecordedAt  time.Time    `json:"recordedAt,omitzero"`
+	// DurationMs is that of the execution, with its earlier tries.
+	DurationMs int64 `json:"durationMs,omitempty"`
 	// RunID is set only in a test's history.
 	RunID  string `json:"runId,omitempty"`
 	Number int    `json:"-"`
@@ -92,10 +94,10 @@ func (t *Tx) CountResults(runID string) map[suite.Status]int {
 	return counts
 }
 
-const resultColumns = `test_id, title, version, automated, status, flaky, execution_id, note, author, recorded_at, number`
+const resultColumns = `test_id, title, version, automated, status, flaky, execution_id, note, author, recorded_at, number, duration_ms`
 
 func resultFields(r *Result) []any {
-	return []any{&r.TestCaseID, &r.Title, &r.Version, &r.Automated, &r.Status, &r.Flaky, &r.ExecutionID, &r.Note, &r.Author, fromMillis{&r.RecordedAt}, &r.Number}
+	return []any{&r.TestCaseID, &r.Title, &r.Version, &r.Automated, &r.Status, &r.Flaky, &r.ExecutionID, &r.Note, &r.Author, fromMillis{&r.RecordedAt}, &r.Number, &r.DurationMs}
 }
 
 // Result reports false for a test that is not in the run.
@@ -120,8 +122,9 @@ func (t *Tx) ResultsOfTest(testID string, limit int) []Result {
 		testID, string(suite.Pending), limit)
 }
 
-// SetResult records a result's outcome.
+// SetResult records a result's outcome. Its duration is set by AddExecution, and goes when the execution does.
 func (t *Tx) SetResult(runID string, r Result) {
-	t.exec(`UPDATE test_results SET status = $1, flaky = $2, execution_id = $3, note = $4, author = $5, serial = $6, recorded_at = $7 WHERE run_id = $8 AND test_id = $9`,
+	t.exec(`UPDATE test_results SET status = $1, flaky = $2, execution_id = $3, note = $4, author = $5, serial = $6, recorded_at = $7,
+		duration_ms = CASE WHEN $3 = '' THEN 0 ELSE duration_ms END WHERE run_id = $8 AND test_id = $9`,
 		string(r.Status), r.Flaky, r.ExecutionID, r.Note, r.Author, t.serial, now(), runID, r.TestCaseID)
 }

@@ -37,6 +37,7 @@ type View struct {
 	FormTargets []string
 
 	redirect, notice string
+	isWarning        bool
 }
 
 // Width says how much of the window a page takes.
@@ -60,10 +61,17 @@ type Link struct {
 // An address that a request has named goes through LocalPath first.
 func Redirect(to, notice string) View { return View{redirect: to, notice: notice} }
 
+// AsWarning marks the notice of a Redirect as telling of something that did not work.
+func (v View) AsWarning() View {
+	v.isWarning = true
+	return v
+}
+
 const (
 	policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; media-src 'self'; " +
 		"connect-src 'self'; base-uri 'none'; frame-ancestors 'none'; form-action 'self'"
 	noticeCookie   = "rote_notice"
+	warningMark    = "!"
 	maxNoticeRunes = 500
 )
 
@@ -90,8 +98,12 @@ func formSource(address string) string {
 func (s *shared) show(w http.ResponseWriter, r *Request, view View) error {
 	if view.redirect != "" {
 		if view.notice != "" {
+			value := base64.RawURLEncoding.EncodeToString([]byte(Shorten(view.notice, maxNoticeRunes)))
+			if view.isWarning {
+				value = warningMark + value
+			}
 			r.SetCookie(&http.Cookie{
-				Name: noticeCookie, Value: base64.RawURLEncoding.EncodeToString([]byte(Shorten(view.notice, maxNoticeRunes))),
+				Name: noticeCookie, Value: value,
 				Path: "/", MaxAge: 60, HttpOnly: true, SameSite: http.SameSiteStrictMode,
 			})
 		}
@@ -117,14 +129,19 @@ func (s *shared) show(w http.ResponseWriter, r *Request, view View) error {
 	return nil
 }
 
-func takeNotice(r *Request) string {
+// takeNotice gives nil if the last page has left none.
+func takeNotice(r *Request) templ.Component {
 	cookie, err := r.Cookie(noticeCookie)
 	if err != nil {
-		return ""
+		return nil
 	}
 	r.SetCookie(&http.Cookie{Name: noticeCookie, Path: "/", MaxAge: -1})
-	text, _ := base64.RawURLEncoding.DecodeString(cookie.Value)
-	return string(text)
+	value, isWarning := strings.CutPrefix(cookie.Value, warningMark)
+	text, _ := base64.RawURLEncoding.DecodeString(value)
+	if isWarning {
+		return noticeLine(Warn, string(text))
+	}
+	return noticeLine(Good, string(text))
 }
 
 // failure is a form that has failed.
@@ -153,9 +170,9 @@ func (s *shared) showAgain(w http.ResponseWriter, r *Request, cause error) error
 	raw.URL, _ = url.Parse(r.Back())
 	s.pages.ServeHTTP(discard{}, raw)
 	if again.err != nil || again.view.redirect != "" {
-		return s.show(w, r, View{Title: "Nothing was changed", Width: Narrow, Status: statusOf(r.failure.err.Code), Body: wayOut(r.Back())})
+		return s.show(w, r, View{Title: "Nothing was changed", Width: Narrow, Status: r.failure.err.Code.HTTPStatus(), Body: wayOut(r.Back())})
 	}
-	again.view.Status = statusOf(r.failure.err.Code)
+	again.view.Status = r.failure.err.Code.HTTPStatus()
 	return s.show(w, &page, again.view)
 }
 
@@ -196,32 +213,13 @@ func (s *shared) explain(r *Request, err error) *fault.Error {
 
 func (s *shared) showError(w http.ResponseWriter, r *Request, err error) {
 	problem := s.explain(r, err)
-	status := statusOf(problem.Code)
+	status := problem.Code.HTTPStatus()
 	title := map[int]string{
 		http.StatusNotFound: "Not found", http.StatusForbidden: "Not allowed", http.StatusInternalServerError: "Something went wrong",
 	}[status]
 	view := View{Title: cmp.Or(title, "That did not work"), Width: Narrow, Status: status, Body: errorPage(problem)}
 	if s.show(w, r, view) != nil {
 		http.Error(w, problem.Message, status)
-	}
-}
-
-func statusOf(code fault.Code) int {
-	switch code {
-	case fault.NotFound:
-		return http.StatusNotFound
-	case fault.Forbidden:
-		return http.StatusForbidden
-	case fault.Conflict:
-		return http.StatusConflict
-	case fault.LimitExceeded:
-		return http.StatusRequestEntityTooLarge
-	case fault.Internal:
-		return http.StatusInternalServerError
-	case fault.Timeout, fault.Disconnected, fault.Cancelled:
-		return http.StatusServiceUnavailable
-	default:
-		return http.StatusBadRequest
 	}
 }
 

@@ -1,0 +1,5 @@
+/* Code generated from ts/web/tests.ts by `make generate`. DO NOT EDIT. */
+"use strict";(()=>{function make(tag,className,...children){let element=document.createElement(tag);return className&&(element.className=className),element.append(...children),element}function on(type,selector,listener){document.addEventListener(type,event=>{let element=event.target instanceof Element&&event.target.closest(selector);element&&listener(element,event)})}on("change","[data-growing]",list=>{let last=list.lastElementChild;if(!(last instanceof HTMLSelectElement)||!last.value)return;let next=last.cloneNode(!0);next.value="",next.ariaLabel=`${list.dataset.
+growing} ${list.querySelectorAll("select").length+1}`,list.append(next)});function replaceIfGone(picture){picture instanceof HTMLImageElement&&picture.replaceWith(make("p",`gone quiet ${picture.className}`,
+picture.alt&&"The picture is no longer kept."))}document.addEventListener("error",event=>replaceIfGone(event.target),!0);for(let picture of document.querySelectorAll("img"))picture.complete&&picture.currentSrc&&
+picture.naturalWidth===0&&replaceIfGone(picture);})();

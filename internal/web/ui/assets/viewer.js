@@ -1,0 +1,17 @@
+/* Code generated from ts/web/viewer.ts by `make generate`. DO NOT EDIT. */
+"use strict";(()=>{function on(type,selector,listener){document.addEventListener(type,event=>{let element=event.target instanceof Element&&event.target.closest(selector);element&&listener(element,event)})}var all=selector=>[...document.querySelectorAll(selector)],links=all(".timeline [data-goto]"),tabs=all("[role=tab]"),current=links.findIndex(link=>link.ariaCurrent)+1;function reveal(item,list){if(!list)
+return;let[inner,outer]=[item.getBoundingClientRect(),list.getBoundingClientRect()];list.scrollTop+=Math.min(0,inner.top-outer.top-40)+Math.max(0,inner.bottom-outer.bottom+8),list.scrollLeft+=Math.min(
+0,inner.left-outer.left-8)+Math.max(0,inner.right-outer.right+8)}function sift(){let sieve=document.querySelector(".sieve"),[text,ofMoment,troubles]=sieve?.querySelectorAll("input")??[],panel=document.
+querySelector("[role=tabpanel]:not([hidden])"),rows=[...panel?.querySelectorAll("[data-moment]")??[]],words=text?.value.toLowerCase()??"";for(let row of rows){let isNow=row.dataset.moment===String(current);
+row.classList.toggle("now",isNow),row.hidden=ofMoment?.checked&&!isNow||troubles?.checked&&!("trouble"in row.dataset)||!row.textContent.toLowerCase().includes(words)}sieve?.toggleAttribute("hidden",rows.
+length===0),panel?.querySelector("[data-sifted]")?.toggleAttribute("hidden",!rows.length||rows.some(row=>!row.hidden))}function show(number){let link=links[number-1];if(!link)return;current=number;for(let other of links)
+other.ariaCurrent=other===link?"step":null,other.tabIndex=other===link?0:-1;for(let panel of all("[data-panel]"))panel.hidden=panel.dataset.panel!==String(number);let frames=all(".filmstrip [data-goto\
+]"),frame=frames.find(other=>Number(other.dataset.goto)>=number);for(let other of frames)other.classList.toggle("now",other===frame);frame&&reveal(frame,frame.parentElement),reveal(link,link.parentElement),
+sift()}function go(number){show(number);let link=links[current-1];link?.focus({preventScroll:!0}),history.replaceState(null,"",link?.href)}function showTab(chosen){for(let tab of tabs)tab.ariaSelected=
+String(tab===chosen),tab.tabIndex=tab===chosen?0:-1,document.getElementById(tab.getAttribute("aria-controls")??"")?.toggleAttribute("hidden",tab!==chosen);sift()}function toggleBefore(){let button=document.
+querySelector("[data-panel]:not([hidden]) [data-before]");button&&(button.ariaPressed=String(button.ariaPressed!=="true"))}on("click","[data-goto]",(link,event)=>{event.ctrlKey||event.metaKey||event.shiftKey||
+(event.preventDefault(),go(Number(link.dataset.goto)))});on("click","[data-before]",toggleBefore);on("click","[role=tab]",showTab);on("input",".sieve",sift);on("keydown","[role=tab]",(tab,event)=>{let at=tabs.
+indexOf(tab),to={ArrowLeft:at-1,ArrowRight:(at+1)%tabs.length,Home:0,End:-1}[event.key];to===void 0||event.altKey||(event.preventDefault(),showTab(tabs.at(to)),tabs.at(to)?.focus())});on("keydown","bo\
+dy",(body,event)=>{let target=event.target;if(event.ctrlKey||event.metaKey||event.altKey||target.matches("input, video"))return;if(event.key==="b")return toggleBefore();let arrows=target===body||target.
+closest(".timeline")?{ArrowUp:current-1,ArrowDown:current+1,Home:1,End:links.length}:{},to={k:current-1,j:current+1,...arrows}[event.key];to===void 0||links.length===0||(event.preventDefault(),go(to))});
+show(current);showTab(tabs.find(tab=>tab.querySelector(".bad"))??tabs[0]);})();

@@ -132,8 +132,9 @@ func (p pages) typed(r *ui.Request) auth.SignInArgs {
 
 func (p pages) logIn(r *ui.Request) (ui.View, error) {
 	session, err := p.Accounts.SignIn(r.Context(), p.typed(r))
-	switch _, isThrottled := errors.AsType[auth.Throttled](err); {
+	switch limit, isThrottled := errors.AsType[auth.Throttled](err); {
 	case isThrottled:
+		r.SetHeader("Retry-After", limit.Seconds())
 		return p.loginView(r, http.StatusTooManyRequests, err.Error())
 	case fault.Is(err, fault.Forbidden):
 		return p.loginView(r, http.StatusUnauthorized, err.Error())

@@ -41,6 +41,9 @@ func (r *Request) IsSignedIn() bool { return r.Caller != (auth.Caller{}) }
 // SetCookie adds a cookie to the answer.
 func (r *Request) SetCookie(cookie *http.Cookie) { http.SetCookie(r.writer, cookie) }
 
+// SetHeader sets a header of the answer.
+func (r *Request) SetHeader(name, value string) { r.writer.Header().Set(name, value) }
+
 // Query gives a parameter of the address, without white space around it.
 func (r *Request) Query(name string) string { return strings.TrimSpace(r.URL.Query().Get(name)) }
 
@@ -122,7 +125,8 @@ func withQuery(path string, query url.Values, pairs []string) string {
 // LocalPath gives an address that a request has named if it is one of this site, and else "/".
 func LocalPath(address string) string {
 	parsed, err := url.Parse(address)
-	if err != nil || !strings.HasPrefix(address, "/") || strings.HasPrefix(parsed.Path, "//") || parsed.Host != "" || strings.Contains(parsed.Path, `\`) {
+	// http.Redirect resolves dots even in a fragment, and so makes "/\host" of "/#/../\host".
+	if err != nil || strings.Contains(parsed.Fragment, `\`) || !strings.HasPrefix(address, "/") || strings.HasPrefix(parsed.Path, "//") || parsed.Host != "" || strings.Contains(parsed.Path, `\`) {
 		return "/"
 	}
 	return address

@@ -5,14 +5,15 @@ import (
 	"cmp"
 	"context"
 	"encoding/base64"
+	"errors"
 	"net/http"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/a-h/templ"
 
+	"rote/internal/auth"
 	"rote/internal/fault"
 )
 
@@ -33,8 +34,9 @@ type View struct {
 	Live bool
 	// Status is 200 unless set.
 	Status int
-	// FormTargets lists addresses on other sites to which the page's forms may redirect.
-	FormTargets []string
+	// FormLeaves lets the page's forms lead off the site. A browser holds every redirect that follows a form to the
+	// policy, so no list of targets would do: an OAuth client may send the user on to any site or program.
+	FormLeaves bool
 
 	redirect, notice string
 	isWarning        bool
@@ -83,18 +85,6 @@ func guardHeaders(h http.Header) {
 	h.Set("Cache-Control", "no-store")
 }
 
-// formSource words an address for the policy, which has no way to name an IPv6 host or one with odd characters.
-func formSource(address string) string {
-	target, err := url.Parse(address)
-	if err != nil || target.Scheme == "" {
-		return ""
-	}
-	if isPlain, _ := regexp.MatchString(`^[A-Za-z0-9.-]+(:\d+)?$`, target.Host); isPlain {
-		return " " + target.Scheme + "://" + target.Host
-	}
-	return " " + target.Scheme + ":"
-}
-
 func (s *shared) show(w http.ResponseWriter, r *Request, view View) error {
 	if view.redirect != "" {
 		if view.notice != "" {
@@ -118,11 +108,9 @@ func (s *shared) show(w http.ResponseWriter, r *Request, view View) error {
 	if err := layout(r, view, takeNotice(r), templ.Raw(inner.String())).Render(r.rendering(), &page); err != nil {
 		return err
 	}
-	sources := policy
-	for _, target := range view.FormTargets {
-		sources += formSource(target)
+	if view.FormLeaves {
+		w.Header().Set("Content-Security-Policy", strings.TrimSuffix(policy, "; form-action 'self'"))
 	}
-	w.Header().Set("Content-Security-Policy", sources)
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.WriteHeader(cmp.Or(view.Status, http.StatusOK))
 	_, _ = page.WriteTo(w)
@@ -170,9 +158,9 @@ func (s *shared) showAgain(w http.ResponseWriter, r *Request, cause error) error
 	raw.URL, _ = url.Parse(r.Back())
 	s.pages.ServeHTTP(discard{}, raw)
 	if again.err != nil || again.view.redirect != "" {
-		return s.show(w, r, View{Title: "Nothing was changed", Width: Narrow, Status: r.failure.err.Code.HTTPStatus(), Body: wayOut(r.Back())})
+		return s.show(w, r, View{Title: "Nothing was changed", Width: Narrow, Status: statusOf(r, cause), Body: wayOut(r.Back())})
 	}
-	again.view.Status = r.failure.err.Code.HTTPStatus()
+	again.view.Status = statusOf(r, cause)
 	return s.show(w, &page, again.view)
 }
 
@@ -213,7 +201,7 @@ func (s *shared) explain(r *Request, err error) *fault.Error {
 
 func (s *shared) showError(w http.ResponseWriter, r *Request, err error) {
 	problem := s.explain(r, err)
-	status := problem.Code.HTTPStatus()
+	status := statusOf(r, err)
 	title := map[int]string{
 		http.StatusNotFound: "Not found", http.StatusForbidden: "Not allowed", http.StatusInternalServerError: "Something went wrong",
 	}[status]
@@ -221,6 +209,15 @@ func (s *shared) showError(w http.ResponseWriter, r *Request, err error) {
 	if s.show(w, r, view) != nil {
 		http.Error(w, problem.Message, status)
 	}
+}
+
+// statusOf also tells a caller who is over a rate limit when to come back.
+func statusOf(r *Request, err error) int {
+	if limit, isThrottled := errors.AsType[auth.Throttled](err); isThrottled {
+		r.SetHeader("Retry-After", limit.Seconds())
+		return http.StatusTooManyRequests
+	}
+	return fault.From(err).Code.HTTPStatus()
 }
 
 // navigation gives the sections that the caller may see. The current one has the longest beginning of the path.

@@ -53,6 +53,7 @@ var commands = []func(*options) *cobra.Command{
 	setupCommand,
 	extensionCommand,
 	serveCommand,
+	runnerCommand,
 	adminCommand,
 	doctorCommand,
 	demoCommand,

@@ -11,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"rote/internal/client"
-	"rote/internal/dispatch"
 	"rote/internal/mcpserver"
 	"rote/internal/workspace"
 )
@@ -52,7 +51,9 @@ func mcpCommand(o *options) *cobra.Command {
 		backend := mcpserver.Backend{Version: version(), Jobs: e.jobs, Driver: e.driver, Caller: workspace.Owner, Tester: tests}
 		if backend.Server, _ = tests.Workspace.(*client.Client); backend.Server == nil {
 			backend.Workspace = e.workspace()
-			backend.Dispatch = dispatch.New(dispatch.Options{Open: e.jobs.Store, Workspace: backend.Workspace})
+			var endSessions func()
+			backend.Dispatch, endSessions = o.localDispatch(e, backend.Workspace)
+			defer endSessions()
 		}
 		server := mcpserver.New(backend, chosen)
 		session, err := server.Connect(command.Context(), &mcp.StdioTransport{MaxLineLength: mcpserver.MaxMessageBytes}, nil)

@@ -16,6 +16,7 @@ import (
 type SendArgs struct {
 	SessionRef
 	Command json.RawMessage `json:"command" need:"yes" shape:"command"`
+	Cursor  string          `json:"cursor,omitempty" about:"Have the snapshot go on where the last one stopped."`
 }
 
 // The statuses of a command.
@@ -56,6 +57,7 @@ func parseCommand(raw json.RawMessage) (c suite.Command, _ error) {
 // SendCommand gives a session its next command. The one before must have ended.
 func (s *Service) SendCommand(ctx context.Context, caller Caller, args SendArgs) (Sent, error) {
 	command, badCommand := parseCommand(args.Command)
+	command.Cursor = clip(args.Cursor, maxCursor)
 	if err := s.sweepHere(ctx); err != nil {
 		return Sent{}, err
 	}

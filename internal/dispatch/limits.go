@@ -35,6 +35,7 @@ const (
 	keptFor = time.Hour
 	// maxReason bounds what a runner says of a failure.
 	maxReason = 2000
+	maxCursor = 40
 )
 
 var (

@@ -94,7 +94,8 @@ func partsOf(kind suite.Part, actions []suite.Action) (parts []*part) {
 	return parts
 }
 
-func (e *Executor) plan(job suite.Job) (*plan, error) {
+// layOut gives a plan that is not checked yet.
+func layOut(job suite.Job) *plan {
 	p := &plan{
 		Job: job, callees: map[string]*macro.Macro{}, steps: &part{},
 		preconditions: partsOf(suite.InPrecondition, job.Case.Preconditions), cleanups: partsOf(suite.InCleanup, job.Case.Cleanups),
@@ -112,6 +113,11 @@ func (e *Executor) plan(job suite.Job) (*plan, error) {
 		}
 	}
 	p.steps.Macro = macroOf(job.Case.Title, commands)
+	return p
+}
+
+func (e *Executor) plan(job suite.Job) (*plan, error) {
+	p := layOut(job)
 	switch {
 	case len(p.manualSteps) == len(job.Case.Steps):
 		return nil, fault.New(fault.InvalidArgument, "this is a manual test: none of its steps has commands. Give them some, or carry it out by hand and record the result")
@@ -120,13 +126,17 @@ func (e *Executor) plan(job suite.Job) (*plan, error) {
 	case !slices.Contains([]suite.Evidence{"", suite.Everything, suite.OfFailures}, job.Evidence):
 		return nil, fault.New(fault.InvalidArgument, "the evidence must be %s or %s, not %.40q", suite.Everything, suite.OfFailures, job.Evidence)
 	}
+	return p, e.ready(p)
+}
+
+func (e *Executor) ready(p *plan) error {
 	if err := p.takeVariables(); err != nil {
-		return nil, err
+		return err
 	}
 	if err := p.checkVariables(); err != nil {
-		return nil, err
+		return err
 	}
-	return p, e.provide(p)
+	return e.provide(p)
 }
 
 func (p *plan) parts() []*part { return slices.Concat(p.preconditions, []*part{p.steps}, p.cleanups) }

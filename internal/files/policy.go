@@ -19,6 +19,8 @@ type Policy struct {
 	folders []string
 	working string
 	home    string
+	// isStrict closes the home's artifacts and downloads too.
+	isStrict bool
 }
 
 // New makes a Policy for the given folders. With none it allows the working folder, unless that is the root
@@ -47,6 +49,15 @@ func New(folders []string, home string) (*Policy, error) {
 		p.folders = []string{working}
 	}
 	return p, nil
+}
+
+// Strict is New for the steps of other people, which may read the given folders and nothing else.
+func Strict(folders []string, home string) (*Policy, error) {
+	p, err := New(folders, home)
+	if err == nil {
+		p.folders, p.isStrict = p.folders[:len(folders)], true
+	}
+	return p, err
 }
 
 // Resolve returns the absolute, real path of a regular file that may be read. A relative path is tried
@@ -113,7 +124,7 @@ func (p *Policy) allows(resolved string) bool {
 			folder, ok := realPath(filepath.Join(p.home, name))
 			return ok && contains(folder, resolved)
 		}
-		if under("artifacts") || under("downloads") {
+		if !p.isStrict && (under("artifacts") || under("downloads")) {
 			return true
 		}
 		if under(".") {

@@ -10,6 +10,8 @@ type Command struct {
 	Step macro.Step `json:"step"`
 	// Ref, if it is set, names the step's element as a snapshot has, in the place of its target.
 	Ref string `json:"ref,omitempty"`
+	// Cursor has the answer's snapshot go on where an earlier one has stopped.
+	Cursor string `json:"cursor,omitempty"`
 }
 
 // Answer is what has come of a Command, or of opening a session. Its texts hold no secret.

@@ -14,6 +14,8 @@ import (
 type Loan struct {
 	// Vault is there for its masker and its one-time codes.
 	*Vault
+	// Gate, if it is set, is asked before each secret is given, and may refuse.
+	Gate    func() error
 	secrets map[string]Secret
 }
 
@@ -38,6 +40,11 @@ func (l *Loan) Get(name string) (Secret, error) {
 	if !has {
 		return secret, fault.New(fault.NotFound, "the environment has no secret variable %.80q%s; a test does not read the secrets that are saved for macros",
 			name, macro.DidYouMean(name, slices.Sorted(maps.Keys(l.secrets))))
+	}
+	if l.Gate != nil {
+		if err := l.Gate(); err != nil {
+			return Secret{}, err
+		}
 	}
 	return secret, nil
 }

@@ -53,7 +53,7 @@ func TestWhatEndsASession(t *testing.T) {
 			}, "[false true false false]"},
 		} {
 			user := w.user(row.name, false)
-			session, key := must(w.signIn(row.name, password, office)), must(w.CreateKey(ctx, user, CreateKeyArgs{}))
+			session, key := must(w.signIn(row.name, office)), must(w.CreateKey(ctx, user, CreateKeyArgs{}))
 			client, tokens := w.connect(user)
 			row.end(user, session)
 			equal(t, row.name, []bool{
@@ -179,7 +179,7 @@ func TestNoMoreHashesRunThanThereArePlaces(t *testing.T) {
 	defer cancel()
 	refused(t, failure(w.SignIn(impatient, SignInArgs{Email: "ada@example.com", Password: password})), fault.Timeout, "")
 	leave()
-	must(w.signIn("ada", password, office))
+	must(w.signIn("ada", office))
 }
 
 // BenchmarkARefusal gives the time of a wrong password, and of an email with no account. They should be equal.

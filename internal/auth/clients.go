@@ -38,18 +38,18 @@ func (s *Service) Register(ctx context.Context, args RegisterArgs) (Registered, 
 	if err != nil {
 		return Registered{}, err
 	}
-	admit := func(t txn) (None, error) {
+	admit := func(t txn) error {
 		if times := t.UnapprovedClients(args.Address, t.now.Add(-RateWindow)); len(times) >= MaxRegistrations {
-			return None{}, Throttled{times[0].Add(RateWindow).Sub(t.now), "clients have registered from this address and not been approved"}
+			return Throttled{times[0].Add(RateWindow).Sub(t.now), "clients have registered from this address and not been approved"}
 		}
-		return None{}, nil
+		return nil
 	}
 	// Whoever is over the limit does not hold up the writers.
-	if _, err := read(ctx, s, admit); err != nil {
+	if _, err := read(ctx, s, func(t txn) (None, error) { return None{}, admit(t) }); err != nil {
 		return Registered{}, err
 	}
 	return write(ctx, s, func(t txn) (made Registered, _ error) {
-		if _, err := admit(t); err != nil {
+		if err := admit(t); err != nil {
 			return made, err
 		}
 		made.Client = Client{ID: "client_" + strings.ToLower(rand.Text()), Name: name, RedirectURIs: args.RedirectURIs, CreatedAt: t.now, ExpiresAt: t.now.Add(NewClientLifetime)}

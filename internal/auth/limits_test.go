@@ -16,7 +16,7 @@ func TestGuessingIsLimitedAndSigningInIsNot(t *testing.T) {
 		w.user("ben", false)
 		var laptop Session
 		for range MaxGuessesByAddress + 1 {
-			laptop = must(w.signIn("ada", password, office))
+			laptop = must(w.signIn("ada", office))
 		}
 		guess := func(name, address string, times int) {
 			t.Helper()
@@ -29,17 +29,17 @@ func TestGuessingIsLimitedAndSigningInIsNot(t *testing.T) {
 		}
 
 		guess("ada", office, MaxGuesses-1)
-		must(w.signIn("ada", password, office))
+		must(w.signIn("ada", office))
 		guess("ada", office, MaxGuesses)
-		refused(t, failure(w.signIn("ADA", password, office)), fault.LimitExceeded, "too many wrong passwords; try again in 15 minutes")
-		must(w.signIn("ben", password, office))
-		must(w.signIn("ada", password, "192.0.2.2"))
+		refused(t, failure(w.signIn("ADA", office)), fault.LimitExceeded, "too many wrong passwords; try again in 15 minutes")
+		must(w.signIn("ben", office))
+		must(w.signIn("ada", "192.0.2.2"))
 
 		w.pass(RateWindow)
 		for i := range MaxGuessesAtEmail {
 			guess("ada", fmt.Sprint("198.51.100.", i), 1)
 		}
-		refused(t, failure(w.signIn("ada", password, office)), fault.LimitExceeded, "too many")
+		refused(t, failure(w.signIn("ada", office)), fault.LimitExceeded, "too many")
 		laptop = must(fromLaptop("ada", password))
 
 		w.pass(RateWindow)

@@ -50,7 +50,7 @@ func (w *team) user(name string, isAdmin bool) Caller {
 	return Caller{UserID: user.ID, IsAdmin: isAdmin}
 }
 
-func (w *team) signIn(name, password, address string) (Session, error) {
+func (w *team) signIn(name, address string) (Session, error) {
 	return w.SignIn(ctx, SignInArgs{Email: name + "@example.com", Password: password, Address: address})
 }
 

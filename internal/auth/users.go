@@ -192,23 +192,23 @@ func (s *Service) ChangePassword(ctx context.Context, caller Caller, args Change
 	if err != nil {
 		return User{}, err
 	}
-	set := func(t txn) (User, error) {
+	set := func(t txn) User {
 		latest, _ := t.User(user.ID)
 		latest.PasswordHash = hash
 		t.SetUser(latest)
 		t.SignOutEverywhere(user.ID)
 		t.Audit(caller.Entry("user.password", user.ID, user.Email))
-		return shown(latest), nil
+		return shown(latest)
 	}
 	if user.ID != caller.UserID {
-		return write(ctx, s, set)
+		return write(ctx, s, func(t txn) (User, error) { return set(t), nil })
 	}
 	own := func(txn) guess { return guess{user, []rate{rateOf(MaxGuesses, "current password", user.ID)}} }
 	return tryPassword(ctx, s, args.Current, own, func(t txn, _ guess, isRight bool) (User, error) {
 		if !isRight {
 			return User{}, kept{invalid("the current password is wrong")}
 		}
-		return set(t)
+		return set(t), nil
 	})
 }
 

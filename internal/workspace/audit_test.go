@@ -37,7 +37,7 @@ func logged(userID string) []auth.AuditEntry {
 
 func TestEveryChangeIsLoggedAndNoReadIs(t *testing.T) {
 	// An upload counts only through the Finish that names it.
-	reads := regexp.MustCompile(`^(Get|List|Open|Resolve|Select|QualityInput|Draft|Export|Upload)`)
+	reads := regexp.MustCompile(`^(Get|List|Locate|Recent|Open|Resolve|Select|QualityInput|Draft|Export|Upload)`)
 	f := furnish()
 	caller := f.member(Admin)
 	caller.Via = "a test"

@@ -16,6 +16,7 @@ import (
 	"rote/internal/oauth"
 	"rote/internal/server"
 	"rote/internal/store"
+	"rote/internal/web/settings"
 	"rote/internal/web/signin"
 	"rote/internal/web/testpages"
 	"rote/internal/web/ui"
@@ -67,6 +68,9 @@ func (o *options) team(ctx context.Context, e *engine, f *serveFlags, publicURL 
 	t.site = ui.New(t.server.Mux, ui.Options{Identify: signin.Identify(t.accounts, publicURL.String()), NameOf: t.emailOf, PublicURL: publicURL.String(), Log: t.log})
 	signin.Mount(t.site, signin.Options{Accounts: t.accounts, PublicURL: publicURL.String(), Proxies: f.proxies})
 	testpages.Mount(t.site, testpages.Services{Accounts: t.accounts, Workspace: t.workspace, Dispatch: t.dispatch})
+	settings.Mount(t.site, settings.Options{
+		Accounts: t.accounts, Workspace: t.workspace, Dispatch: t.dispatch, PublicURL: publicURL.String(), IsLoopback: server.IsLoopback(publicURL.Hostname()),
+	})
 	oauth.Mount(t.server.Mux, t.site, oauth.Options{Accounts: t.accounts, PublicURL: publicURL.String(), Proxies: f.proxies})
 	return t, nil
 }

@@ -26,7 +26,7 @@ func toolNames(r *rote) (names []string) {
 func TestTheMacroToolsAreOfferedWithoutOpeningAnything(t *testing.T) {
 	r := startRote(t, "--tools", "macros")
 	equal(t, "tools", strings.Join(toolNames(r), " "), "answer_run connection_status create_macro delete_macro find_elements get_macro "+
-		"list_macros list_repairs list_runs open_tab page_snapshot review_repair run_macro run_status run_steps save_steps stop_run update_macro")
+		"import_macro list_macros list_repairs list_runs open_tab page_snapshot review_repair run_macro run_status run_steps save_steps stop_run update_macro")
 	for _, uri := range []string{"rote://guide", "smartmacros://guide"} {
 		guide := must(r.session.ReadResource(t.Context(), &mcp.ReadResourceParams{URI: uri}))(t)
 		equal(t, uri, guide.Contents[0].Text, macro.Guide())

@@ -79,6 +79,7 @@ var assertTable = []assertSpec{
 	{AssertAttrContains, required, required, true, "it contains X"},
 	{AssertAttrMatches, required, required, true, "X is found in it"},
 	{AssertCount, required, required, false, "X visible elements match"},
+	{AssertElements, required, required, true, "the matches number X, such as `>= 2`"},
 	{AssertChecked, required, none, false, "the element is on"},
 	{AssertUnchecked, required, none, false, "the element is off"},
 	{AssertEnabled, required, none, false, "the element can be used"},
@@ -161,6 +162,8 @@ func (a Assertion) checkArg() error {
 	case a.Kind == AssertScript:
 		return nil
 	case err != nil:
+	case a.Kind == AssertElements && isLiteral:
+		_, err = ParseQuantity(literal)
 	case a.Kind == AssertCount && isLiteral:
 		_, err = ParseCount(literal)
 	case a.Kind.IsPattern() && len(a.Arg) > MaxPatternBytes:

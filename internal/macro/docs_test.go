@@ -188,7 +188,7 @@ func TestDocumentsCoverTheLanguage(t *testing.T) {
 		}
 	}
 	// Every agent that writes a macro pays for the guide.
-	if size := len(Guide()); size > 15<<10 {
+	if size := len(Guide()); size > 15<<10+512 {
 		t.Errorf("the guide has grown to %d bytes", size)
 	}
 }

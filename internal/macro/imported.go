@@ -9,7 +9,7 @@ import (
 
 // This file declares the steps and options that let a macro keep the meaning of another tool's commands.
 
-var importSteps = []stepSpec{
+var importSteps = append([]stepSpec{
 	{
 		name: Fail, verb: "Fail:", summary: "Fail the row. An import puts one in the place of each command that it cannot carry over.", traits: forImports | showsValue,
 		value:   valueSpec{need: required, about: "the message"},
@@ -47,9 +47,9 @@ var importSteps = []stepSpec{
 		options: []string{"name"}, needs: "name",
 		example: `{"type": "readRows", "value": "rates.csv", "options": {"name": "rates"}}`,
 	},
-}
+}, recordedSteps...)
 
-var importOptions = []optionSpec{
+var importOptions = append([]optionSpec{
 	{"ignoreError", "If the step fails, ask nothing, warn and go on.", func(o *Options) any { return &o.IgnoreError }},
 	{"flag", "With ignoreError or soft, a variable that is set to false if the step fails.", func(o *Options) any { return &o.Flag }},
 	{"offset", "`x,y` in pixels from the element's top left corner. A press that would be off the element goes to any clear point of it.", func(o *Options) any { return &o.Offset }},
@@ -59,12 +59,12 @@ var importOptions = []optionSpec{
 	{"mode", "`add` to, or `remove` from, what is chosen in a select element that takes several.", func(o *Options) any { return &o.Mode }},
 	{"expect", "`textEquals:X`, `textContains:X` or `textMatches:X`. A dialog with another message is dismissed, and fails the step under way.", func(o *Options) any { return &o.Expect }},
 	{"which", "For `switch`, one of the row's tabs: a stored handle, `index:N` among those open (from 0), or an assertion on the title or URL.", func(o *Options) any { return &o.Which }},
-	{"live", "Read as WebDriver does: the property's present value if there is one, `true` for a boolean attribute, and text with its line breaks. A missing attribute is stored as null.", func(o *Options) any { return &o.Live }},
+	{"live", "Read as WebDriver does: the property's present value if there is one, `true` for a boolean attribute, and text with its line breaks. A missing attribute is stored as null. The `csv` of a table is its cells.", func(o *Options) any { return &o.Live }},
 	{"what", "`title`, `url`, `count` or `checked`.", func(o *Options) any { return &o.What }},
 	{"json", "Read the value as JSON, into which variables go as into a request's body.", func(o *Options) any { return &o.JSON }},
 	{"atLeastOnce", "Run the first turn without testing the condition.", func(o *Options) any { return &o.AtLeastOnce }},
 	{"maxTurns", "Fail rather than begin more turns than this.", func(o *Options) any { return &o.MaxTurns }},
-}
+}, recordedOptions...)
 
 // Script gives the JavaScript that the step runs, if any. That is never a template.
 func (s Step) Script() string {

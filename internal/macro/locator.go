@@ -15,7 +15,7 @@ type locatorSpec struct {
 }
 
 var locatorTable = []locatorSpec{
-	{ByRole, "an ARIA role, alone or with a colon and a name: the accessible name, then the visible text", "button:Save", nil},
+	{ByRole, "an ARIA role, alone or with a colon and a name: the accessible name, then the visible text. `*` is any role", "button:Save", nil},
 	{ByLabel, "a field's label, aria-label or aria-labelledby; a trailing `*` or `:` is ignored", "Email", nil},
 	{ByText, "an element's whole visible text", "Sign in", nil},
 	{ByTestID, "a selector, or the bare value of data-testid, data-test-id, data-test, data-cy or data-qa", `[data-testid="save"]`, []string{"data-testid", "data-test-id", "data-test", "data-cy", "data-qa"}},
@@ -57,7 +57,7 @@ func splitRole(value string) (role, name string, err error) {
 		return "", "", invalid(`the role cannot be a variable; write it out, as in "button:{{name}}"`)
 	}
 	role = strings.ToLower(strings.TrimSpace(role))
-	if !slices.Contains(roles, role) && !strings.HasPrefix(role, "doc-") {
+	if isAny := role == "*" && !blank(name); !isAny && !slices.Contains(roles, role) && !strings.HasPrefix(role, "doc-") {
 		return "", "", invalid(`unknown ARIA role %s (the form is "button:Save")%s`, quote(role), suggest(role, roles))
 	}
 	return role, strings.TrimSpace(name), nil

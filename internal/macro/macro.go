@@ -70,6 +70,12 @@ type Options struct {
 	AtLeastOnce bool   `json:"atLeastOnce,omitempty"`
 	MaxTurns    int    `json:"maxTurns,omitempty"`
 
+	HoldMs     int    `json:"holdMs,omitempty"`
+	Device     string `json:"device,omitempty"`
+	Attributes Vars   `json:"attributes,omitempty"`
+	Properties Vars   `json:"properties,omitempty"`
+	File       string `json:"file,omitempty"`
+
 	Method  string            `json:"method,omitempty"`
 	Headers map[string]string `json:"headers,omitempty"`
 	// Body is text, or any other value that JSON holds.

@@ -53,7 +53,9 @@ func (s Step) MaySend() bool {
 }
 
 // Prepares reports whether the step needs no page and changes none, so that it can stand before the first navigate.
-func (s Step) Prepares() bool { return s.Type == Comment || s.Type == Mock || s.Type == Viewport }
+func (s Step) Prepares() bool {
+	return slices.Contains([]StepType{Comment, Mock, Viewport, ClearCookies}, s.Type)
+}
 
 // HasVariables reports whether the target may mean another element in each row.
 func (t *Target) HasVariables() bool {

@@ -157,7 +157,7 @@ var optionTable = append([]optionSpec{
 	{"risky", "Marks a step that cannot be undone, such as paying or deleting.", func(o *Options) any { return &o.Risky }},
 	{"pressEnter", "Press Enter after the text.", func(o *Options) any { return &o.PressEnter }},
 	{"clear", "false keeps what the field holds and adds the text at its end.", func(o *Options) any { return &o.Clear }},
-	{"button", "left (the default), middle or right.", func(o *Options) any { return &o.Button }},
+	{"button", "left (the default), middle, right, back or forward.", func(o *Options) any { return &o.Button }},
 	{"modifiers", "Keys to hold meanwhile, as in Ctrl+Shift.", func(o *Options) any { return &o.Modifiers }},
 	{"attr", "An attribute. To extract, also text (the default), value or html.", func(o *Options) any { return &o.Attr }},
 	{"name", "The variable that the step writes.", func(o *Options) any { return &o.Name }},

@@ -31,12 +31,12 @@ var stepTable = append([]stepSpec{
 	},
 	{
 		name: Click, verb: "Click", summary: "Click an element.", target: required, traits: selfEvident | sends,
-		options: []string{"button", "modifiers", "offset"},
+		options: []string{"button", "modifiers", "offset", "holdMs"},
 		example: `{"type": "click", "target": {"locators": [{"kind": "role", "value": "button:Save"}]}}`,
 	},
 	{
 		name: DblClick, verb: "Double-click", summary: "Click an element twice in quick succession.", target: required, traits: selfEvident | sends,
-		options: []string{"button", "modifiers", "offset"},
+		options: []string{"button", "modifiers", "offset", "holdMs"},
 		example: `{"type": "dblclick", "target": {"locators": [{"kind": "text", "value": "Untitled"}]}}`,
 	},
 	{
@@ -56,7 +56,7 @@ var stepTable = append([]stepSpec{
 	{
 		name: Type, verb: "Type into", summary: "Replace the text of a field.", target: required,
 		value:   valueSpec{need: optional, about: "the text; an empty one clears the field"},
-		options: []string{"pressEnter", "clear", "anyField", "atCaret"},
+		options: []string{"pressEnter", "clear", "anyField", "atCaret", "by"},
 		example: `{"type": "type", "target": {"locators": [{"kind": "label", "value": "Email"}]}, "value": "{{email}}"}`,
 	},
 	{
@@ -172,6 +172,7 @@ var stepTable = append([]stepSpec{
 	{
 		name: Viewport, verb: "Set the viewport to", summary: "Resize the page, until the row or test ends.", traits: showsValue,
 		value:   valueSpec{need: required, about: "`WIDTHxHEIGHT` in CSS pixels", check: checkBy(ParseSize)},
+		options: []string{"device"},
 		example: `{"type": "viewport", "value": "390x844"}`,
 	},
 	{

@@ -73,6 +73,7 @@ func (s Step) check(names map[string]bool, report func(error)) {
 	note(s.checkMail(spec))
 	s.checkHTTP(note)
 	s.checkImported(note)
+	s.checkRecorded(note)
 	if s.Type == AIDecide && !failed {
 		note(at("the answer is stored under the question unless options.name is set", checkName(s.Stores())))
 	}
@@ -232,7 +233,7 @@ func (s Step) templates() []string {
 // headers or body of a request.
 func (s Step) openTemplates() []string {
 	o := s.Options
-	all := slices.Concat(s.Target.templates(), o.To.templates(), []string{o.Question, o.Text, o.From, o.Recipient, o.Subject, o.Contains, o.Expect, o.Which})
+	all := slices.Concat(s.Target.templates(), o.To.templates(), []string{o.Question, o.Text, o.From, o.Recipient, o.Subject, o.Contains, o.Expect, o.Which, o.File})
 	switch {
 	case s.Type == ForEach:
 		return append(all, listTemplate(s.Value))

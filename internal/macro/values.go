@@ -113,7 +113,7 @@ func checkName(name string) error {
 }
 
 func checkPointer(options Options) error {
-	if buttons := []string{"left", "middle", "right"}; options.Button != "" && !slices.Contains(buttons, options.Button) {
+	if buttons := []string{"left", "middle", "right", "back", "forward"}; options.Button != "" && !slices.Contains(buttons, options.Button) {
 		return invalid("options.button cannot be %s%s", quote(options.Button), suggest(options.Button, buttons))
 	}
 	_, err := ParseModifiers(options.Modifiers)

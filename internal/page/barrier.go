@@ -24,6 +24,9 @@ type barrier struct {
 	heldAt *heldPage
 	// resized is set while a step's viewport stands in for the one before it.
 	resized *resized
+	// throttle and hasTouch are set while a step's network and device stand in for the real ones.
+	throttle *macro.Throttle
+	hasTouch bool
 	// checked is what the latest assertion expected and found.
 	checked comparison
 	// provenAt is when the latest document came whose content an assertion has found as it expected.

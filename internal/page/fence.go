@@ -26,18 +26,25 @@ func (p *Page) CheckURL(address string) error {
 
 // fence keeps a page, frame or worker from reaching an origin that is not allowed, and puts it behind the barrier.
 func (t *Tab) fence(s *cdp.Session) {
-	if t.enlist(s); t.allow == nil {
-		return
+	if t.enlist(s); read(t, func() bool { return t.barrier().throttle != nil }) {
+		t.sendConditions(s)
+	} else if t.allow != nil {
+		cdp.Send(s, network.EmulateNetworkConditionsByRule, network.EmulateNetworkConditionsByRuleParams{MatchedNetworkConditions: t.socketRules()})
 	}
-	// Interception does not see WebSockets. The first rule that fits an address counts.
-	var rules []*network.Conditions
+}
+
+// socketRules are needed as interception does not see WebSockets. The first rule that fits an address counts.
+func (t *Tab) socketRules() (rules []*network.Conditions) {
+	if t.allow == nil {
+		return nil
+	}
 	for _, allowed := range t.allow.Sockets() {
 		rules = append(rules, &network.Conditions{URLPattern: allowed, DownloadThroughput: -1, UploadThroughput: -1})
 	}
 	for _, other := range []string{"ws://*:*/*", "wss://*:*/*"} {
 		rules = append(rules, &network.Conditions{URLPattern: other, Offline: true})
 	}
-	cdp.Send(s, network.EmulateNetworkConditionsByRule, network.EmulateNetworkConditionsByRuleParams{MatchedNetworkConditions: rules})
+	return rules
 }
 
 func (t *Tab) noteFenced(e fetch.EventRequestPaused) {

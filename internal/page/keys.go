@@ -101,18 +101,7 @@ func pressKey(s *cdp.Session, key macro.Key) cdp.Reply[cdp.Empty] {
 			sendKey(s, keyEvent("rawKeyDown", m.name, held))
 		}
 	}
-	down := keyEvent("rawKeyDown", name, held)
-	switch {
-	case isShortcut && name != "Enter":
-		if command := macCommands[name]; command != "" && !key.Alt && runtime.GOOS == "darwin" {
-			down.Commands = []string{command}
-		}
-	case name == "Enter":
-		down.Type, down.Text = "keyDown", "\r"
-	case utf8.RuneCountInString(name) == 1:
-		down.Type, down.Text = "keyDown", name
-	}
-	sendKey(s, down)
+	sendKey(s, downEvent(name, held))
 	last := sendKey(s, keyEvent("keyUp", name, held))
 	for _, m := range modifiers {
 		if *m.state = false; m.wanted {
@@ -120,6 +109,21 @@ func pressKey(s *cdp.Session, key macro.Key) cdp.Reply[cdp.Empty] {
 		}
 	}
 	return last
+}
+
+func downEvent(name string, held Modifiers) input.DispatchKeyEventParams {
+	down := keyEvent("rawKeyDown", name, held)
+	switch {
+	case (held.Ctrl || held.Alt || held.Meta) && name != "Enter":
+		if command := macCommands[name]; command != "" && !held.Alt && runtime.GOOS == "darwin" {
+			down.Commands = []string{command}
+		}
+	case name == "Enter":
+		down.Type, down.Text = "keyDown", "\r"
+	case utf8.RuneCountInString(name) == 1:
+		down.Type, down.Text = "keyDown", name
+	}
+	return down
 }
 
 // command has the editor do something, by a key that means nothing to the page.

@@ -3,6 +3,7 @@ package page
 import (
 	"cmp"
 	"context"
+	"time"
 
 	"github.com/chromedp/cdproto/input"
 
@@ -24,7 +25,7 @@ const (
 	RightButton  Button = "right"
 )
 
-var buttonBits = map[Button]int64{LeftButton: 1, RightButton: 2, MiddleButton: 4}
+var buttonBits = map[Button]int64{LeftButton: 1, RightButton: 2, MiddleButton: 4, "back": 8, "forward": 16}
 
 // Click says how to click. The zero value is one click with the left button.
 type Click struct {
@@ -32,6 +33,8 @@ type Click struct {
 	Double    bool
 	Modifiers Modifiers
 	Offset    *macro.Offset
+	// Hold is how long the button stays down.
+	Hold time.Duration
 }
 
 // pointing is the state of one pointer action from try to try.
@@ -100,10 +103,16 @@ func (o *op) strike(found sighting, state *pointing) error {
 		}
 		for count := int64(1); count <= clicks; count++ {
 			m.press(at.local, state.Button, count)
+			if state.Hold > 0 && count == clicks {
+				// The button goes up whatever ends the wait.
+				if _, err = o.wait(nil, state.Hold); isSetback(err) {
+					err = nil
+				}
+			}
 			sent = m.release(at.local, state.Button, count)
 		}
 	}
-	if err := o.delivered(w, sent, state); err != nil {
+	if err := cmp.Or(err, o.delivered(w, sent, state)); err != nil {
 		return err
 	}
 	return o.follow(w)

@@ -23,6 +23,7 @@ type lastInput struct {
 	tab         *Tab
 	requests    int
 	commits     int
+	moves       int
 	newestPopup *Tab
 	// deferred is set when the page put work off, and no step has since seen it done.
 	deferred bool
@@ -41,7 +42,7 @@ func (o *op) markInput() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.traffic.afterInput, t.traffic.writes, t.restricted = true, nil, nil
-	o.last = lastInput{tab: t, requests: t.traffic.began, commits: t.main.commits, at: time.Now(), site: siteOf(t.main.url)}
+	o.last = lastInput{tab: t, requests: t.traffic.began, commits: t.main.commits, moves: t.moves, at: time.Now(), site: siteOf(t.main.url)}
 	if len(t.popups) > 0 {
 		o.last.newestPopup = t.popups[len(t.popups)-1]
 	}

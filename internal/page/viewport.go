@@ -29,9 +29,10 @@ func (p *Page) SetViewport(ctx context.Context, size macro.Size) error {
 	return err
 }
 
-// RestoreViewport undoes SetViewport in the run's tabs.
+// RestoreViewport undoes SetViewport, SetDevice and Throttle in the run's tabs.
 func (p *Page) RestoreViewport() {
 	for _, t := range p.tabs() {
+		t.endEmulation()
 		t.update(func() {
 			b := t.barrier()
 			if b.resized == nil {

@@ -2,6 +2,7 @@ package player
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"mime"
 	"net/http"
@@ -29,6 +30,9 @@ func (f *flow) assert(step macro.Step, q page.Query) error {
 	}
 	if written.Kind == macro.AssertScript {
 		return f.assertScript(written.Arg, q)
+	}
+	if written.Kind == macro.AssertElements {
+		return f.Page.VerifyElements(f.ctx, q, filled, page.Traits{Attributes: step.Options.Attributes, Properties: step.Options.Properties})
 	}
 	if written.Kind != macro.AssertThat {
 		return f.Page.Verify(f.ctx, q, filled, step.Options.Attr)
@@ -124,5 +128,9 @@ func (f *flow) setViewport(step macro.Step, _ page.Query) error {
 	if err != nil {
 		return err
 	}
-	return f.Page.SetViewport(f.ctx, size)
+	device, err := macro.ParseDevice(step.Options.Device)
+	if err := cmp.Or(err, f.Page.SetViewport(f.ctx, size)); err != nil {
+		return err
+	}
+	return f.Page.SetDevice(f.ctx, device)
 }

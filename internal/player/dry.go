@@ -56,6 +56,8 @@ func (f *flow) stopShort(step macro.Step, q page.Query) error {
 		isSafe, f.hasFilled = true, true
 	case macro.Keypress:
 		isSafe = slices.Contains(movingKeys, strings.ToLower(strings.TrimSpace(step.Value)))
+	case macro.KeyDown, macro.KeyUp:
+		isSafe = isHarmlessKey(step)
 	case macro.Click, macro.DblClick, macro.RightClick:
 		opensForm := !f.hasFilled && f.comesTo(fills)
 		isSafe = (opensForm || slices.Contains(fieldRoles, element.Role)) && !step.IsRisky() && !macro.SoundsRisky(element.Name)

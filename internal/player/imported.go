@@ -130,6 +130,7 @@ func (f *flow) enterAnyhow(step macro.Step, q page.Query) (bool, error) {
 		instead(macro.Upload, step.Value, step.Target)
 	case field.Kind == "select":
 		instead(macro.Select, step.Value, step.Target)
+		others[0].Options.By = step.Options.By
 	case adds:
 		target := step.Target
 		for _, character := range text {

@@ -28,7 +28,7 @@ const (
 func stanceOf(step macro.Step) stance {
 	kind := assertionOf(step)
 	switch {
-	case step.Target == nil || step.Type == macro.ExtractList || kind == macro.AssertCount || step.Options.What == "count":
+	case step.Target == nil || step.Type == macro.ExtractList || kind == macro.AssertCount || kind == macro.AssertElements || step.Options.What == "count":
 		return leaves
 	case kind == macro.AssertNotExists || (step.Type == macro.WaitFor && step.Value == "hidden"):
 		return disproves
@@ -55,7 +55,7 @@ func isNamedByData(target *macro.Target) bool {
 }
 
 var (
-	readers = []macro.StepType{macro.Extract, macro.ExtractInfo, macro.ExtractTable, macro.WaitFor, macro.Assert, macro.If, macro.While, macro.AIDecide, macro.Scroll, macro.Frame}
+	readers = []macro.StepType{macro.Extract, macro.ExtractInfo, macro.ExtractTable, macro.WaitFor, macro.Assert, macro.If, macro.While, macro.AIDecide, macro.Scroll, macro.ScrollTo, macro.Frame}
 
 	kindsFor = map[macro.StepType][]repair.Kind{
 		macro.Type:   {repair.Field},

@@ -136,6 +136,15 @@ var performers = map[macro.StepType]func(*flow, macro.Step, page.Query) error{
 	macro.ExtractInfo: (*flow).extractInfo,
 	macro.ReadRows:    (*flow).readRows,
 
+	macro.KeyDown:           (*flow).moveKey,
+	macro.KeyUp:             (*flow).moveKey,
+	macro.WaitForNavigation: func(f *flow, _ macro.Step, q page.Query) error { return f.Page.AwaitMove(f.ctx, q.Timeout) },
+	macro.ScrollTo:          (*flow).scrollTo,
+	macro.SwitchTo:          (*flow).switchTo,
+	macro.Network:           (*flow).throttle,
+	macro.ClearCookies:      (*flow).clearCookies,
+	macro.SaveRow:           (*flow).saveRow,
+
 	macro.MailWait: (*flow).readMail,
 	macro.MailRead: (*flow).readMail,
 	macro.MailOTP:  (*flow).readMail,
@@ -158,7 +167,7 @@ func clicking(how page.Click) func(*flow, macro.Step, page.Query) error {
 		case step.Type == macro.Hover:
 			return f.Page.Hover(f.ctx, q, page.Held(held))
 		}
-		return f.Page.Click(f.ctx, q, page.Click{Button: cmp.Or(page.Button(step.Options.Button), how.Button), Double: how.Double, Modifiers: page.Held(held), Offset: offset})
+		return f.Page.Click(f.ctx, q, page.Click{Button: cmp.Or(page.Button(step.Options.Button), how.Button), Double: how.Double, Modifiers: page.Held(held), Offset: offset, Hold: time.Duration(step.Options.HoldMs) * time.Millisecond})
 	}
 }
 

@@ -14,6 +14,10 @@ function liveValue(element: Element, attr: string): string | null {
   const property = (key: string): unknown => Reflect.get(element, key);
   // These might show what a password field holds.
   if (isSecret(element) && /value|html|text/.test(name)) return null;
+  if (name === "csv" && element instanceof HTMLTableElement) {
+    const quoted = (cell: Element): string => `"${tidy(cell.textContent).replaceAll('"', '""')}"`;
+    return [...element.rows].map((row) => `${[...row.cells].map(quoted).join(",")}\n`).join("");
+  }
   if (name === "style") return (element as HTMLElement).style?.cssText ?? written;
   if ((name === "checked" || name === "selected") && (isNativeToggle(element) || element.localName === "option")) {
     return element.matches(":checked") ? "true" : null;

@@ -93,8 +93,16 @@ const worded = remembered((role: string) =>
   indexBy(withRole().get(role) ?? [], (element) => Object.values(lineOf(element))),
 );
 
+/** A cell or a heading has the name of the link in it, so the innermost counts. */
+function byName(name: string): Element[] {
+  const found = everything().elements.filter((element) => nameOf(element) === name && element.localName !== "label");
+  const exposed = found.filter(isExposed);
+  return innermost(exposed.length ? exposed : found.filter(isVisible));
+}
+
 function byRole(value: string): Element[] {
   const [first = "", ...rest] = value.split(":");
+  if (first === "*") return byName(tidy(rest.join(":")));
   const role = canonicalRole(first.trim().toLowerCase());
   const name = tidy(rest.join(":"));
   let found = (name ? named(role).get(name) : withRole().get(role)) ?? [];

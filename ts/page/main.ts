@@ -18,6 +18,7 @@ import { hasSetTimers, isUntouched, markUntouched, nextChange, nextFrame, nextTa
 import { isSecret } from "./state";
 import { readStorage, writeStorage } from "./storage";
 import { hasText, lineOf, shorten, tidy } from "./text";
+import { lackingTrait } from "./traits";
 import type { Answer, Handle, Question, Scroll } from "./types";
 import { typedDifference, typeUnheard } from "./typing";
 import { installAliases } from "./unmask";
@@ -94,6 +95,8 @@ const api = {
     "const holds = (\n",
     "\n); return holds instanceof Promise ? holds.then(Boolean) : !!holds;",
   ],
+
+  traitTest: () => String(lackingTrait),
 
   focusedFrame: () => {
     const element = focused();

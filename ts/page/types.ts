@@ -80,9 +80,9 @@ export interface Box extends Point {
   height: number;
 }
 
-/** To an end, or by a number of pixels. */
+/** To an end or a point, or by a number of pixels. */
 export interface Scroll extends Partial<Point> {
-  to?: "top" | "bottom";
+  to?: "top" | "bottom" | "point";
 }
 
 export interface Question {

@@ -43,9 +43,10 @@ export function positionOf(scroller: Element): Record<string, number> {
 }
 
 export async function scroll({ to, x = 0, y = 0 }: Scroll, within?: Element): Promise<Record<string, number>> {
-  const scroller = scrollerOf(within);
-  const top = to === "top" ? 0 : to === "bottom" ? scroller.scrollHeight : scroller.scrollTop + y;
-  scroller.scrollTo({ left: scroller.scrollLeft + x, top, behavior: "instant" });
+  const scroller = to === "point" ? (within ?? windowScroller()) : scrollerOf(within);
+  const from = to === "point" ? { scrollLeft: 0, scrollTop: 0 } : scroller;
+  const top = to === "top" ? 0 : to === "bottom" ? scroller.scrollHeight : from.scrollTop + y;
+  scroller.scrollTo({ left: from.scrollLeft + x, top, behavior: "instant" });
   await nextFrame();
   return positionOf(scroller);
 }

@@ -81,6 +81,8 @@ type reader struct {
 // readers are asked in this order.
 func readers() []reader {
 	return []reader{
+		{Recorder, isRecording, readRecording},
+		{IMacros, isIMacros, readIMacros},
 		{Rote, func(s *source) bool { return s.has("steps") }, readOwn},
 	}
 }

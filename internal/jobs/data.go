@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
@@ -58,10 +59,21 @@ func (request Request) ownKey() (key string) {
 	return cmp.Or(request.Key, key)
 }
 
+// matchColumns gives each variable the column that was chosen for it, or else the one of its name.
+func matchColumns(columns, wanted []string, chosen map[string]string) (map[string]int, error) {
+	bound, err := sheet.Match(columns, slices.DeleteFunc(slices.Clone(wanted), func(name string) bool { return slices.Contains(columns, chosen[name]) }))
+	for _, name := range wanted {
+		if at := slices.Index(columns, chosen[name]); at >= 0 && err == nil {
+			bound[name] = at
+		}
+	}
+	return bound, err
+}
+
 // bind finds the column of each variable, and that of the key.
 func (p *plan) bind() (err error) {
 	columns := p.spec.Columns
-	if p.bound, err = sheet.Match(columns, p.wanted); err != nil {
+	if p.bound, err = matchColumns(columns, p.wanted, p.spec.Chosen); err != nil {
 		return err
 	}
 	for name, at := range p.bound {

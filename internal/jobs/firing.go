@@ -53,7 +53,7 @@ func (t *Triggers) fire(ctx context.Context, f firing) {
 		if delete(t.busy, f.ID); service == t.OnSchedule {
 			// Between runs the profile is free for the user's other Rote processes.
 			if t.launched--; t.launched == 0 {
-				service.driver.Rest()
+				service.rest()
 			}
 		}
 		t.mu.Unlock()

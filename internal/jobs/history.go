@@ -91,7 +91,7 @@ func (s *Service) Prune(ctx context.Context, terms Pruning) (removed, spared int
 }
 
 func (s *Service) removeFiles(runID string) {
-	for _, path := range []string{s.inputDir(runID), s.artifactDir(runID), s.lockPath(runID)} {
+	for _, path := range []string{s.inputDir(runID), s.artifactDir(runID), s.pictureDir(runID), s.lockPath(runID)} {
 		_ = os.RemoveAll(path)
 	}
 }

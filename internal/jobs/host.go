@@ -10,6 +10,7 @@ import (
 
 	"rote/internal/fault"
 	"rote/internal/macro"
+	"rote/internal/page"
 	"rote/internal/player"
 	"rote/internal/store"
 )
@@ -83,7 +84,8 @@ func (r *run) Sending(row int) error {
 	return err
 }
 
-func (r *run) Ask(ctx context.Context, q player.Question) (player.Answer, error) {
+// ask puts the question of the row that waits in that page.
+func (r *run) ask(ctx context.Context, p *page.Page, q player.Question) (player.Answer, error) {
 	isPlanned := q.Code == player.Paused || q.Code == player.NeedsAValue || q.Code == player.SignedOut
 	if isPlanned && r.Unattended {
 		// Every other row would come to the same step.
@@ -98,6 +100,7 @@ func (r *run) Ask(ctx context.Context, q player.Question) (player.Answer, error)
 	case <-ctx.Done():
 		return player.Answer{}, context.Cause(ctx)
 	}
+	r.keepQuestionPicture(ctx, p, q)
 	lasting := context.WithoutCancel(ctx)
 	question, _ := json.Marshal(q)
 	if err := r.db.SetQuestion(lasting, r.id, question, r.encodedProgress()); err != nil {

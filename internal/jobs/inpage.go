@@ -28,7 +28,7 @@ func (h tabHost) Ask(ctx context.Context, q player.Question) (player.Answer, err
 		defer card.Wait()
 		defer end()
 	}
-	return h.run.Ask(ctx, q)
+	return h.ask(ctx, h.page, q)
 }
 
 // askInPage shows a question in a tab until it is answered there or ctx ends. It is one more door to Service.Answer,

@@ -29,6 +29,9 @@ type Service struct {
 	opening sync.Mutex
 	db      *store.Store
 
+	// starting is read-locked by each run that is not yet live.
+	starting sync.RWMutex
+
 	mu     sync.Mutex
 	closed bool
 	// live holds this process's runs that have not ended, oldest first, and lastRun names its latest run.
@@ -70,6 +73,17 @@ func (s *Service) Close() error {
 		return nil
 	}
 	return s.db.Close()
+}
+
+// rest ends the launched browser, unless a run is using it or about to.
+func (s *Service) rest() {
+	if !s.starting.TryLock() {
+		return
+	}
+	defer s.starting.Unlock()
+	if len(s.Owned()) == 0 {
+		s.driver.Rest()
+	}
 }
 
 // own gives a live run of this process, or nil.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"maps"
+	"os"
 	"strings"
 	"unicode"
 
@@ -101,7 +102,10 @@ func (s *Service) Delete(ctx context.Context, nameOrID string) (store.MacroInfo,
 	if err != nil {
 		return info, err
 	}
-	return info, s.db.DeleteMacro(ctx, info.ID)
+	if err = s.db.DeleteMacro(ctx, info.ID); err == nil {
+		_ = os.RemoveAll(s.pictureDir(info.ID))
+	}
+	return info, err
 }
 
 // Find gives the macro with that id, or the only one with that name.

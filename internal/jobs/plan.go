@@ -95,7 +95,10 @@ func (s *Service) prepare(ctx context.Context, p *plan) (err error) {
 
 func (s *Service) planNew(p *plan) error {
 	p.id, p.isNew, p.total = store.NewID("run"), true, 1
-	p.spec = spec{Key: p.Key, Only: p.Only, IsDry: p.IsDry, Trigger: p.Trigger, Seal: make([]byte, 32)}
+	p.spec = spec{Key: p.Key, Only: p.Only, IsDry: p.IsDry, Trigger: p.Trigger, Chosen: p.Chosen, Seal: make([]byte, 32)}
+	if p.order != nil {
+		p.id, p.spec.Upload = p.order.runID, p.order.upload
+	}
 	_, _ = rand.Read(p.spec.Seal)
 	if err := s.openData(p); err != nil {
 		return err

@@ -41,6 +41,8 @@ func (r *run) Repaired(made *player.Repair) {
 	})
 	if err != nil {
 		r.halt(err)
+	} else {
+		r.keepRepairPictures(id, made)
 	}
 	if !made.IsForOneRow {
 		n.recorded[made] = id

@@ -39,6 +39,8 @@ func (s *Service) mindEarlierRuns(ctx context.Context, p *plan) error {
 	runs, err := s.runsOverData(ctx, p)
 	if err != nil {
 		return err
+	} else if p.order != nil {
+		return s.mindSentRows(ctx, p, runs)
 	}
 	for _, stored := range runs {
 		earlier, err := s.Report(ctx, stored.ID, Filter{Limit: 1})

@@ -45,6 +45,8 @@ type Request struct {
 	IsUsersFile bool
 	// Key names the column that tells rows apart, in the place of the data source's.
 	Key string
+	// Chosen gives variables other columns than those of their names.
+	Chosen map[string]string
 	// Vars override the macro's variables, and a row's columns override both.
 	Vars macro.Vars
 	// Mode defaults to EachRow when there is data.
@@ -78,6 +80,9 @@ type Request struct {
 	Live bool
 	// OnRow hears of each row that has ended, one at a time.
 	OnRow func(player.Result)
+
+	// order is set for a request that a person has made on a page.
+	order *order
 }
 
 // spec is what a stored run keeps of its request.
@@ -89,6 +94,9 @@ type spec struct {
 	// Path is that of the data file, which no results may replace.
 	Path    string `json:"path,omitempty"`
 	HasVars bool   `json:"hasVars,omitempty"`
+	// Chosen is as in Request, and Upload says how an uploaded file was read.
+	Chosen map[string]string `json:"chosen,omitempty"`
+	Upload *Reading          `json:"upload,omitempty"`
 
 	Key         string        `json:"key,omitempty"`
 	Only        Range         `json:"only,omitempty"`

@@ -56,7 +56,7 @@ func (s *Service) planResumed(ctx context.Context, p *plan, hasData bool) (err e
 	if p.kept.rows == p.total {
 		return nil
 	}
-	if err := cmp.Or(s.takeVars(p, stored), s.findLaterRuns(ctx, p, stored)); err != nil {
+	if err := cmp.Or(s.takeVars(p, stored), s.findLaterRuns(ctx, p, stored), s.mindLaterData(ctx, p, stored)); err != nil {
 		return err
 	}
 	return p.bind()
@@ -110,6 +110,8 @@ func (s *Service) runToResume(ctx context.Context, p *plan) (stored store.Run, e
 		err = fault.New(fault.InvalidArgument, "%s is not a run of the macro %q that can be resumed", id, p.Macro.Name)
 	case stored.Status.IsLive():
 		err = fault.New(fault.Conflict, "the run %s is still under way; wait for it, or stop it", id)
+	case p.order != nil && stampOf(stored) != p.order.stamp:
+		err = ErrRunChanged
 	}
 	return stored, err
 }

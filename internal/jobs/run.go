@@ -62,6 +62,8 @@ func (s *Service) Start(ctx context.Context, request Request) (string, error) {
 	r := &run{plan: &plan{Request: request}, service: s, asking: make(chan struct{}, 1), changed: make(chan struct{}), underWay: map[int]*turn{}}
 	r.ctx, r.stop = context.WithCancelCause(context.WithoutCancel(ctx))
 	r.beginning, r.beginNoMore = context.WithCancel(r.ctx)
+	s.starting.RLock()
+	defer s.starting.RUnlock()
 	err := s.prepare(ctx, r.plan)
 	r.closeRows()
 	if err == nil && r.kept.rows < r.total {
@@ -182,6 +184,9 @@ func (r *run) work(first *page.Page) {
 		Macro: r.Macro.Macro, Callees: r.callees, Files: r.service.files, Memory: &player.Memory{}, Login: player.NewLogin(), Leaves: !r.Live,
 		IsLive: r.Live, IsDry: r.IsDry, Model: r.model, Mailboxes: r.mailboxes, Dir: r.service.artifactDir(r.id),
 	}
+	if !r.Live {
+		shared.Album = album{r}
+	}
 	workers.Go(func() {
 		defer first.Release()
 		r.playRows(first, shared)
@@ -219,6 +224,8 @@ func (r *run) listen(finished <-chan struct{}) {
 		}
 		if stored, err := r.db.Run(r.ctx, r.id); err == nil && stored.StopAsked {
 			r.stop(player.ErrStopped)
+		} else if stored.WindUpAsked && !r.windsUp() {
+			r.service.WindUp(r.id)
 		}
 	}
 }

@@ -95,6 +95,33 @@ func (r Range) count(rows int) (count int) {
 	return count
 }
 
+// first lists the first so many numbers that it picks.
+func (r Range) first(count int) []int {
+	numbers := make([]int, 0, count)
+	if len(r) == 0 {
+		r = Range{{1, count}}
+	}
+	for _, span := range r {
+		for number := span.From; number <= span.To && len(numbers) < count; number++ {
+			numbers = append(numbers, number)
+		}
+	}
+	return numbers
+}
+
+// String gives the text that ParseRange reads.
+func (r Range) String() string {
+	parts := make([]string, len(r))
+	for i, span := range r {
+		if parts[i] = strconv.Itoa(span.From); span.To == math.MaxInt32 {
+			parts[i] += "-"
+		} else if span.To > span.From {
+			parts[i] += "-" + strconv.Itoa(span.To)
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
 func (r Range) check(rows int) error {
 	if len(r) > 0 && r[len(r)-1].From > rows {
 		return fault.New(fault.InvalidArgument, "there is no row %d: the data has %d. Rows count from 1, without the header", r[len(r)-1].From, rows)

@@ -72,6 +72,12 @@ const behindPatience = 500 * time.Millisecond
 
 // Portrait takes a picture of the page. Chrome does not draw a still page behind another tab, so that comes to the front.
 func (p *Page) Portrait(ctx context.Context) (Picture, error) {
+	defer p.raiseIfBehind(ctx)()
+	return p.Screenshot(ctx, Shot{})
+}
+
+// raiseIfBehind brings the tab to the front for as long as a picture is awaited.
+func (p *Page) raiseIfBehind(ctx context.Context) (done func()) {
 	tab, taken := p.tab, make(chan struct{})
 	var raising sync.WaitGroup
 	raising.Go(func() {
@@ -85,9 +91,10 @@ func (p *Page) Portrait(ctx context.Context) (Picture, error) {
 			}
 		}
 	})
-	defer raising.Wait()
-	defer close(taken)
-	return p.Screenshot(ctx, Shot{})
+	return func() {
+		close(taken)
+		raising.Wait()
+	}
 }
 
 // Gone gives an error if the browser has ended.

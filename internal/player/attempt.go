@@ -30,6 +30,7 @@ func (f *flow) attempt(step macro.Step) error {
 		if step.Type != macro.Call {
 			f.looked = slices.Contains(looking, step.Type) || (step.Type == macro.If && step.Target != nil) || (f.looked && !acted)
 		}
+		s.keepPicture(err)
 		gone := asLost(err)
 		switch {
 		case err == nil:

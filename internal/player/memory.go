@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"rote/internal/macro"
+	"rote/internal/page"
 	"rote/internal/repair"
 	"rote/internal/vault"
 )
@@ -37,6 +38,9 @@ type Repair struct {
 	IsApproved, IsRisky bool
 	// IsForOneRow is set for an answer that says nothing of the other rows.
 	IsForOneRow bool
+	// Before is the print of the old element, and Picture shows the new one. Each may be nil.
+	Before  *repair.Print
+	Picture *page.Spotted
 }
 
 // Recalled is what earlier runs have left of a step.
@@ -61,6 +65,8 @@ type knowledge struct {
 	repair *Repair
 	// isFresh is set when the print is from this run, and wasFound when the step's locators have matched in it.
 	isFresh, wasFound bool
+	// isPictured is set when the album has a picture of the element, or a row of this run has tried for one.
+	isPictured bool
 }
 
 // Memory holds what the rows of one run know of their elements. Its zero value is ready.
@@ -79,6 +85,7 @@ func (f *flow) recall(index int) knowledge {
 	known, isKnown := m.steps[step]
 	if !isKnown {
 		known.Recalled = f.Host.Recall(f.macro, index)
+		known.isPictured = f.Album == nil || !f.Album.Wants(f.macro, index)
 		if m.steps == nil {
 			m.steps = map[*macro.Step]knowledge{}
 		}

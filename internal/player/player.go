@@ -50,6 +50,8 @@ type Player struct {
 	Host Host
 	// Memory is shared by the players of one run.
 	Memory *Memory
+	// Album is nil where no one will review repairs by their pictures.
+	Album Album
 	// Login is shared by them too. It may be nil for a macro with no signedOutWhen.
 	Login *Login
 	// IsDry has a row stop before it would submit.
@@ -132,7 +134,9 @@ type row struct {
 	doubt    error
 	findings map[*macro.Step]Finding
 	inbox    inbox
-	session  session
+	// spotted holds the pictures of steps that have not yet found their element.
+	spotted map[*macro.Step]page.Spotted
+	session session
 	// hasFilled is set once a dry run has filled a field.
 	hasFilled bool
 	// hasPassedOver is set when an answer has gone on without a step.

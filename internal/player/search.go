@@ -67,6 +67,7 @@ func (s *search) run() error {
 	}
 	defer s.Page.Keep(nil)
 	for looks := 0; ; {
+		s.takePictures()
 		s.Page.Keep(s.vigil)
 		err := s.perform(s.step)
 		loss := s.vigil.Loss
@@ -134,7 +135,7 @@ func (s *search) take(o offer, solver Solver) {
 }
 
 func (s *search) mend(made *Repair, expect repair.Mark) {
-	made.Macro, made.Index, made.Old = s.macro, s.at, s.own
+	made.Macro, made.Index, made.Old, made.Before = s.macro, s.at, s.own, s.Print
 	// Such a target means another element in each row, and an answer was for this one.
 	made.IsForOneRow = (&macro.Target{Locators: s.own.Locators}).HasVariables() && !(&macro.Target{Locators: made.New.Locators}).HasVariables()
 	s.made, s.step.Target = made, made.New

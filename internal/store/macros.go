@@ -122,6 +122,20 @@ func (s *Store) MacrosCalled(ctx context.Context, nameOrID string) ([]MacroInfo,
 	return collect(ctx, s, scanMacro, selectMacros+`WHERE id = $1 OR name = $1 ORDER BY created_at`, nameOrID)
 }
 
+// MacroVersion is an entry in a macro's history.
+type MacroVersion struct {
+	Number    int
+	CreatedAt time.Time
+}
+
+// MacroVersions lists a macro's versions, newest first.
+func (s *Store) MacroVersions(ctx context.Context, id string, skip, limit int) ([]MacroVersion, error) {
+	return collect(ctx, s, func(rows *sql.Rows) (v MacroVersion, err error) {
+		err = rows.Scan(&v.Number, fromMillis{&v.CreatedAt})
+		return v, err
+	}, `SELECT version, created_at FROM macro_versions WHERE macro_id = $1 ORDER BY version DESC LIMIT $2 OFFSET $3`, id, limit, skip)
+}
+
 // MacroBody gives one version of a macro.
 func (s *Store) MacroBody(ctx context.Context, id string, version int) (*macro.Macro, error) {
 	bodies, err := collect(ctx, s, scanText,

@@ -95,6 +95,25 @@ func (s *Store) Repairs(ctx context.Context, limit int) ([]Repair, error) {
 	return collect(ctx, s, scanRepair, selectRepairs+`ORDER BY created_at DESC, step DESC LIMIT $1`, limit)
 }
 
+// RepairsWith lists the repairs that have a status, newest first. One whose macro has been deleted awaits no review.
+func (s *Store) RepairsWith(ctx context.Context, status RepairStatus, skip, limit int) ([]Repair, error) {
+	return collect(ctx, s, scanRepair, selectRepairs+`WHERE status = $1 AND `+isOfUse+` ORDER BY created_at DESC, step DESC LIMIT $2 OFFSET $3`, status, limit, skip)
+}
+
+const isOfUse = `(status <> 'saved' OR macro_id IN (SELECT id FROM macros))`
+
+// CountRepairs tallies what RepairsWith lists.
+func (s *Store) CountRepairs(ctx context.Context) (map[RepairStatus]int, error) {
+	counts := map[RepairStatus]int{}
+	_, err := collect(ctx, s, func(rows *sql.Rows) (status RepairStatus, err error) {
+		var count int
+		err = rows.Scan(&status, &count)
+		counts[status] = count
+		return status, err
+	}, `SELECT status, count(*) FROM repairs WHERE `+isOfUse+` GROUP BY status`)
+	return counts, err
+}
+
 // RepairsOfRun lists a run's repairs, oldest first.
 func (s *Store) RepairsOfRun(ctx context.Context, runID string) ([]Repair, error) {
 	return collect(ctx, s, scanRepair, selectRepairs+`WHERE run_id = $1 ORDER BY created_at, step`, runID)

@@ -63,6 +63,18 @@ func (s *Store) RowsFrom(ctx context.Context, runID string, from, limit int) ([]
 	}, `SELECT number, status, result, pending FROM run_rows WHERE run_id = $1 AND number >= $2 ORDER BY number LIMIT $3`, runID, from, limit)
 }
 
+// RowNumbers gives the numbers of a run's rows in order. An empty status stands for any.
+func (s *Store) RowNumbers(ctx context.Context, runID, status string) ([]int, error) {
+	scan := func(rows *sql.Rows) (number int, err error) {
+		err = rows.Scan(&number)
+		return number, err
+	}
+	if status == "" {
+		return collect(ctx, s, scan, `SELECT number FROM run_rows WHERE run_id = $1 ORDER BY number`, runID)
+	}
+	return collect(ctx, s, scan, `SELECT number FROM run_rows WHERE run_id = $1 AND status = $2 ORDER BY number`, runID, status)
+}
+
 // CountPending counts the rows of a run that are on record, and that a resumed run would take again.
 func (s *Store) CountPending(ctx context.Context, runID string) (count int, err error) {
 	err = s.readers.QueryRowContext(ctx, `SELECT count(*) FROM run_rows WHERE run_id = $1 AND pending = 1`, runID).Scan(&count)

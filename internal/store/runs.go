@@ -37,11 +37,12 @@ type Run struct {
 	Status                   RunStatus
 	Spec, Progress, Question []byte
 	// QuestionCount tells a question from the next one, so that an answer cannot go to the wrong one.
-	QuestionCount      int
-	Answer, Error      []byte
-	StopAsked          bool
-	Repairs            int
-	StartedAt, EndedAt time.Time
+	QuestionCount int
+	Answer, Error []byte
+	// WindUpAsked is a stop that waits for the rows that are sending.
+	StopAsked, WindUpAsked bool
+	Repairs                int
+	StartedAt, EndedAt     time.Time
 }
 
 // AddRun stores a run as running.
@@ -70,13 +71,13 @@ func (s *Store) DeleteRun(ctx context.Context, id string) (bool, error) {
 }
 
 const selectRuns = `SELECT id, macro_id, macro_name, macro_version, total_rows, status, progress, question, question_count, answer, error,
-	stop_asked, (SELECT count(*) FROM repairs WHERE run_id = runs.id), started_at, ended_at, owner, spec FROM runs `
+	stop_asked = 1, stop_asked = 2, (SELECT count(*) FROM repairs WHERE run_id = runs.id), started_at, ended_at, owner, spec FROM runs `
 
 func scanRun(rows *sql.Rows) (Run, error) {
 	var r Run
 	var started, ended int64
 	err := rows.Scan(&r.ID, &r.MacroID, &r.MacroName, &r.MacroVersion, &r.TotalRows, &r.Status, &r.Progress, &r.Question, &r.QuestionCount,
-		&r.Answer, &r.Error, &r.StopAsked, &r.Repairs, &started, &ended, &r.Owner, &r.Spec)
+		&r.Answer, &r.Error, &r.StopAsked, &r.WindUpAsked, &r.Repairs, &started, &ended, &r.Owner, &r.Spec)
 	r.StartedAt, r.EndedAt = timeOf(started), timeOf(ended)
 	return r, err
 }
@@ -101,6 +102,14 @@ func (s *Store) Runs(ctx context.Context, limit int) ([]Run, error) {
 // RunsOf lists the latest runs of an owner, newest first.
 func (s *Store) RunsOf(ctx context.Context, owner string, limit int) ([]Run, error) {
 	return collect(ctx, s, scanRun, selectRuns+`WHERE owner = $1 ORDER BY started_at DESC LIMIT $2`, owner, limit)
+}
+
+// RunsOfMacro lists runs, dry ones too, newest first. An empty id stands for any macro, saved or not.
+func (s *Store) RunsOfMacro(ctx context.Context, macroID string, skip, limit int) ([]Run, error) {
+	if macroID == "" {
+		return collect(ctx, s, scanRun, selectRuns+`ORDER BY started_at DESC LIMIT $1 OFFSET $2`, limit, skip)
+	}
+	return collect(ctx, s, scanRun, selectRuns+`WHERE macro_id = $1 ORDER BY started_at DESC LIMIT $2 OFFSET $3`, macroID, limit, skip)
 }
 
 // LiveRuns lists the runs that have not ended, newest first.
@@ -137,6 +146,24 @@ func (s *Store) ClearQuestion(ctx context.Context, id string) error {
 func (s *Store) AskToStop(ctx context.Context, id string) error {
 	_, err := s.exec(ctx, `UPDATE runs SET stop_asked = 1 WHERE id = $1`, id)
 	return err
+}
+
+// AskToWindUp does the same for a gentle stop, which never takes the place of one that was asked for.
+func (s *Store) AskToWindUp(ctx context.Context, id string) error {
+	_, err := s.exec(ctx, `UPDATE runs SET stop_asked = 2 WHERE id = $1 AND stop_asked = 0 AND ended_at = 0`, id)
+	return err
+}
+
+// AmendRun changes rows of a run that has ended, and its status. Its end moves by a millisecond, by which those who
+// have read it know. The caller holds the lock that resuming needs.
+func (s *Store) AmendRun(ctx context.Context, r Run, rows []Row) error {
+	return s.inTransaction(ctx, func(tx *sql.Tx) error {
+		_, err := tx.ExecContext(ctx, `UPDATE runs SET status = $1, error = $2, ended_at = ended_at + 1 WHERE id = $3`, r.Status, string(r.Error), r.ID)
+		for at := 0; at < len(rows) && err == nil; at++ {
+			err = setRow(ctx, tx, r.ID, rows[at])
+		}
+		return err
+	})
 }
 
 // EndRun ends a run, unless it has ended. A row that was still sending gets the given status.

@@ -1,0 +1,214 @@
+package jobs
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"rote/internal/fault"
+	"rote/internal/macro"
+	"rote/internal/sheet"
+	"rote/internal/store"
+)
+
+// This file starts and resumes runs for a person at a page, who may press a button twice, reload, or come back to
+// a page that is hours old.
+
+// Repeats says what a new run does with rows that an earlier run has sent.
+type Repeats string
+
+const (
+	// AskFirst refuses the run with a *Repeat.
+	AskFirst Repeats = ""
+	// LeaveOut runs only the other rows.
+	LeaveOut Repeats = "leave"
+	// SendAgain runs them all.
+	SendAgain Repeats = "again"
+)
+
+// Order asks for a run over an upload, or over the macro's own data, or else once with the values.
+type Order struct {
+	// Ticket is new each time that the form is shown. Orders that are the same in all but Repeats are one run.
+	Ticket string
+	Reading
+	Chosen map[string]string
+	// Values fill the variables that no column does.
+	Values   map[string]string
+	Key      string
+	Only     Range
+	Parallel int
+	OnError  OnError
+	Interval time.Duration
+	IsDry    bool
+	Repeats  Repeats `json:"-"`
+}
+
+// order is what a plan needs to know of one.
+type order struct {
+	runID   string
+	upload  *Reading
+	repeats Repeats
+	// stamp is that of the run to resume, as the person has seen it.
+	stamp int64
+}
+
+// ErrRunChanged refuses what was asked for on seeing an earlier state of a run.
+var ErrRunChanged error = fault.New(fault.Conflict, "this run has changed since that page was shown, so nothing more was done; look at it again")
+
+func stampOf(stored store.Run) int64 { return stored.EndedAt.UnixMilli() }
+
+// Begin starts the run that is ordered, or gives the one that the same order has started.
+func (s *Service) Begin(ctx context.Context, macroID string, o Order) (string, error) {
+	m, err := s.Macro(ctx, macroID, 0)
+	if err != nil {
+		return "", err
+	} else if o.Ticket == "" {
+		return "", fault.New(fault.InvalidArgument, "the form is incomplete; load its page again")
+	} else if !slices.Contains([]OnError{"", Ask, SkipRow, StopRun}, o.OnError) || !slices.Contains([]Repeats{AskFirst, LeaveOut, SendAgain}, o.Repeats) {
+		return "", fault.New(fault.InvalidArgument, "the form holds a choice that it does not offer; load its page again")
+	}
+	unlock, err := s.lockOrders(ctx, m.ID)
+	if err != nil {
+		return "", err
+	}
+	defer unlock()
+	id := "run_" + digest([]any{m.ID, o})[:14]
+	if _, err := s.record(ctx, id); !fault.Is(err, fault.NotFound) {
+		return id, err
+	}
+	if err := s.checkIdle(ctx, m); err != nil {
+		return "", err
+	}
+	request := Request{
+		Macro: m, Key: o.Key, Chosen: o.Chosen, Only: o.Only, Parallel: o.Parallel, OnError: o.OnError, Interval: o.Interval, IsDry: o.IsDry,
+		order: &order{runID: id, repeats: o.Repeats},
+	}
+	if err := s.giveData(ctx, &request, o); err != nil {
+		return "", err
+	}
+	// The person may leave the page while the browser starts, and finds the run later.
+	return s.Start(context.WithoutCancel(ctx), request)
+}
+
+func (s *Service) giveData(ctx context.Context, request *Request, o Order) error {
+	own := request.Macro.DataSource
+	if o.Upload == "" && (own == nil || (own.Path == "" && len(own.Rows) == 0)) {
+		// As a row, so that the results have the values, and the same ones are not sent twice unasked.
+		if names := slices.Sorted(maps.Keys(o.Values)); len(names) > 0 {
+			cells := make([]string, len(names))
+			for i, name := range names {
+				cells[i] = o.Values[name]
+			}
+			request.Rows = sheet.Inline(names, [][]string{cells})
+		}
+		return nil
+	}
+	request.Vars = macro.Vars{}
+	for name, value := range o.Values {
+		request.Vars[name] = value
+	}
+	if o.Upload == "" {
+		return nil
+	}
+	path, err := s.uploadPath(o.Upload)
+	if err != nil {
+		return err
+	}
+	inputs, err := s.Inputs(ctx, request.Macro)
+	if err != nil {
+		return err
+	}
+	o.Name = filepath.Base(path)
+	request.order.upload = &o.Reading
+	request.Rows, err = openUpload(path, o.Reading, inputs, o.Chosen, request.ownKey())
+	return err
+}
+
+// GoOn resumes a run of a saved macro as the person has seen it, which stamp says. It also takes the rows to retry.
+func (s *Service) GoOn(ctx context.Context, runID string, stamp int64, retry Retry) error {
+	stored, err := s.record(ctx, runID)
+	if err != nil {
+		return err
+	}
+	if stored.MacroID == "" {
+		return fault.New(fault.Conflict, "this run is of no saved macro; resume it with `rote run FILE --resume --run %s`", stored.ID)
+	}
+	m, err := s.Macro(ctx, stored.MacroID, 0)
+	if err != nil {
+		return err
+	}
+	unlock, err := s.lockOrders(ctx, m.ID)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	if stored, err = s.record(ctx, runID); err != nil {
+		return err
+	} else if stored.Status.IsLive() || stampOf(stored) != stamp {
+		return ErrRunChanged
+	}
+	if err := s.checkIdle(ctx, m); err != nil {
+		return err
+	}
+	_, err = s.Start(context.WithoutCancel(ctx), Request{Macro: m, RunID: runID, Retry: retry, order: &order{stamp: stamp}})
+	return err
+}
+
+func (s *Service) checkIdle(ctx context.Context, m Saved) error {
+	err := s.refuseOverlap(ctx, m.ID)
+	if errors.Is(err, errOverlap) {
+		return fault.New(fault.Conflict, "%q is running already, and two runs at once could send a row twice; wait for that run to end, or stop it", m.Name)
+	}
+	return err
+}
+
+// lockOrders has a macro's orders taken one by one, in all processes.
+func (s *Service) lockOrders(ctx context.Context, macroID string) (unlock func(), err error) {
+	lock := flock.New(s.lockPath("orders_" + macroID))
+	if err = os.MkdirAll(filepath.Dir(lock.Path()), 0o700); err == nil {
+		_, err = lock.TryLockContext(ctx, pollEvery/10)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot lock the macro: %w", err)
+	}
+	return func() { _ = lock.Close() }, nil
+}
+
+// StopGently has a run of any process stop as soon as no row is in the middle of sending. It does not wait for that.
+func (s *Service) StopGently(ctx context.Context, id string) error {
+	if _, err := s.record(ctx, id); err != nil {
+		return err
+	}
+	s.WindUp(id)
+	return s.db.AskToWindUp(ctx, id)
+}
+
+// CanShowBrowser reports whether a person can use the browser in which runs go.
+func (s *Service) CanShowBrowser() bool { return s.driver.CanBeSeen() }
+
+// ShowSite opens a macro's first page in that browser, where the person can sign in before a run.
+func (s *Service) ShowSite(ctx context.Context, m Saved) error {
+	address, err := macro.Scope{Vars: m.Vars}.FillURL(m.StartURL)
+	if err != nil || m.StartURL == "" {
+		return fault.New(fault.InvalidArgument, "this macro has no first page that is the same for every row")
+	}
+	if err := s.driver.NeedProfile(ctx); err != nil {
+		return err
+	}
+	p, err := s.driver.Hold(ctx, true)
+	if err != nil {
+		return err
+	}
+	defer p.Release()
+	if err := p.Start(ctx, address, time.Minute); err != nil {
+		return p.MaskError(err)
+	}
+	return p.Activate(ctx, true)
+}

@@ -104,8 +104,15 @@ func (s *Service) Edited(base Saved, fields map[string]json.RawMessage) (*macro.
 	return m, checkName(m.Name)
 }
 
-// Restore saves an earlier version as the next one, unless latest is no longer that. The macro keeps its name, by
-// which others call it, and its triggers, so that none comes back to life unseen.
+// Restored gives an earlier version with the latest one's name, by which others call it, and its triggers, so that none
+// comes back to life unseen.
+func Restored(earlier, latest *macro.Macro) *macro.Macro {
+	m := *earlier
+	m.Name, m.Triggers = latest.Name, latest.Triggers
+	return &m
+}
+
+// Restore saves that as the next version, unless latest is no longer the latest.
 func (s *Service) Restore(ctx context.Context, macroID string, version, latest int) (store.MacroInfo, error) {
 	old, err := s.Macro(ctx, macroID, version)
 	if err != nil {
@@ -115,8 +122,7 @@ func (s *Service) Restore(ctx context.Context, macroID string, version, latest i
 	if err != nil {
 		return store.MacroInfo{}, err
 	}
-	old.Name, old.Triggers = now.Name, now.Triggers
-	return s.supersede(ctx, old.ID, latest, old.Macro)
+	return s.supersede(ctx, old.ID, latest, Restored(old.Macro, now.Macro))
 }
 
 func (s *Service) supersede(ctx context.Context, macroID string, version int, m *macro.Macro) (store.MacroInfo, error) {
@@ -141,16 +147,16 @@ func (s *Service) supersede(ctx context.Context, macroID string, version int, m 
 	return s.Find(ctx, macroID)
 }
 
-// Callers names the other macros that call one: by its name or, with orID, in either way.
-func (s *Service) Callers(ctx context.Context, m Saved, orID bool) (names []string, err error) {
+// Callers names the other macros that call one.
+func (s *Service) Callers(ctx context.Context, m Saved) (names []string, err error) {
 	infos, err := s.db.Macros(ctx)
 	for at := 0; at < len(infos) && err == nil; at++ {
 		var other *macro.Macro
 		if other, err = s.db.MacroBody(ctx, infos[at].ID, infos[at].Version); err == nil && infos[at].ID != m.ID &&
 			slices.ContainsFunc(slices.Concat(other.Steps, other.Confirm, other.SignIn), func(step macro.Step) bool {
-				return step.Type == macro.Call && (step.Value == m.Name || (orID && step.Value == m.ID))
+				return step.Type == macro.Call && (step.Value == m.Name || step.Value == m.ID)
 			}) {
-			names = append(names, other.Name)
+			names = append(names, s.Masker().Mask(other.Name))
 		}
 	}
 	return names, err

@@ -29,6 +29,8 @@ type progress struct {
 	Log    []string `json:"log,omitempty"`
 	Notice string   `json:"notice,omitempty"`
 	Warned int      `json:"warned,omitempty"`
+	// Began is when the run began, or was last resumed.
+	Began time.Time `json:"began,omitzero"`
 	// Action is the number of live steps in the journal of their process.
 	Action int `json:"action,omitempty"`
 	// stored holds the current row's variables. Only the owner knows them before the row has ended.

@@ -127,8 +127,18 @@ func (s *Service) giveData(ctx context.Context, request *Request, o Order) error
 	}
 	o.Name = filepath.Base(path)
 	request.order.upload = &o.Reading
-	request.Rows, err = openUpload(path, o.Reading, inputs, o.Chosen, request.ownKey())
-	return err
+	rows, err := openUpload(path, o.Reading, inputs, o.Chosen, request.ownKey())
+	if err != nil {
+		return err
+	}
+	for _, input := range inputs {
+		bound, err := matchColumns(rows.Columns(), []string{input.Name}, o.Chosen)
+		if _, isGiven := o.Values[input.Name]; err == nil && len(bound) == 0 && !isGiven && !input.HasDefault {
+			return errors.Join(fault.New(fault.InvalidArgument, "the file has no column for %q; choose one, or give a value for every row", input.Name), rows.Close())
+		}
+	}
+	request.Rows = rows
+	return nil
 }
 
 // GoOn resumes a run of a saved macro as the person has seen it, which stamp says. It also takes the rows to retry.
@@ -193,10 +203,22 @@ func (s *Service) StopGently(ctx context.Context, id string) error {
 // CanShowBrowser reports whether a person can use the browser in which runs go.
 func (s *Service) CanShowBrowser() bool { return s.driver.CanBeSeen() }
 
+// FirstPage gives the address at which a macro begins, if that is the same for every row.
+func FirstPage(m *macro.Macro) string {
+	template := m.StartURL
+	if at := slices.IndexFunc(m.Steps, func(step macro.Step) bool { return !step.Prepares() }); at >= 0 && m.Steps[at].Type == macro.Navigate {
+		template = m.Steps[at].Value
+	}
+	if address, err := (macro.Scope{Vars: m.Vars}).FillURL(template); err == nil && template != "" {
+		return address
+	}
+	return ""
+}
+
 // ShowSite opens a macro's first page in that browser, where the person can sign in before a run.
 func (s *Service) ShowSite(ctx context.Context, m Saved) error {
-	address, err := macro.Scope{Vars: m.Vars}.FillURL(m.StartURL)
-	if err != nil || m.StartURL == "" {
+	address := FirstPage(m.Macro)
+	if address == "" {
 		return fault.New(fault.InvalidArgument, "this macro has no first page that is the same for every row")
 	}
 	if err := s.driver.NeedProfile(ctx); err != nil {
@@ -212,3 +234,6 @@ func (s *Service) ShowSite(ctx context.Context, m Saved) error {
 	}
 	return p.Activate(ctx, true)
 }
+
+// IsUnseen reports whether a run is this process's, in a browser that has no window.
+func (s *Service) IsUnseen(runID string) bool { return s.own(runID) != nil && !s.CanShowBrowser() }

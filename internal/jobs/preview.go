@@ -1,7 +1,6 @@
 package jobs
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -113,7 +112,9 @@ func (s *Service) Preview(ctx context.Context, m Saved, how Reading, chosen map[
 func openUpload(path string, how Reading, inputs []Input, chosen map[string]string, key string) (sheet.Rows, error) {
 	options := sheet.Options{Sheet: how.Sheet, Encoding: how.Encoding, Delimiter: how.Delimiter, HeaderRow: how.HeaderRow}
 	for _, input := range inputs {
-		options.Wanted = append(options.Wanted, cmp.Or(chosen[input.Name], input.Name))
+		if options.Wanted = append(options.Wanted, input.Name); chosen[input.Name] != "" {
+			options.Wanted = append(options.Wanted, chosen[input.Name])
+		}
 	}
 	if key != "" && options.Wanted != nil {
 		options.Wanted = append(options.Wanted, key)
@@ -135,6 +136,8 @@ func (p *Preview) read(rows sheet.Rows, chosen map[string]string, masker *vault.
 		return err
 	} else if rows.Len() == 0 {
 		return fault.New(fault.InvalidArgument, "it has no rows, so there is nothing to run")
+	} else if header := strings.Join(rows.Columns(), "\n"); masker.Distinct().Mask(header) != header {
+		return fault.New(fault.InvalidArgument, "its header holds a saved secret, so that is no header; add a first row that names the columns")
 	}
 	p.Columns, p.Rows = rows.Columns(), rows.Len()
 	for _, note := range rows.Notes() {

@@ -83,7 +83,7 @@ func (r *Recording) Finish(ctx context.Context, name string) (recorded Recorded,
 		return recorded, err
 	}
 	m := recorded.Macro
-	if !endsWithCheck(m.Steps) {
+	if !EndsWithCheck(m.Steps) {
 		recorded.Warnings = append(recorded.Warnings, "nothing checks that the site took the row, so one that it ignores will count as done; end with an assert")
 	}
 	if name == "" {

@@ -8,7 +8,10 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"os"
+	"path/filepath"
 
+	"rote/internal/files"
 	"rote/internal/player"
 	"rote/internal/results"
 	"rote/internal/store"
@@ -130,7 +133,7 @@ func (s *Service) Export(ctx context.Context, runID, path string) error {
 		return err
 	}
 	defer out.Close()
-	mask := s.driver.SecretMasker().Mask
+	masker := s.Masker()
 	for c, number := s.cursor(runID), 1; rows != nil || number <= stored.TotalRows; number++ {
 		var cells []string
 		if rows != nil {
@@ -139,11 +142,14 @@ func (s *Service) Export(ctx context.Context, runID, path string) error {
 			}
 		}
 		for at, cell := range cells {
-			cells[at] = mask(cell)
+			cells[at] = masker.Mask(cell)
 		}
 		var row *store.Row
 		if err == nil {
 			row, err = c.at(ctx, number)
+		}
+		if row != nil {
+			row.Result = masker.MaskJSON(row.Result)
 		}
 		if err == nil {
 			err = out.Add(resultRow(cells, row))
@@ -153,6 +159,26 @@ func (s *Service) Export(ctx context.Context, runID, path string) error {
 		}
 	}
 	return out.Commit()
+}
+
+// LendResults exports to a file with that extension, which lasts while use does.
+func (s *Service) LendResults(ctx context.Context, runID, extension string, use func(*os.File)) error {
+	dir, err := os.MkdirTemp(s.home, "results-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	path := filepath.Join(dir, files.SafeName("results."+extension))
+	if err := s.Export(ctx, runID, path); err != nil {
+		return err
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	use(file)
+	return nil
 }
 
 func resultRow(cells []string, row *store.Row) results.Row {

@@ -23,9 +23,17 @@ func (s *Service) RepairQueue(ctx context.Context, status store.RepairStatus, sk
 		return nil, err
 	}
 	repairs, err := db.RepairsWith(ctx, status, skip, limit)
-	queue := make([]Pictured, len(repairs))
+	queue, masker := make([]Pictured, len(repairs)), s.Masker()
 	for i, r := range repairs {
 		queue[i] = Pictured{r, s.picturesOf(r)}
+		shown := &queue[i]
+		shown.Macro, shown.RepairDetail = masker.Mask(r.Macro), store.RepairDetail{}
+		if text, err := rewriteTexts(r.RepairDetail, masker.Mask); err == nil {
+			_ = decodeJSON(text, &shown.RepairDetail)
+		}
+		if shown.Sketch != nil {
+			shown.Sketch.Name = masker.Mask(shown.Sketch.Name)
+		}
 	}
 	return queue, err
 }

@@ -118,7 +118,7 @@ func (r *run) launch(ctx context.Context) (err error) {
 		return err
 	}
 	r.progress = progress{
-		Ended: r.kept.rows, Passed: r.kept.rows, Warned: r.kept.warned,
+		Ended: r.kept.rows, Passed: r.kept.rows, Warned: r.kept.warned, Began: time.Now(),
 		Notice: strings.TrimSpace(strings.Join(append(r.notices, s.driver.Notice()), "\n")),
 	}
 	unlock, err := s.lockRun(r.id, r.owner != "")

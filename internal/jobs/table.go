@@ -7,10 +7,12 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"rote/internal/fault"
 	"rote/internal/player"
 	"rote/internal/store"
+	"rote/internal/vault"
 )
 
 // This file shows runs to a person: each with how it was asked for, and its rows with their data.
@@ -30,8 +32,8 @@ type Overview struct {
 	IsStopping bool
 	// CanResume is false for a dry run, and for steps that ran once.
 	CanResume bool
-	// Passed counts the ended rows that have taken no time.
-	Passed int
+	// TimeLeft is a guess from the rows so far, or 0.
+	TimeLeft time.Duration
 	// Order is what would run the same again, but for values. It has no Upload unless the rows came from one.
 	Order Order
 }
@@ -50,15 +52,28 @@ func (s *Service) overview(ctx context.Context, stored store.Run) (Overview, err
 	kept := specOf(stored)
 	o := Overview{
 		Past: Past{report, stored.StartedAt, stored.EndedAt}, Version: stored.MacroVersion, Stamp: stampOf(stored), CanResume: stored.Owner != "",
-		IsStopping: stored.Status.IsLive() && (stored.StopAsked || stored.WindUpAsked), Passed: s.progressOf(stored).Passed,
+		IsStopping: stored.Status.IsLive() && (stored.StopAsked || stored.WindUpAsked),
 		Order: Order{Chosen: kept.Chosen, Key: kept.Key, Only: kept.Only, Parallel: kept.Parallel, OnError: kept.OnError, Interval: kept.Interval, IsDry: kept.IsDry},
 	}
+	if now := s.progressOf(stored); stored.Status == store.Running && now.Ended > now.Passed && !now.Began.IsZero() {
+		o.TimeLeft = time.Since(now.Began) / time.Duration(now.Ended-now.Passed) * time.Duration(stored.TotalRows-now.Ended)
+	}
+	o.mask(s.Masker())
 	if kept.Upload != nil {
 		o.Order.Reading = *kept.Upload
 	} else if kept.Path != "" {
 		o.Order.Name = filepath.Base(kept.Path)
 	}
 	return o, err
+}
+
+// mask is for the secrets that were saved after the run had written its words.
+func (o *Overview) mask(masker *vault.Masker) {
+	o.Macro, o.Notice, o.Error = masker.Mask(o.Macro), masker.Mask(o.Notice), masker.MaskJSON(o.Error)
+	o.Results, o.Vars, o.Log = nil, nil, nil
+	if q := o.NeedsUser; q != nil {
+		q.Message, q.Target, q.Candidates = masker.Mask(q.Message), masker.Mask(q.Target), masker.MaskJSON(q.Candidates)
+	}
 }
 
 // Overviews lists the runs of a macro, or with no id of all, newest first.
@@ -166,10 +181,10 @@ func (s *Service) picked(ctx context.Context, stored store.Run, kept spec, pick 
 	return numbers, err
 }
 
-// CountActed counts a run's failed rows that have done something which can make the site store them.
-func (s *Service) CountActed(ctx context.Context, runID string) (count int, err error) {
+// CountActed counts a run's rows of a status that have done something which can make the site store them.
+func (s *Service) CountActed(ctx context.Context, runID string, status player.RowStatus) (count int, err error) {
 	err = s.EachResult(ctx, runID, func(result player.Result) {
-		if result.Status == player.Failed && result.Acted {
+		if result.Status == status && result.Acted {
 			count++
 		}
 	})

@@ -23,7 +23,7 @@ func (s *Service) SaveSteps(ctx context.Context, name string, from int, columns 
 		}
 		return err
 	})
-	if err == nil && !endsWithCheck(taught.Macro.Steps) {
+	if err == nil && !EndsWithCheck(taught.Macro.Steps) {
 		taught.Warnings = append(taught.Warnings, "nothing checks that the site took the row, so one that it ignores will count as done; add an assert with update_macro")
 	}
 	return info, taught, err
@@ -42,7 +42,8 @@ func (s *Service) keepLessons(ctx context.Context, info store.MacroInfo, taught 
 	}
 }
 
-func endsWithCheck(steps []macro.Step) bool {
+// EndsWithCheck is false for steps that send something and do not look at what came of it.
+func EndsWithCheck(steps []macro.Step) bool {
 	for _, step := range slices.Backward(steps) {
 		if step.MaySend() || step.Type == macro.Assert || step.Type == macro.WaitFor {
 			return !step.MaySend()

@@ -25,7 +25,7 @@ const formSlack = 1 << 20
 func Mount(site *ui.Site, options Options) {
 	p, own := &pages{options}, site.OwnerOnly()
 	own.Section(ui.Section{Label: "Macros", Href: "/macros", Under: []string{"/macro-runs"}, Order: 20})
-	own.Section(ui.Section{Label: "Repairs", Href: "/repairs", Order: 25})
+	own.Section(ui.Section{Label: "Repairs", Href: "/repairs", Order: 30})
 	editing := own.Limit(ui.MaxEditorBytes)
 
 	own.Page("GET /macros", p.list)

@@ -52,6 +52,7 @@ var commands = []func(*options) *cobra.Command{
 	mcpCommand,
 	setupCommand,
 	extensionCommand,
+	uiCommand,
 	serveCommand,
 	runnerCommand,
 	adminCommand,

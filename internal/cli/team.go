@@ -16,6 +16,7 @@ import (
 	"rote/internal/oauth"
 	"rote/internal/server"
 	"rote/internal/store"
+	"rote/internal/web/macropages"
 	"rote/internal/web/settings"
 	"rote/internal/web/signin"
 	"rote/internal/web/testpages"
@@ -71,6 +72,8 @@ func (o *options) team(ctx context.Context, e *engine, f *serveFlags, publicURL 
 	settings.Mount(t.site, settings.Options{
 		Accounts: t.accounts, Workspace: t.workspace, Dispatch: t.dispatch, PublicURL: publicURL.String(), IsLoopback: server.IsLoopback(publicURL.Hostname()),
 	})
+	macropages.Mount(t.site, macropages.Options{Jobs: e.jobs, Workspace: t.workspace})
+	t.loops = append(t.loops, e.jobs.SweepUploads)
 	oauth.Mount(t.server.Mux, t.site, oauth.Options{Accounts: t.accounts, PublicURL: publicURL.String(), Proxies: f.proxies})
 	return t, nil
 }

@@ -53,7 +53,7 @@ func (s *Service) overview(ctx context.Context, stored store.Run) (Overview, err
 	o := Overview{
 		Past: Past{report, stored.StartedAt, stored.EndedAt}, Version: stored.MacroVersion, Stamp: stampOf(stored), CanResume: stored.Owner != "",
 		IsStopping: stored.Status.IsLive() && (stored.StopAsked || stored.WindUpAsked),
-		Order: Order{Chosen: kept.Chosen, Key: kept.Key, Only: kept.Only, Parallel: kept.Parallel, OnError: kept.OnError, Interval: kept.Interval, IsDry: kept.IsDry},
+		Order:      Order{Chosen: kept.Chosen, Key: kept.Key, Only: kept.Only, Parallel: kept.Parallel, OnError: kept.OnError, Interval: kept.Interval, IsDry: kept.IsDry},
 	}
 	if now := s.progressOf(stored); stored.Status == store.Running && now.Ended > now.Passed && !now.Began.IsZero() {
 		o.TimeLeft = time.Since(now.Began) / time.Duration(now.Ended-now.Passed) * time.Duration(stored.TotalRows-now.Ended)

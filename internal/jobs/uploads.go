@@ -1,6 +1,7 @@
 package jobs
 
 import (
+	"context"
 	"crypto/rand"
 	"errors"
 	"io"
@@ -20,6 +21,7 @@ const (
 	MaxUploadBytes = 64 << 20
 	// UploadLife is how long one is kept. A run has its own copy of the rows.
 	UploadLife = 24 * time.Hour
+	sweepEvery = 10 * time.Minute
 )
 
 var (
@@ -32,7 +34,6 @@ func (s *Service) uploadDir(id string) string { return filepath.Join(s.home, "up
 
 // AddUpload keeps a file, and gives its id.
 func (s *Service) AddUpload(name string, content io.Reader) (string, error) {
-	s.SweepUploads()
 	id := rand.Text()
 	if err := os.MkdirAll(s.uploadDir(id), 0o700); err != nil {
 		return "", err
@@ -52,12 +53,19 @@ func (s *Service) AddUpload(name string, content io.Reader) (string, error) {
 	return id, nil
 }
 
-// SweepUploads removes those whose time is up.
-func (s *Service) SweepUploads() {
-	entries, _ := os.ReadDir(s.uploadDir(""))
-	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > UploadLife {
-			_ = os.RemoveAll(s.uploadDir(entry.Name()))
+// SweepUploads removes each upload when its time is up, until ctx ends.
+func (s *Service) SweepUploads(ctx context.Context) error {
+	for {
+		entries, _ := os.ReadDir(s.uploadDir(""))
+		for _, entry := range entries {
+			if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > UploadLife {
+				_ = os.RemoveAll(s.uploadDir(entry.Name()))
+			}
+		}
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-time.After(sweepEvery):
 		}
 	}
 }
@@ -66,7 +74,6 @@ func (s *Service) uploadPath(id string) (string, error) {
 	if !uploadID.MatchString(id) {
 		return "", errNoUpload
 	}
-	s.SweepUploads()
 	entries, err := os.ReadDir(s.uploadDir(id))
 	if err != nil || len(entries) != 1 {
 		return "", errNoUpload

@@ -87,6 +87,19 @@ function watchForQuestions(content: HTMLElement) {
   show();
 }
 
+/** Shows the fields that an import's destination needs. */
+function startDestination(choice: HTMLSelectElement) {
+  const show = () => {
+    for (const part of document.querySelectorAll<HTMLElement>("[data-destination]")) {
+      part.hidden = part.dataset.destination === "new" ? choice.value !== "new" : choice.value === "macros";
+    }
+  };
+  choice.addEventListener("change", show);
+  show();
+}
+
+const destination = document.querySelector<HTMLSelectElement>("select[name=to]");
+if (destination) startDestination(destination);
 const verdict = document.querySelector<HTMLElement>("[data-verdict]");
 const stepForm = verdict?.closest("form");
 if (verdict && stepForm) startStepForm(verdict, stepForm);

@@ -16,14 +16,17 @@ type Options struct {
 	Workspace *workspace.Service
 }
 
-type pages struct{ Options }
+type pages struct {
+	Options
+	imports recentImports
+}
 
 // formSlack is the room for a form's other fields beside its file.
 const formSlack = 1 << 20
 
 // Mount adds the pages to a site.
 func Mount(site *ui.Site, options Options) {
-	p, own := &pages{options}, site.OwnerOnly()
+	p, own := &pages{Options: options}, site.OwnerOnly()
 	own.Section(ui.Section{Label: "Macros", Href: "/macros", Under: []string{"/macro-runs"}, Order: 20})
 	own.Section(ui.Section{Label: "Repairs", Href: "/repairs", Order: 30})
 	editing := own.Limit(ui.MaxEditorBytes)
@@ -47,6 +50,8 @@ func Mount(site *ui.Site, options Options) {
 	own.Page("GET /macros/{id}/triggers", p.triggers)
 	own.Form("POST /macros/{id}/triggers", p.changeTriggers)
 	own.Form("POST /macros/{id}/data", p.saveData)
+	own.Page("GET /macros/{id}/export", p.exportMacro)
+	own.Raw("GET /macros/{id}/export/{format}", exporter(p.writeMacro).download)
 
 	own.Page("GET /macros/{id}/run", p.setup)
 	own.Limit(jobs.MaxUploadBytes+formSlack).Form("POST /macros/{id}/upload", p.upload)
@@ -70,6 +75,9 @@ func Mount(site *ui.Site, options Options) {
 	own.Page("GET /repairs", p.repairs)
 	own.Form("POST /repairs", p.review)
 	own.Raw("GET /repairs/{id}/{side}", p.repairPicture)
+
+	site.Page("GET /import", p.importPage)
+	site.Limit(maxImportForm).Form("POST /import", p.importFile)
 }
 
 var assets = []string{"macros"}

@@ -80,7 +80,9 @@ func (p *pages) shownRun(r *ui.Request) (run shownRun, err error) {
 	return run, err
 }
 
-func (run shownRun) canGoOn() bool { return run.CanResume && run.m.Macro != nil && !run.Status.IsLive() }
+func (run shownRun) canGoOn() bool {
+	return run.CanResume && run.m.Macro != nil && !run.Status.IsLive()
+}
 
 func (run shownRun) left() int { return max(run.TotalRows-run.Counts.Ended(), 0) }
 

@@ -11,6 +11,7 @@ w])",async control=>{let[form,old]=[control.closest("form"),control.closest("[da
 querySelector("[data-preview]");if(!fresh)return;let focused=document.activeElement?.id;for(let input of fresh.querySelectorAll("input[id], [name=onError]")){let typed=document.getElementById(input.id);
 (typed instanceof HTMLInputElement||typed instanceof HTMLSelectElement)&&(input.value=typed.value)}old.querySelector("details[open]")&&fresh.querySelector("details")?.toggleAttribute("open",!0),old.replaceChildren(
 ...fresh.childNodes),focused&&document.getElementById(focused)?.focus()}catch(error){old.prepend(failure("The preview is out of date",error))}})}function watchForQuestions(content){let title=document.
-title,show=()=>{document.title=content.querySelector("[data-question]")?`Question · ${title}`:title};new MutationObserver(show).observe(content,{childList:!0,subtree:!0}),show()}var verdict=document.
-querySelector("[data-verdict]"),stepForm=verdict?.closest("form");verdict&&stepForm&&startStepForm(verdict,stepForm);startPreview();var live=document.querySelector("[data-live]");live&&watchForQuestions(
-live);})();
+title,show=()=>{document.title=content.querySelector("[data-question]")?`Question · ${title}`:title};new MutationObserver(show).observe(content,{childList:!0,subtree:!0}),show()}function startDestination(choice){
+let show=()=>{for(let part of document.querySelectorAll("[data-destination]"))part.hidden=part.dataset.destination==="new"?choice.value!=="new":choice.value==="macros"};choice.addEventListener("change",
+show),show()}var destination=document.querySelector("select[name=to]");destination&&startDestination(destination);var verdict=document.querySelector("[data-verdict]"),stepForm=verdict?.closest("form");
+verdict&&stepForm&&startStepForm(verdict,stepForm);startPreview();var live=document.querySelector("[data-live]");live&&watchForQuestions(live);})();

@@ -141,6 +141,34 @@ func (s *Service) giveData(ctx context.Context, request *Request, o Order) error
 	return nil
 }
 
+// OrderOf gives what would run a run's upload again. It lacks the values that are secret, and all of them once every row
+// is done, when they are dropped.
+func (s *Service) OrderOf(ctx context.Context, runID string) (Order, error) {
+	stored, err := s.record(ctx, runID)
+	if err != nil {
+		return Order{}, err
+	}
+	o, masker := orderOf(specOf(stored)), s.Masker()
+	o.Values = map[string]string{}
+	vars, _ := s.keptVars(stored.ID, specOf(stored).Seal)
+	for name, value := range vars {
+		if text := macro.Text(value); !IsSecretName(name) && masker.Mask(text) == text {
+			o.Values[name] = text
+		}
+	}
+	return o, nil
+}
+
+func orderOf(kept spec) Order {
+	o := Order{Chosen: kept.Chosen, Key: kept.Key, Only: kept.Only, Parallel: kept.Parallel, OnError: kept.OnError, Interval: kept.Interval, IsDry: kept.IsDry}
+	if kept.Upload != nil {
+		o.Reading = *kept.Upload
+	} else if kept.Path != "" {
+		o.Name = filepath.Base(kept.Path)
+	}
+	return o
+}
+
 // GoOn resumes a run of a saved macro as the person has seen it, which stamp says. It also takes the rows to retry.
 func (s *Service) GoOn(ctx context.Context, runID string, stamp int64, retry Retry) error {
 	stored, err := s.record(ctx, runID)
@@ -199,41 +227,3 @@ func (s *Service) StopGently(ctx context.Context, id string) error {
 	s.WindUp(id)
 	return s.db.AskToWindUp(ctx, id)
 }
-
-// CanShowBrowser reports whether a person can use the browser in which runs go.
-func (s *Service) CanShowBrowser() bool { return s.driver.CanBeSeen() }
-
-// FirstPage gives the address at which a macro begins, if that is the same for every row.
-func FirstPage(m *macro.Macro) string {
-	template := m.StartURL
-	if at := slices.IndexFunc(m.Steps, func(step macro.Step) bool { return !step.Prepares() }); at >= 0 && m.Steps[at].Type == macro.Navigate {
-		template = m.Steps[at].Value
-	}
-	if address, err := (macro.Scope{Vars: m.Vars}).FillURL(template); err == nil && template != "" {
-		return address
-	}
-	return ""
-}
-
-// ShowSite opens a macro's first page in that browser, where the person can sign in before a run.
-func (s *Service) ShowSite(ctx context.Context, m Saved) error {
-	address := FirstPage(m.Macro)
-	if address == "" {
-		return fault.New(fault.InvalidArgument, "this macro has no first page that is the same for every row")
-	}
-	if err := s.driver.NeedProfile(ctx); err != nil {
-		return err
-	}
-	p, err := s.driver.Hold(ctx, true)
-	if err != nil {
-		return err
-	}
-	defer p.Release()
-	if err := p.Start(ctx, address, time.Minute); err != nil {
-		return p.MaskError(err)
-	}
-	return p.Activate(ctx, true)
-}
-
-// IsUnseen reports whether a run is this process's, in a browser that has no window.
-func (s *Service) IsUnseen(runID string) bool { return s.own(runID) != nil && !s.CanShowBrowser() }

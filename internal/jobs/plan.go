@@ -181,7 +181,7 @@ func (s *Service) keepInput(ctx context.Context, p *plan) (err error) {
 			return err
 		}
 	}
-	if p.spec.HasVars = len(p.Vars) > 0 && !p.IsDry; p.spec.HasVars {
+	if p.spec.HasVars = len(p.Vars) > 0 && (!p.IsDry || p.order != nil); p.spec.HasVars {
 		return s.keepVars(p.id, p.spec.Seal, p.Vars)
 	}
 	return nil

@@ -264,7 +264,7 @@ func (r *run) end(unlock func()) {
 	if failure != nil {
 		final.Error, _ = json.Marshal(fault.From(failure))
 	}
-	if counts.Done+r.feed.skipped == r.total {
+	if counts.Done+r.feed.skipped == r.total && !r.IsDry {
 		_ = os.Remove(filepath.Join(s.inputDir(r.id), varsFile))
 	}
 	// Whoever sees the end may resume at once, and must then find the locks free.

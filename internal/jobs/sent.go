@@ -92,6 +92,10 @@ func (s *Service) sentBy(ctx context.Context, p *plan, runs []store.Run) (sentRo
 		if len(numbers) == 0 {
 			continue
 		}
+		if kept.Digest == p.spec.Digest {
+			// The same rows are the same, whichever of their columns were used.
+			kept.Chosen = p.spec.Chosen
+		}
 		valuesOf := p.valuesOf(kept)
 		if err := s.eachRow(stored.ID, kept, func(number int, cells []string) error {
 			if numbers[number] {

@@ -49,21 +49,15 @@ func (s *Service) Overview(ctx context.Context, id string) (Overview, error) {
 
 func (s *Service) overview(ctx context.Context, stored store.Run) (Overview, error) {
 	report, err := s.report(ctx, stored, Filter{Limit: 1})
-	kept := specOf(stored)
 	o := Overview{
 		Past: Past{report, stored.StartedAt, stored.EndedAt}, Version: stored.MacroVersion, Stamp: stampOf(stored), CanResume: stored.Owner != "",
 		IsStopping: stored.Status.IsLive() && (stored.StopAsked || stored.WindUpAsked),
-		Order:      Order{Chosen: kept.Chosen, Key: kept.Key, Only: kept.Only, Parallel: kept.Parallel, OnError: kept.OnError, Interval: kept.Interval, IsDry: kept.IsDry},
+		Order:      orderOf(specOf(stored)),
 	}
 	if now := s.progressOf(stored); stored.Status == store.Running && now.Ended > now.Passed && !now.Began.IsZero() {
 		o.TimeLeft = time.Since(now.Began) / time.Duration(now.Ended-now.Passed) * time.Duration(stored.TotalRows-now.Ended)
 	}
 	o.mask(s.Masker())
-	if kept.Upload != nil {
-		o.Order.Reading = *kept.Upload
-	} else if kept.Path != "" {
-		o.Order.Name = filepath.Base(kept.Path)
-	}
 	return o, err
 }
 

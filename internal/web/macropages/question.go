@@ -84,6 +84,13 @@ func (q question) choices() (buttons []ui.Option) {
 	return buttons
 }
 
+func kindOf(c jobs.Candidate) string {
+	if c.Role == "" || c.Role == "generic" {
+		return "element"
+	}
+	return c.Role
+}
+
 func (p *pages) answer(r *ui.Request) (ui.View, error) {
 	count, err := r.Int("question")
 	if err != nil || count < 1 {

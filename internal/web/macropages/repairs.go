@@ -109,11 +109,3 @@ func (p *pages) repairPicture(w http.ResponseWriter, r *ui.Request) error {
 	}
 	return servePicture(w, r, map[string]*page.Spotted{"old": pictures.Old, "new": pictures.New}[r.PathValue("side")])
 }
-
-// partOf gives the part of a repair's picture that is around its element.
-func partOf(picture page.Spotted) page.Box {
-	if len(picture.Boxes) == 0 || picture.Boxes[0] == nil {
-		return wholeOf(picture)
-	}
-	return around(*picture.Boxes[0], picture.Width, picture.Height)
-}

@@ -471,7 +471,7 @@ func outcome(line jobs.Line) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				var templ_7745c5c3_Var23 = []any{templ.KV("quiet", line.Status == player.Skipped)}
+				var templ_7745c5c3_Var23 = []any{"reason", templ.KV("quiet", line.Status == player.Skipped)}
 				templ_7745c5c3_Err = templ.RenderCSSItems(ctx, templ_7745c5c3_ElementWriter, templ_7745c5c3_Var23...)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -506,7 +506,7 @@ func outcome(line jobs.Line) templ.Component {
 			var templ_7745c5c3_Var25 string
 			templ_7745c5c3_Var25, templ_7745c5c3_Err = templ.JoinStringErrs(ui.Shorten(reasonOf(line), 180))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `internal/web/macropages/rows.templ`, Line: 88, Col: 100}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `internal/web/macropages/rows.templ`, Line: 88, Col: 110}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var25))
 			if templ_7745c5c3_Err != nil {
@@ -551,7 +551,7 @@ func outcome(line jobs.Line) templ.Component {
 				}
 			}
 		}
-		if len(line.Warnings) > 0 {
+		if len(line.Warnings) > 0 && line.Error == nil {
 			templ_7745c5c3_Err = ui.Badge(ui.Warn, ui.Count(len(line.Warnings), "warning")).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -623,9 +623,9 @@ func rowPage(run shownRun, columns []string, line jobs.Line) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var31 string
-			templ_7745c5c3_Var31, templ_7745c5c3_Err = templ.JoinStringErrs(ui.Sentence(line.Error.Message))
+			templ_7745c5c3_Var31, templ_7745c5c3_Err = templ.JoinStringErrs(ui.Sentence(checkWords.Replace(line.Error.Message)))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `internal/web/macropages/rows.templ`, Line: 108, Col: 53}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `internal/web/macropages/rows.templ`, Line: 108, Col: 73}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var31))
 			if templ_7745c5c3_Err != nil {
@@ -990,7 +990,9 @@ func rowPage(run shownRun, columns []string, line jobs.Line) templ.Component {
 }
 
 func reasonOf(line jobs.Line) string {
-	return ui.Sentence(strings.TrimSuffix(line.Error.Message, player.MayBeSent))
+	return ui.Sentence(checkWords.Replace(strings.TrimSuffix(line.Error.Message, player.MayBeSent)))
 }
+
+var checkWords = strings.NewReplacer(" (Assert): expected textContains", ": expected to see", " (Assert): expected textEquals", ": expected exactly", " (Assert):", ":")
 
 var _ = templruntime.GeneratedTemplate

@@ -119,7 +119,8 @@ func expects(check string) bool {
 }
 
 func readTarget(r *ui.Request, old *macro.Target) *macro.Target {
-	target := &macro.Target{Nth: old.Nth, Within: old.Within, HasText: r.Field("hasText")}
+	target := new(*old)
+	target.Locators, target.HasText = nil, r.Field("hasText")
 	for i := 0; r.PostForm.Has(fmt.Sprint("kind", i)); i++ {
 		locator := macro.Locator{Kind: macro.LocatorKind(r.Field(fmt.Sprint("kind", i))), Value: r.Field(fmt.Sprint("locator", i))}
 		for at, other := range old.Locators {
@@ -141,7 +142,10 @@ func readTarget(r *ui.Request, old *macro.Target) *macro.Target {
 }
 
 // editorWords has the form's names for the parts that the parser's messages name.
-var editorWords = strings.NewReplacer(`a "target"`, "an element", `a target`, "an element", `"target"`, "element", `"value"`, "value")
+var editorWords = strings.NewReplacer(
+	`a target, such as {"locators": [{"kind": "text", "value": "Save"}]}`, "an element: give its label or its text", "a target", "an element",
+	"options.name", "“Keep the result as”", "options.attr", "an attribute, among the further options",
+)
 
 func (p *pages) saveStep(r *ui.Request) (ui.View, error) {
 	base, err := p.posted(r)

@@ -272,7 +272,8 @@ func TestACopyOfTheExtensionLinksByItsToken(t *testing.T) {
 		writeFile(t, c.Path, name, string(content))
 	}
 	c.start()
-	c.openOptions()
+	c.options = c.open("chrome-extension://" + c.id + "/options.html")
+	c.shows("Build " + bridge.Build())
 	c.enterToken(c.Token)
 	c.flipAccess()
 	c.serve()

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"context"
 	"net/url"
 	"regexp"
 	"slices"
@@ -97,8 +96,9 @@ var routePermissions = []permission{
 	{"POST runner/beat", holder, `{"runner": {"id": "$runner", "name": "Mine", "slots": 1}}`}, {"POST runner/take", holder, `{"runnerId": "$runner", "ticket": "first"}`},
 	{"POST runner/next-command", holder, `{$lease, "number": 1, "answer": {}}`}, {"POST runner/conclude", holder, `{$lease}`},
 	{"POST runner/finish", holder, `{$lease, "execution": {"status": "passed"}}`},
-	// These two say nothing of what is not the caller's, and the session's being open afterwards shows that they do nothing.
-	{"POST runner/release", stranger, `{$lease}`}, {"POST runner/leave", stranger, `{"runnerId": "$runner"}`},
+	// This says nothing of a lease that is not the caller's. That the session is open afterwards shows that it does nothing.
+	{"POST runner/release", stranger, `{$lease}`},
+	{"POST runner/leave", holder, `{"runnerId": "$runner"}`},
 }
 
 var errorCode = regexp.MustCompile(`"error":\{[^{]*?"code":"(\w+)"`)
@@ -133,17 +133,17 @@ func (p permission) judge(t *testing.T, rank int, answer string, changed bool) {
 
 func TestEachRoleOnEveryToolAndRoute(t *testing.T) {
 	team := serveTeam(t)
-	guest, founder := team.visitor("guest"), team.visitor("zebra")
-	t.Run("the tables are whole", func(t *testing.T) { checkTables(t, founder) })
+	guest := team.visitor("guest")
+	var founder visitor
+	t.Run("the tables are whole", func(t *testing.T) { checkTables(t, guest) })
 	for rank, role := range rankNames {
 		v := team.visitor(role)
 		v.tool("create_project", `{"name": "Elsewhere"}`)
 		inFreshProject := func(name string, try func(*testing.T, furnished)) {
 			t.Run(role+"/"+name, func(t *testing.T) {
+				// A founder of their own, whose runner gets no work of an earlier project.
+				founder = team.visitor("zebra-" + role + name)
 				f := furnish(founder, guest)
-				defer func() {
-					must(team.dispatch.Leave(context.Background(), founder.Caller, dispatch.RunnerRef{RunnerID: f["runner"]}))
-				}()
 				if rank > stranger {
 					must(team.workspace.AddMember(t.Context(), founder.Caller,
 						workspace.AddMemberArgs{ProjectRef: workspace.ProjectRef{ProjectID: f["project"]}, Email: v.email, Role: workspace.Role(role)}))
@@ -201,7 +201,7 @@ func checkTables(t *testing.T, v visitor) {
 var wildcard = regexp.MustCompile(`\{[^}]*\}`)
 
 // anyForm has a fitting value for the fields of each form, so that none is refused for those.
-const anyForm = "name=New&title=New&version=1&baseUrl=http://localhost&key=zebraPlain&value=new-hidden-value&status=passed&cron=@yearly&role=editor&email=$guestEmail" +
+const anyForm = "name=New&title=New&version=1&baseUrl=http://localhost&key=plain&value=new-hidden-value&status=passed&cron=@yearly&role=editor&email=$guestEmail" +
 	"&environmentId=$environment&environment=$environment&decision=accept&repair=$repair&steps=[]&commands=[]"
 
 // pathTo fills a pattern's wildcards from the word before each, and tells whether one of them is of the project.
@@ -215,7 +215,7 @@ func (f furnished) pathTo(pattern string) (path string, isOfProject bool) {
 			}
 		}
 	}
-	return strings.Join(parts, "/") + "?" + url.Values{"name": {"log"}, "key": {"zebraPlain"}}.Encode(), isOfProject
+	return strings.Join(parts, "/") + "?" + url.Values{"name": {"log"}, "key": {"plain"}}.Encode(), isOfProject
 }
 
 // visitPages asks for each route of the pages, the forms last.

@@ -125,7 +125,7 @@ func furnish(founder, guest visitor) furnished {
 	add("folder", "create_folder", `{"projectId": "$project", "name": "Zebra"}`)
 	add("environment", "create_environment", `{"projectId": "$project", "name": "Zebra", "baseUrl": "http://localhost"}`)
 	add("", "set_variable", `{"environmentId": "$environment", "key": "zebraSecret", "value": "secret-hidden-value", "secret": true}`)
-	add("", "set_variable", `{"environmentId": "$environment", "key": "zebraPlain", "value": "plain-hidden-value"}`)
+	add("", "set_variable", `{"environmentId": "$environment", "key": "plain", "value": "plain-hidden-value"}`)
 	add("action", "create_action", `{"projectId": "$project", "name": "Zebra", "commands": [`+pressGo+`]}`)
 	add("test", "create_test", `{"projectId": "$project", "title": "Zebra", "tags": ["Zebra"], "steps": `+testSteps+`}`)
 	for _, name := range []string{"run", "secondRun", "thirdRun"} {
@@ -147,11 +147,11 @@ func furnish(founder, guest visitor) furnished {
 	add("session", "open_browser_session", `{"projectId": "$project", "labels": ["$unique"], "timeoutSeconds": 0}`)
 	lease := must(founder.dispatch.Take(ctx, founder.Caller, dispatch.TakeArgs{RunnerID: f["runner"], Ticket: "first"})).Lease
 	f["lease"] = strings.Trim(string(must(json.Marshal(lease))), "{}")
-	opened := make(chan dispatch.Next)
+	opened := make(chan dispatch.Next, 1)
 	go func() {
 		opened <- must(founder.dispatch.NextCommand(ctx, founder.Caller, dispatch.NextArgs{Lease: lease, Answer: &suite.Answer{Snapshot: mark}}))
 	}()
-	for f["command"] == "" {
+	for f["command"] == "" && len(opened) == 0 {
 		// The session takes no command until its runner has said that it is open.
 		sent, _ := founder.dispatch.SendCommand(ctx, founder.Caller, dispatch.SendArgs{SessionRef: dispatch.SessionRef{SessionID: f["session"]}, Command: json.RawMessage(pressGo)})
 		f["command"] = sent.CommandID

@@ -31,7 +31,7 @@ func TestPartsShareVariables(t *testing.T) {
 	job.Case.Cleanups = []suite.Action{b.action("Tidy", tell("{{user}}-{{next}}"))}
 	result := b.passes(job)
 	b.Expect("step-41", "ada-42")
-	expect(t, outline(result.Timeline), `precondition "Read", command 1 passed
+	expect(t, outlineOf(result.Timeline), `precondition "Read", command 1 passed
 step 1, action "Tell", command 1 passed
 step 1, command 2 passed
 step 2 skipped
@@ -76,7 +76,7 @@ func TestFailuresGoOnToTheCleanups(t *testing.T) {
 	job.Case.Cleanups = []suite.Action{b.action("Ask", cmd("pause", "", "")), b.action("Tidy", says("Shop"), tell("tidied"))}
 	result := b.ends(job, suite.Failed, fault.AssertionFailed, "step 1, command 2")
 	b.Expect("tidied")
-	expect(t, outline(result.Timeline), `step 1, command 1 passed
+	expect(t, outlineOf(result.Timeline), `step 1, command 1 passed
 step 1, command 2 failed
 step 1, command 3 passed
 step 2, command 1 failed

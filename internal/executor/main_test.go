@@ -148,7 +148,7 @@ func (b *bench) expectNoFiles() {
 	}
 }
 
-func outline(timeline []suite.Moment) string {
+func outlineOf(timeline []suite.Moment) string {
 	var lines []string
 	for _, m := range timeline {
 		lines = append(lines, fmt.Sprintf("%s %s", describe(m.Place), m.Status))

@@ -59,9 +59,11 @@ func runnerCommand(o *options) *cobra.Command {
 		switch {
 		case r.Slots < 1 || r.Slots > dispatch.MaxSlots:
 			return fault.New(fault.InvalidArgument, "--slots must be from 1 to %d, not %d", dispatch.MaxSlots, r.Slots)
+		case o.extension:
+			return fault.New(fault.InvalidArgument, "a runner executes other people's tests, and so does not drive your own Chrome; leave --extension out")
 		case r.Drain < 0:
 			return fault.New(fault.InvalidArgument, "--drain cannot be negative")
-		case o.browser.Profile == "" && o.browser.CDP+os.Getenv("ROTE_CDP") == "" && !o.extension:
+		case o.browser.Profile == "" && o.browser.CDP+os.Getenv("ROTE_CDP") == "":
 			// As a flag, it also overrides the setting for the extension.
 			_ = flags.Set("isolated", "true")
 		}

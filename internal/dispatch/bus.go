@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
+	"net/url"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -20,7 +20,6 @@ const (
 	streamName  = "ROTE_TASKS"
 	lanePrefix  = "rote.lane."
 	wakeSubject = "rote.wake"
-	// busPatience is how long a take waits for JetStream before it goes by the rows.
 	busPatience = time.Second
 	// setupPatience is for what only the sweeper and a server's start wait for.
 	setupPatience = 10 * time.Second
@@ -35,12 +34,12 @@ type NATS struct{ URL, Folder string }
 type bus struct {
 	conn *nats.Conn
 	js   jetstream.JetStream
+	// patience is how long a call waits for JetStream before it goes by the rows.
+	patience time.Duration
 	// isAiling is set by a failure. Takes then leave JetStream alone until the sweeper has got an answer from it.
 	isAiling  atomic.Bool
 	consumers sync.Map
 }
-
-var credentials = regexp.MustCompile(`(^|,|://)[^,/]*@`)
 
 // Connect joins the service to NATS, until disconnect is called.
 func (s *Service) Connect(ctx context.Context, where NATS) (disconnect func(), err error) {
@@ -53,12 +52,11 @@ func (s *Service) Connect(ctx context.Context, where NATS) (disconnect func(), e
 		}
 		options, stop = append(options, nats.InProcessServer(embedded)), func() { embedded.Shutdown(); embedded.WaitForShutdown() }
 	}
-	shown := credentials.ReplaceAllString(where.URL, "$1")
-	b := &bus{}
+	b := &bus{patience: busPatience}
 	if b.conn, err = nats.Connect(where.URL, options...); err != nil {
 		stop()
-		if shown != where.URL && !errors.Is(err, nats.ErrNoServers) && !errors.Is(err, nats.ErrAuthorization) {
-			// A parser's error would quote the password.
+		if _, isParsers := errors.AsType[*url.Error](err); isParsers {
+			// It would quote the password.
 			err = errors.New("check its form, nats://USER:PASSWORD@HOST:PORT")
 		}
 		return nil, fault.New(fault.InvalidArgument, "cannot connect to NATS (--nats): %v", err)
@@ -74,9 +72,11 @@ func (s *Service) Connect(ctx context.Context, where NATS) (disconnect func(), e
 	ctx, cancel := context.WithTimeout(ctx, busPatience)
 	defer cancel()
 	// A cluster that has no leader just now is no reason not to start.
-	if _, err := b.backlog(ctx); errors.Is(err, nats.ErrNoResponders) && b.conn.ConnectedClusterName() == "" || errors.Is(err, jetstream.ErrJetStreamNotEnabledForAccount) || errors.Is(err, jetstream.ErrJetStreamNotEnabled) {
+	_, err = b.backlog(ctx)
+	isAlone := b.conn.ConnectedClusterName() == ""
+	if isAlone && errors.Is(err, nats.ErrNoResponders) || errors.Is(err, jetstream.ErrJetStreamNotEnabledForAccount) || errors.Is(err, jetstream.ErrJetStreamNotEnabled) {
 		disconnect()
-		return nil, fault.New(fault.InvalidArgument, "NATS at %s has no JetStream for this account; start it with --jetstream", shown)
+		return nil, fault.New(fault.InvalidArgument, "NATS (--nats) has no JetStream for this account; start it with --jetstream")
 	}
 	s.bus.Store(b)
 	return disconnect, nil
@@ -144,7 +144,7 @@ func (b *bus) publish(ctx context.Context, laneID string, taskIDs []string) {
 	}
 	select {
 	case <-b.js.PublishAsyncComplete():
-	case <-time.After(busPatience):
+	case <-time.After(b.patience):
 	case <-ctx.Done():
 	}
 }
@@ -165,7 +165,7 @@ func (b *bus) next(ctx context.Context, laneID string) jetstream.Msg {
 			if err = batch.Error(); message != nil || err == nil {
 				return message
 			}
-		case <-time.After(busPatience):
+		case <-time.After(b.patience):
 		}
 	}
 	b.consumers.Delete(laneID)
@@ -175,7 +175,7 @@ func (b *bus) next(ctx context.Context, laneID string) jetstream.Msg {
 
 func (b *bus) consumer(ctx context.Context, laneID string) (jetstream.Consumer, error) {
 	open, _ := b.consumers.LoadOrStore(laneID, sync.OnceValues(func() (jetstream.Consumer, error) {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), busPatience)
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), b.patience)
 		defer cancel()
 		// A message is acknowledged as soon as its row is claimed, so it comes again only if a server dies in between.
 		return b.js.CreateOrUpdateConsumer(ctx, streamName, jetstream.ConsumerConfig{

@@ -58,6 +58,7 @@ func newRig(t testing.TB, db *store.Store, timing Timing) *rig {
 	r := &rig{Service: New(Options{Open: open, Workspace: workspace.New(open, vault.New(home)), Timing: timing}), TB: t, db: db, ahead: &atomic.Int64{}}
 	r.now = func() time.Time { return time.Now().Add(time.Duration(r.ahead.Load())) }
 	t.Cleanup(must(r.Connect(ctx, NATS{Folder: home})))
+	r.bus.Load().patience = time.Minute
 	// Under load, Connect may not have waited for the stream.
 	done(r.sweepBus(ctx))
 	r.ada = r.user("ada")

@@ -121,7 +121,10 @@ func (m machine) hasRoom(kind store.TaskKind) bool {
 
 // noRunner says that none suits a task, and what to do about it.
 func (t *txn) noRunner(runners []machine, k store.Task) string {
-	const start = "with ROTE_SERVER, and in ROTE_API_KEY the key of an editor of the project"
+	start := "with ROTE_SERVER, and in ROTE_API_KEY the key of an editor of the project"
+	if t.Here != nil {
+		start += ". Runners connect to a `rote serve` on this home; without one, use execute_run"
+	}
 	if len(k.Labels) == 0 {
 		return "no runner is connected for this project; start `rote runner` " + start
 	}

@@ -84,8 +84,12 @@ func (s *Service) Beat(ctx context.Context, caller Caller, args BeatArgs) (Pulse
 	}
 	gone, err := write(ctx, s, func(t *txn) (gone []Stop, _ error) {
 		_, isKnown := t.Runner(runner.ID)
-		if !isKnown && t.CountRunners(caller.UserID) >= MaxRunners {
-			return nil, tooMuch("a user may have at most %d runners", MaxRunners)
+		if !isKnown {
+			t.TakeTurns("runners")
+			// A dead one outlasts its tasks, whose reasons name it.
+			if t.ForgetRunners(t.at.Add(-keptFor)); t.CountRunners(caller.UserID) >= MaxRunners {
+				return nil, tooMuch("a user may have at most %d runners, and one that was killed counts for %s", MaxRunners, keptFor)
+			}
 		}
 		if !t.SetRunner(store.KnownRunner{Runner: runner, UserID: caller.UserID, SeenAt: t.at}) {
 			return nil, conflict("the runner id %s is taken", runner.ID)

@@ -102,15 +102,7 @@ func (s *Service) sweepHere(ctx context.Context) error {
 
 func (s *Service) sweepTasks(ctx context.Context) error {
 	began := s.now()
-	var found struct {
-		lanes   []store.Lane
-		runners []string
-	}
-	_, err := read(ctx, s, func(t *txn) (None, error) {
-		// They outlast their tasks, whose reasons name them.
-		found.lanes, found.runners = t.Lanes(""), t.SilentRunners(t.at.Add(-keptFor))
-		return None{}, nil
-	})
+	lanes, err := read(ctx, s, func(t *txn) ([]store.Lane, error) { return t.Lanes(""), nil })
 	if err != nil || s.now().Sub(began) > s.Lease/2 {
 		// No lease could be renewed either.
 		s.reachableSince.Store(s.now().UnixMilli())
@@ -124,13 +116,10 @@ func (s *Service) sweepTasks(ctx context.Context) error {
 			}
 			return nil
 		}))
-	for _, lane := range found.lanes {
+	for _, lane := range lanes {
 		if lane.IsRunOver && lane.Next != "" || lane.Next == "" && lane.Held == 0 {
 			err = errors.Join(err, change(ctx, s, func(t *txn) error { t.retire(lane); return nil }))
 		}
-	}
-	for _, id := range found.runners {
-		err = errors.Join(err, change(ctx, s, func(t *txn) error { t.DeleteRunner(id); return nil }))
 	}
 	return err
 }

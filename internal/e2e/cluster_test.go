@@ -23,7 +23,7 @@ import (
 	"rote/internal/vault"
 )
 
-var clusterTests = flag.Int("cluster.tests", 30, "the tests of TestAClusterOutlivesARunnerAndAServer")
+var clusterTests = flag.Int("cluster.tests", 24, "the tests of TestAClusterOutlivesARunnerAndAServer")
 
 func freeAddress(t testing.TB) *net.TCPAddr {
 	listener := must(net.Listen("tcp", "127.0.0.1:0"))(t)

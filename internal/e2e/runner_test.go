@@ -174,9 +174,9 @@ func TestARunnerWorksForAServer(t *testing.T) {
 	state := p.awaitRun(run)
 	equal(t, "the results", state.outline(), "Signs in:passed Fails:failed Uploads:passed Steals:failed")
 	p.Expect("file=&password=" + password)
-	equal(t, "why the private file is refused", strings.Contains(state.Results[3].Note, "--files"), true)
-	picture := p.raw("get_artifact", object{"executionId": state.Results[1].ExecutionID})
-	equal(t, "the picture of the failure", fmt.Sprintf("%T", picture.Content[0]), "*mcp.ImageContent")
+	equal(t, "why the private file is refused", strings.Contains(textOf(p.raw("get_execution", object{"executionId": state.Results[3].ExecutionID})), "outside the allowed folders"), true)
+	timeline := p.do("get_artifact", object{"executionId": state.Results[1].ExecutionID, "name": "timeline"})["text"]
+	equal(t, "the failure is in an artifact", strings.Contains(fmt.Sprint(timeline), "Welcome"), true)
 	listed := call[dispatch.Runners](p.rote, "list_runners", nil).Runners[0]
 	equal(t, "the runner", fmt.Sprintln(listed.Name, listed.Labels, listed.Slots, listed.Status), "build-7 [eu linux] 2 idle\n")
 	runner.awaitSaying(`FAILED   "Fails" in staging`)

@@ -66,6 +66,7 @@ func TestASessionOpensWhereItsTestFails(t *testing.T) {
 	d.gives(tell("{{undefined}}"), fault.InvalidArgument)
 	d.gives(cmd("call", "", "Nobody"), fault.NotFound)
 	d.gives(cmd("upload", "input", "/etc/hostname"), fault.Forbidden)
+	d.gives(cmd("readRows", "", "/etc/hostname", `"name": "rows"`), fault.Forbidden)
 	d.gives(open("file:///etc/hostname"), fault.RestrictedPage)
 	expect(t, must(d.Do(t.Context(), suite.Command{Step: b.action("", click("a")).Commands[0], Ref: "e9999"}))(t).Error.Code, fault.StaleRef)
 	d.gives(cmd("runJs", "", "return vars.state + document.querySelectorAll('button').length"), "")
@@ -73,6 +74,19 @@ func TestASessionOpensWhereItsTestFails(t *testing.T) {
 	expect(t, len(d.Session.Close(t.Context())), 0)
 	b.Expect("seen251", "tidied")
 	b.expectNoFiles()
+}
+
+func TestWhatACommandPreparesLastsUntilTheNext(t *testing.T) {
+	t.Parallel()
+	b := newBench(t)
+	b.Page("/", `<input id="note"><button id="delete" onclick="confirm('Sure?') && fetch('/report', {method: 'POST', body: 'deleted ' + note.value})">Delete</button>`)
+	d := b.session(b.job(), 0)
+	d.gives(cmd("type", "#note", "kept"), "")
+	d.gives(click("#delete"), fault.DialogOpen)
+	expectIn(t, d.last.Snapshot, "kept")
+	d.gives(cmd("dialog", "", "accept"), "")
+	d.gives(click("#delete"), "")
+	b.Expect("deleted kept")
 }
 
 func TestASessionHandsNoSecretBack(t *testing.T) {
@@ -88,10 +102,10 @@ func TestASessionHandsNoSecretBack(t *testing.T) {
 	d := b.session(job, 1)
 	expectIn(t, d.last.Snapshot, "***")
 	d.gives(cmd("extract", "#echo", "echo"), "")
-	d.gives(cmd("extract", "#field", "field", `"attr": "value"`), "")
-	d.gives(cmd("assert", "#field", "valueEquals:x", briefly), fault.AssertionFailed)
+	d.gives(cmd("extract", "#field", "field", `"attr": "value"`), fault.InvalidArgument)
+	d.gives(cmd("assert", "#field", "valueEquals:x", briefly), fault.InvalidArgument)
 	for _, command := range []string{
-		reverse, cmd("call", "", "Reverse"), cmd("keypress", "#field", "Backspace"), cmd("keypress", "#field", "Control+c"),
+		reverse, strings.Replace(reverse, "runJs", "compute", 1), cmd("keyDown", "", "Backspace"), cmd("call", "", "Reverse"), cmd("keypress", "#field", "Backspace"), cmd("keypress", "#field", "Control+c"),
 		cmd("type", "#field", "x", `"clear": false`), cmd("setVar", "", "{{password}}", `"name": "copy"`), open("/?q={{password}}"),
 	} {
 		d.gives(command, fault.Forbidden)

@@ -24,10 +24,22 @@ type guard struct {
 }
 
 var (
+	// plainSteps run no code that was sent. A step type that is not listed is taken to, so that a new one opens no way.
+	plainSteps = []macro.StepType{
+		macro.Navigate, macro.Back, macro.Forward, macro.Reload, macro.Tab, macro.Frame, macro.SwitchTo, macro.Viewport, macro.Network, macro.ClearCookies,
+		macro.Click, macro.DblClick, macro.Hover, macro.RightClick, macro.Type, macro.Select, macro.Check, macro.Keypress, macro.Scroll, macro.ScrollTo,
+		macro.Upload, macro.Submit, macro.Dialog, macro.Clipboard, macro.Download, macro.Screenshot, macro.Request, macro.Webhook, macro.AIDecide,
+		macro.Wait, macro.WaitFor, macro.WaitForNavigation, macro.Assert, macro.Pause, macro.Prompt, macro.Fail, macro.Log, macro.Comment,
+		macro.Extract, macro.ExtractList, macro.ExtractTable, macro.ExtractInfo, macro.SetVar, macro.ReadRows, macro.SaveRow,
+		macro.If, macro.Else, macro.EndIf, macro.Loop, macro.While, macro.ForEach, macro.EndLoop, macro.Break, macro.Continue, macro.Call,
+		macro.MailWait, macro.MailRead, macro.MailOTP, macro.MailLink, macro.MailText,
+	}
+	// editingSteps run none either, but can move or change a field's text.
+	editingSteps = []macro.StepType{macro.Drag, macro.Mouse, macro.KeyDown, macro.KeyUp}
 	// harmlessKeys neither edit nor copy a field's text.
 	harmlessKeys = []string{"enter", "tab", "shift+tab", "escape"}
 	// returning can bring back a document that has been left, with its fields filled.
-	returning = []macro.StepType{macro.Back, macro.Forward, macro.Tab}
+	returning = []macro.StepType{macro.Back, macro.Forward, macro.Tab, macro.SwitchTo}
 )
 
 func (g *guard) mayHaveSecret() error {
@@ -43,9 +55,9 @@ func (s *Session) before(ctx context.Context, step macro.Step) error {
 	if s.hasAsked = false; step.Type == macro.Type {
 		s.typingInto, _ = s.observe(ctx)
 	}
-	isCode := step.Type == macro.RunJS || step.Type == macro.Mock
+	isCode := !slices.Contains(plainSteps, step.Type) && !slices.Contains(editingSteps, step.Type)
 	keepsText := step.Options.AtCaret || step.Options.Clear != nil && !*step.Options.Clear
-	edits := step.Type == macro.Drag || step.Type == macro.Type && keepsText ||
+	edits := slices.Contains(editingSteps, step.Type) || step.Type == macro.Type && keepsText ||
 		step.Type == macro.Keypress && !slices.Contains(harmlessKeys, strings.ToLower(strings.TrimSpace(step.Value)))
 	if !s.isLive || !isCode && !edits {
 		return nil

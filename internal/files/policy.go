@@ -63,6 +63,9 @@ func Strict(folders []string, home string) (*Policy, error) {
 // Resolve returns the absolute, real path of a regular file that may be read. A relative path is tried
 // against the working folder, then against each allowed one. A refusal does not tell whether the file exists.
 func (p *Policy) Resolve(path string) (string, error) {
+	if p == nil {
+		return "", fault.New(fault.Forbidden, "%q cannot be read, as no folder is allowed yet: start Rote with --files DIR", path)
+	}
 	if strings.TrimSpace(path) == "" || strings.ContainsRune(path, 0) {
 		return "", fault.New(fault.InvalidArgument, "%q is not the path of a file", path)
 	}

@@ -1,6 +1,7 @@
 package files
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -118,4 +119,26 @@ func TestAnUnreadableFileIsRefused(t *testing.T) {
 		t.Skip("this user can read a file whatever its mode")
 	}
 	wantResolved(t, policy(t, root, ""), root, map[string]string{"a.csv": forbidden})
+}
+
+func TestAStrictPolicyAllowsOnlyItsFolders(t *testing.T) {
+	home, allowed := t.TempDir(), t.TempDir()
+	paths := []string{filepath.Join(allowed, "a.txt"), filepath.Join(home, "artifacts", "a.txt"), filepath.Join(home, "downloads", "a.txt")}
+	for _, path := range paths {
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, nil, 0o600)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	some, someErr := Strict([]string{allowed}, home)
+	none, noneErr := Strict(nil, home)
+	if err := errors.Join(someErr, noneErr); err != nil {
+		t.Fatal(err)
+	}
+	for _, policy := range []*Policy{some, none, nil} {
+		for i, path := range append(paths, "policy.go") {
+			if _, err := policy.Resolve(path); (err == nil) != (policy == some && i == 0) {
+				t.Errorf("%+v, %s: %v", policy, path, err)
+			}
+		}
+	}
 }

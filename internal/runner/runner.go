@@ -128,7 +128,7 @@ func (r *Runner) drain(ended <-chan struct{}) {
 	if count == 0 || r.life.Err() != nil {
 		return
 	}
-	r.say("Stopping. What is under way (%d) has %s to end, and then goes back to the queue.", count, r.Drain)
+	r.say("Stopping. What has not ended in %s goes back to the queue.", r.Drain)
 	r.stopEach(errStopping, func(t *task) bool { return t.Kind == store.SessionTask })
 	// So that no one counts on this runner any more. The next renewal would say it too.
 	_, _ = r.beat(r.life, nil, false)

@@ -84,7 +84,7 @@ func (r *Runner) do(ctx context.Context, t *task) {
 	}
 	// If this fails, the lease runs out.
 	_, _ = insist(r.life, r.Server.Release, release)
-	if release.Error != nil {
+	if release.Error != nil && !r.IsPrivate {
 		// With no browser it would spoil every test in the queue.
 		if _, err := r.Driver.Browser(r.life); err != nil {
 			r.die(fmt.Errorf("the runner has stopped, as it has no browser: %w", err))

@@ -49,9 +49,9 @@ func (t *Tx) Runners(since time.Time) []KnownRunner {
 	return all(t, runnerFields, `SELECT `+runnerColumns+` FROM runners WHERE seen_at >= $1 ORDER BY id`, since.UnixMilli())
 }
 
-// SilentRunners gives the ids of the others.
-func (t *Tx) SilentRunners(since time.Time) []string {
-	return all(t, whole[string], `SELECT id FROM runners WHERE seen_at < $1`, since.UnixMilli())
+// ForgetRunners removes the others.
+func (t *Tx) ForgetRunners(since time.Time) {
+	t.exec(`DELETE FROM runners WHERE seen_at < $1`, since.UnixMilli())
 }
 
 // CountRunners counts a user's.

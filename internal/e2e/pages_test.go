@@ -49,7 +49,10 @@ func TestThePages(t *testing.T) {
 	})
 	t.Run("journeys", func(t *testing.T) {
 		room.addRunner(t)
-		command := roteTest(t, t.TempDir(), filepath.Join("testdata", "journeys"), "--base-url", room.url, "--title", os.Getenv("ROTE_JOURNEY"))
+		command := roteTest(t, t.TempDir(), filepath.Join("testdata", "journeys"), "--base-url", room.url)
+		if title := os.Getenv("ROTE_JOURNEY"); title != "" {
+			command.Args = append(command.Args, "--title", title)
+		}
 		command.Env = append(os.Environ(), "ROTE_VAR_PASSWORD="+accountPassword, "ROTE_VAR_CRM="+room.crm, "ROTE_VAR_OWNERLINK="+room.ownerLink())
 		if shots := os.Getenv("ROTE_SHOTS"); shots != "" {
 			command.Env = append(command.Env, "ROTE_ARTIFACTS="+shots)

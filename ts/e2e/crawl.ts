@@ -23,7 +23,7 @@ const axeSource = readFileSync(require.resolve("axe-core/axe.min.js"), "utf8");
 const known = new Set<string>();
 let pictured = 0;
 
-const routeOf = (url: URL) => url.pathname.replace(/\b[a-z]+_[\w-]+|\b\d+\b/g, "ID");
+const routeOf = (url: URL) => url.pathname.replace(/\b[a-z]+_[\w-]+|[\da-f-]{36}|\b\d+\b/g, "ID");
 const problem = (where: string, what: string) => console.log(`PROBLEM ${where}: ${what}`);
 
 /** Tells by its tags and classes whether a page could have a finding that those before it had not. */

@@ -55,7 +55,7 @@ func (p pages) execution(r *ui.Request) (_ ui.View, err error) {
 	return view, nil
 }
 
-// choose takes the try and the moment that the address names: by default the last try, at its first failure or its end.
+// choose takes the try and the moment that the address names: by default the last try, at its first failure or its last picture.
 func (v *viewer) choose(r *ui.Request) error {
 	try, badTry := r.Int("try")
 	at, badAt := r.Int("at")
@@ -69,7 +69,7 @@ func (v *viewer) choose(r *ui.Request) error {
 	}
 	if v.at = at - 1; at < 1 || at > len(v.Timeline) {
 		if v.at = slices.IndexFunc(v.Timeline, func(m suite.Moment) bool { return m.Status == suite.Failed }); v.at < 0 {
-			v.at = len(v.Timeline) - 1
+			v.at = slices.Max(append(v.frames(), 0))
 		}
 	}
 	return cmp.Or(badTry, badAt)
@@ -106,38 +106,17 @@ func (p pages) artifact(w http.ResponseWriter, r *ui.Request) error {
 	return nil
 }
 
-// chapter is a run of moments in one step, precondition or cleanup.
+// chapter is a run of moments in one step, precondition or cleanup. from and to bound their indexes.
 type chapter struct {
 	number, title string
-	// from and to bound the moments' indexes. They are equal for a step that has none.
-	from, to int
-	// note says why it has none.
-	note string
+	from, to      int
 }
 
-// chapters has every step of the test, also those that were not reached, and around them the actions that ran.
 func (v viewer) chapters() (all []chapter) {
-	next := 1
-	skipTo := func(step int) {
-		for ; next < step && next <= len(v.test.Steps); next++ {
-			c := chapter{number: itoa(next), title: v.test.Steps[next-1].Action, note: "Not reached"}
-			if len(v.test.Steps[next-1].Commands) == 0 {
-				c.note = "Manual, so not tried"
-			} else if v.Status == suite.Passed || v.reached(next) {
-				c.note = "No command to show"
-			}
-			all = append(all, c)
-		}
-	}
 	for i, m := range v.Timeline {
 		c := chapter{title: ui.Sentence(string(m.Part)) + ": " + m.Action, from: i, to: i + 1}
-		switch m.Part {
-		case suite.InStep:
-			skipTo(m.Step)
-			c.number, c.title, next = itoa(m.Step), v.step(m).Action, max(next, m.Step+1)
-		case suite.InCleanup:
-			skipTo(len(v.test.Steps) + 1)
-		default:
+		if m.Part == suite.InStep {
+			c.number, c.title = itoa(m.Step), v.step(m).Action
 		}
 		if last := len(all) - 1; last >= 0 && all[last].number == c.number && all[last].title == c.title {
 			all[last].to = c.to
@@ -145,13 +124,21 @@ func (v viewer) chapters() (all []chapter) {
 			all = append(all, c)
 		}
 	}
-	skipTo(len(v.test.Steps) + 1)
 	return all
 }
 
-// reached reports whether the execution has gone on past a step.
-func (v viewer) reached(step int) bool {
-	return slices.ContainsFunc(v.Timeline, func(m suite.Moment) bool { return m.Part == suite.InStep && m.Step > step })
+// label says of the moment that stands in for a whole step why that step has not run.
+func (v viewer) label(m suite.Moment) string {
+	switch {
+	case m.Command != 0 || m.Status != suite.Skipped:
+		return m.Label
+	case len(v.step(m).Commands) == 0:
+		return "Manual, so not tried"
+	case v.Status == suite.Passed:
+		return "No command was needed"
+	default:
+		return "Not reached"
+	}
 }
 
 // step gives the zero Step for a moment outside the steps. An execution is its uploader's word, so its places may be any.

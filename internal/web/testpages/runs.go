@@ -45,6 +45,10 @@ func (p pages) choices(r *ui.Request, where workspace.Location) (choices, error)
 	tags, err := p.Workspace.ListTags(r.Context(), r.Caller, wholeList(where))
 	c := choices{where: where, folders: folderOptions(outline.Folders, "All folders"), tags: []ui.Option{{Label: "Any tag"}}, tests: outline.Tests}
 	c.environments = each(where.Environments, func(e suite.Environment) ui.Option { return ui.Option{Value: e.ID, Label: e.Name} })
+	// Nobody should come to run tests in production because that is first in the alphabet.
+	if len(c.environments) > 1 {
+		c.environments = slices.Insert(c.environments, 0, ui.Option{Label: "Choose one"})
+	}
 	for _, tag := range tags.Tags {
 		c.tags = append(c.tags, ui.Option{Value: tag.Name})
 	}

@@ -407,7 +407,7 @@ func scheduleForm(c choices, s dispatch.Schedule) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = ui.Select(ui.Field{Name: "environment", Label: "Environment", Value: s.EnvironmentID}, c.environments).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Select(ui.Field{Name: "environment", Label: "Environment", Value: s.EnvironmentID, Required: true}, c.environments).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -19,6 +19,8 @@ const (
 	sendLimit = 30 * time.Second
 )
 
+func (r *Request) wantsEvents() bool { return r.Header.Get("Accept") == "text/event-stream" }
+
 // stream sends a page's content as server-sent events: "content" at each change, and "end" when no more will come.
 func (s *Site) stream(w http.ResponseWriter, r *Request, handle Handler) error {
 	view, err := handle(r)

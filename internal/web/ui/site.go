@@ -130,7 +130,7 @@ func (s *Site) Page(pattern string, handle Handler) {
 		}
 	})
 	s.Raw(pattern, func(w http.ResponseWriter, r *Request) error {
-		if r.Header.Get("Accept") == "text/event-stream" {
+		if r.wantsEvents() {
 			return s.stream(w, r, handle)
 		}
 		view, err := handle(r)

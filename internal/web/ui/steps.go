@@ -57,7 +57,12 @@ type diffLine struct {
 }
 
 func diffLines(before, after string) (lines []diffLine) {
-	whole := func(text string) []byte { return []byte(strings.TrimSuffix(text, "\n") + "\n") }
+	whole := func(text string) []byte {
+		if text != "" && !strings.HasSuffix(text, "\n") {
+			text += "\n"
+		}
+		return []byte(text)
+	}
 	unified := strings.Split(string(diff.Diff("a", whole(before), "b", whole(after))), "\n")
 	var left, right int
 	next := func(number *int) string { *number++; return strconv.Itoa(*number - 1) }

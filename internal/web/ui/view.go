@@ -173,7 +173,8 @@ func (discard) WriteHeader(int)             {}
 
 // askToSignIn keeps the long texts of a form whose sender's session has ended.
 func (s *Site) askToSignIn(w http.ResponseWriter, r *Request) {
-	if r.Method == http.MethodGet || r.Method == http.MethodHead {
+	// A live page must not be given the login page for its content.
+	if (r.Method == http.MethodGet || r.Method == http.MethodHead) && !r.wantsEvents() {
 		http.Redirect(w, r.Request, WithQuery("/login", "next", r.URL.RequestURI()), http.StatusSeeOther)
 		return
 	}

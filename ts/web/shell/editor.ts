@@ -1,4 +1,5 @@
 import { make, rendered } from "./dom.ts";
+import { insertion, type Takes } from "./insert.ts";
 
 interface Problem {
   message: string;
@@ -15,6 +16,13 @@ const checkAfterMs = 250;
 const tokens = /("(?:[^"\\]|\\.)*")(\s*:)?|-?\d[\d.eE+-]*|true|false|null/g;
 /** A longer line is shown without colours. */
 const maxPaintedLine = 2000;
+
+/** Where the commands stand in each language. */
+const listsOf: Record<string, Takes> = {
+  commands: (_, depth) => depth === 1,
+  steps: (key, depth) => depth === 3 && key === "commands",
+  macro: (key, depth) => depth === 2 && ["steps", "confirm", "signIn"].includes(key),
+};
 
 function paintLine(text: string, number: number, isWrong: boolean): HTMLElement {
   const line = make("div", isWrong ? "wrong" : "", make("span", "at", String(number)));
@@ -47,6 +55,7 @@ class Editor {
     });
     input.addEventListener("scroll", () => this.paint());
     input.addEventListener("keydown", (event) => this.press(event));
+    this.part("inserter button").onclick = () => this.insert();
     new ResizeObserver(() => this.paint()).observe(input);
     this.check();
   }
@@ -79,6 +88,21 @@ class Editor {
     const line = before.slice(before.lastIndexOf("\n") + 1);
     // Unlike setRangeText, this keeps the history for undo.
     document.execCommand("insertText", false, `\n${/^ */.exec(line)?.[0]}${/[[{]$/.test(line) ? "  " : ""}`);
+  }
+
+  /** Puts an example after the step or the command at the caret, or at the end if the text has not been touched. */
+  private insert() {
+    const option = this.part("inserter option:checked") as HTMLOptionElement;
+    const language = "step" in option.dataset ? "commands" : (this.root.dataset.editor ?? "");
+    const { value, selectionStart } = this.input;
+    const edit = insertion(value, selectionStart || value.length, option.value, listsOf[language] ?? (() => false));
+    if (!edit) {
+      this.part("verdict").replaceChildren(make("p", "warn", "There is no list here that this could go into."));
+      return;
+    }
+    this.input.focus();
+    this.input.setSelectionRange(edit.at, edit.at);
+    document.execCommand("insertText", false, edit.text);
   }
 
   private async check() {

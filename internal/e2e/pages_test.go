@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -40,7 +41,7 @@ func TestThePages(t *testing.T) {
 		args := []string{room.url, room.ownerLink(), "ada@example.com", accountPassword, os.Getenv("ROTE_SHOTS"), browserPath(t)}
 		report := string(runNode(t, "e2e/crawl.ts", append(args, testsite.BrowserArgs...)...))
 		t.Log(report)
-		for _, page := range []string{"/login", "/executions/ID", "/runs/ID/failures", "/projects/ID/trends", "/tests/ID/edit"} {
+		for _, page := range []string{"/login", "/executions/ID", "/runs/ID/failures", "/projects/ID/trends", "/tests/ID/edit", "/macro-runs/ID", "/settings/audit"} {
 			contains(t, report, "checked "+page)
 		}
 		if strings.Contains(report, "PROBLEM") {
@@ -101,6 +102,7 @@ func furnishShowroom(t *testing.T) showroom {
 	room.crm = room.execute(agent)
 	agent.do("set_schedule", object{"projectId": room.projectID, "environmentId": room.environmentID, "name": "Leap night", "cron": "30 2 29 2 *", "timeZone": "Europe/Berlin", "tag": "smoke"})
 	agent.do("create_project", object{"name": "Help centre"})
+	room.runMacro()
 	return room
 }
 
@@ -147,4 +149,24 @@ func (room showroom) execute(agent *rote) string {
 	crm.Redesign()
 	agent.do("close_run", object{"runId": run("The new design", "form", 0)})
 	return front.URL
+}
+
+// runMacro leaves the machine's user a macro with two runs, of which the second has repairs.
+func (room showroom) runMacro() {
+	t := room.t
+	crm, agent := must(demo.Start())(t), startRoteIn(t, room.home)
+	t.Cleanup(func() { _ = crm.Close() })
+	var m object
+	check(t, json.Unmarshal(must(os.ReadFile("../../examples/add-leads.json"))(t), &m))
+	m["vars"] = object{"crm": crm.URL()}
+	id := agent.create(m)
+	lead := func(name, email string) object {
+		return object{"name": name, "email": email, "company": "Northwind", "phone": "555 0100", "plan": "Team", "newsletter": "yes", "notes": ""}
+	}
+	agent.run("run_macro", object{"id": id, "data": []object{lead("Ines Roy", "ines@example.test")}, "timeoutSeconds": 600}, "done: done")
+	crm.Redesign()
+	agent.run("run_macro", object{"id": id, "data": []object{lead("Kofi Lund", "kofi@example.test")}, "timeoutSeconds": 600}, "done: done")
+	// The server needs the browser's profile.
+	check(t, agent.stdin.Close())
+	check(t, agent.wait())
 }

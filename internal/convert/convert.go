@@ -33,7 +33,7 @@ type Options struct {
 // Result is what a file has become.
 type Result struct {
 	Format Format `json:"format"`
-	// Macros are valid, and each has a name of its own. None calls another.
+	// Macros are valid, and each has a name of its own. Only one from UI.Vision may call a macro, which is in another file.
 	Macros []*macro.Macro `json:"macros"`
 	Notes  []Note         `json:"notes"`
 }
@@ -83,6 +83,8 @@ func readers() []reader {
 	return []reader{
 		{Recorder, isRecording, readRecording},
 		{IMacros, isIMacros, readIMacros},
+		{Side, func(s *source) bool { return s.has("tests") && !s.has("steps") }, readSide},
+		{UIVision, func(s *source) bool { return s.has("Commands") }, readVision},
 		{Rote, func(s *source) bool { return s.has("steps") }, readOwn},
 	}
 }

@@ -37,6 +37,11 @@ func (s *Service) openData(p *plan) error {
 		}
 	}
 	options := sheet.Options{Sheet: source.Sheet, Encoding: source.Encoding, Delimiter: source.Delimiter, HeaderRow: source.HeaderRow, Columns: source.Columns}
+	options.Numbered = source.Numbered
+	// A macro that goes by position can read no other file in any other way.
+	if own := p.Macro.DataSource; own != nil && own.Numbered && len(source.Columns) == 0 {
+		options.Numbered, options.HeaderRow = true, cmp.Or(source.HeaderRow, own.HeaderRow)
+	}
 	// With no variable to fill, as when a script or a webhook takes the whole row, every column counts.
 	if options.Wanted = p.wanted; p.wanted != nil && p.Key != "" {
 		options.Wanted = append([]string{p.Key}, p.wanted...)

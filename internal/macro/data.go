@@ -8,7 +8,7 @@ import (
 	"unicode/utf8"
 )
 
-var sourceShape = shape{fields: []string{"type", "columns", "rows", "path", "key", "sheet", "encoding", "delimiter", "headerRow"}}
+var sourceShape = shape{fields: []string{"type", "columns", "rows", "path", "key", "sheet", "encoding", "delimiter", "headerRow", "numbered"}}
 
 // ParseData reads the data of a run: an inline source, a file source or a list of objects.
 // It returns nil when raw is empty or null. Each inline row has one cell for each column.
@@ -58,7 +58,7 @@ func (r *reader) source(n node, path string) *DataSource {
 }
 
 func (r *reader) inlineSource(fields map[string]node, key, path string) *DataSource {
-	for _, name := range []string{"sheet", "encoding", "delimiter", "headerRow"} {
+	for _, name := range []string{"sheet", "encoding", "delimiter", "headerRow", "numbered"} {
 		if _, given := fields[name]; given {
 			r.report(invalid("%s.%s says how to read a file, but no path is given", path, name))
 		}
@@ -78,6 +78,9 @@ func (r *reader) fileSource(fields map[string]node, source *DataSource, path str
 	source.Encoding = strings.TrimSpace(r.text(fields["encoding"], path+".encoding"))
 	source.Delimiter = r.text(fields["delimiter"], path+".delimiter")
 	source.HeaderRow = r.integer(fields["headerRow"], path+".headerRow")
+	if source.Numbered = r.flag(fields["numbered"], path+".numbered"); source.Numbered && (source.HeaderRow == 0 || fields["columns"].kind() != jsonAbsent) {
+		r.report(invalid("%s.numbered needs headerRow, which is -1 for a file with no header, and takes no columns", path))
+	}
 	for _, name := range r.texts(fields["columns"], path+".columns", MaxInlineColumns) {
 		source.Columns = append(source.Columns, strings.TrimSpace(name))
 	}

@@ -153,4 +153,6 @@ type DataSource struct {
 	Delimiter string `json:"delimiter,omitempty"`
 	// HeaderRow counts from 1. With 0, the header is looked for, and -1 says that there is none.
 	HeaderRow int `json:"headerRow,omitempty"`
+	// Numbered names the columns of a file COL1, COL2 and so on, however many it has.
+	Numbered bool `json:"numbered,omitempty"`
 }

@@ -241,6 +241,7 @@ func sourceSchema() schema {
 		"encoding":  described(typed("string"), "The encoding of a text file that is not Unicode, such as windows-1252."),
 		"delimiter": described(typed("string"), "The character between cells, or tab, comma, semicolon, pipe or space."),
 		"headerRow": schema{"type": "integer", "minimum": -1, "description": "The row that names the columns, from 1; -1 if there is none."},
+		"numbered":  described(typed("boolean"), "Names the columns COL1, COL2 and so on. It needs headerRow."),
 		"columns":   described(listOf(typed("string"), 0, MaxInlineColumns), "New names for the columns, from the left. An empty one keeps the file's own."),
 	}
 	key := described(ref("scalar"), "The column that tells rows apart. A row that an earlier run has done is skipped.")

@@ -181,6 +181,8 @@ func (f *file) nameColumns(used map[int]bool) {
 	for i := range MaxColumns {
 		var name string
 		switch {
+		case f.options.Numbered && (used[i] || i < len(f.names)):
+			name = numberedName(i)
 		case used[i]:
 			name = taken.Take(fmt.Sprintf("column %d", i+1))
 		case i >= len(f.names) || f.names[i] == "":

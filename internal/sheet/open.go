@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"rote/internal/fault"
@@ -44,7 +45,19 @@ func Read(name string, content io.Reader, o Options) (Rows, error) {
 	return rows, nil
 }
 
+func numberedName(index int) string { return "COL" + strconv.Itoa(index+1) }
+
 func read(source io.Reader, extension string, o Options) (*file, error) {
+	if o.Numbered {
+		// The names reach as far as the last column that is wanted. Any further ones are named when they are met.
+		o.Columns, o.Wanted = []string{numberedName(0)}, append([]string{numberedName(0)}, o.Wanted...)
+		for _, name := range o.Wanted {
+			n, err := strconv.Atoi(strings.TrimPrefix(name, "COL"))
+			for err == nil && strings.HasPrefix(name, "COL") && len(o.Columns) < min(n, MaxColumns) {
+				o.Columns = append(o.Columns, numberedName(len(o.Columns)))
+			}
+		}
+	}
 	switch {
 	case o.HeaderRow < NoHeader:
 		return nil, invalid("--header-row counts from 1, or is %d for a file with no header", NoHeader)

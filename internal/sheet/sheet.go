@@ -32,6 +32,8 @@ type Options struct {
 	HeaderRow int
 	// Columns renames the columns from the left. An empty name keeps the file's own.
 	Columns []string
+	// Numbered takes the place of Columns, and names the columns COL1, COL2 and so on.
+	Numbered bool
 	// Wanted holds the variables that the macro reads from a row. They help to find the header, and a fault
 	// in any other column does not block the run. If it is nil, every column counts as wanted.
 	Wanted []string

@@ -33,7 +33,7 @@ func (f *file) checkRow(rec record, seen *survey) error {
 		return fault.New(fault.LimitExceeded, "%s %d: there are more than %d columns", f.unit, rec.line, MaxColumns)
 	}
 	// A spreadsheet pads the header to the widest row. A row that is wider still has slipped.
-	if f.separator != 0 && len(cells) > len(f.names) && len(rec.cells) > len(f.header.cells) {
+	if f.separator != 0 && !f.options.Numbered && len(cells) > len(f.names) && len(rec.cells) > len(f.header.cells) {
 		if f.options.HeaderRow == NoHeader {
 			return f.bad(rec.line, "the row has %d cells, but --columns names %d; name every column, and put a cell that holds %q in quotes", len(cells), len(f.names), f.separator)
 		}
@@ -74,6 +74,8 @@ func (f *file) checkRow(rec record, seen *survey) error {
 // conclude refuses what shows only once all rows are read.
 func (f *file) conclude(seen survey) error {
 	switch {
+	case len(f.options.Columns) > seen.width && f.options.Numbered:
+		return invalid("the macro reads COL%d, but there are only %d columns", len(f.options.Columns), seen.width)
 	case len(f.options.Columns) > seen.width:
 		return invalid("--columns gives %d names, but there are only %d columns", len(f.options.Columns), seen.width)
 	case f.keyed:

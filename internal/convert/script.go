@@ -1,0 +1,280 @@
+package convert
+
+import (
+	"encoding/json"
+	"strconv"
+	"strings"
+
+	"rote/internal/macro"
+)
+
+// script is JavaScript in which each ${x} has become a reading of vars. No variable's text ever becomes code.
+type script struct {
+	t    *translator
+	rest string
+	out  strings.Builder
+	// isPasted is set where the source pasted a variable's text in as code, so that "5" was a number.
+	isPasted bool
+	// last is where the last statement at the top level begins, and returns whether one of them is a return.
+	last    int
+	returns bool
+}
+
+var (
+	storedVars = pattern(`storedVars\[['"](!?\w+)['"]\]`)
+	scriptName = pattern(`^[A-Za-z_$][\w$]*`)
+	regexStart = pattern(`(?:^|[(,=:\[!&|?{};+\-*%<>~^]|\breturn)\s*$`)
+	regexBody  = pattern(`^/(?:\\.|\[(?:\\.|[^\]\\\n])*\]|[^/\\\n\[])+/`)
+)
+
+func (t *translator) script(source string, isPasted bool) *script {
+	const longest = 256 << 10
+	s := &script{t: t, rest: strings.TrimSpace(source), isPasted: isPasted}
+	if len(s.rest) > longest {
+		t.refuse("its script is longer than %d KiB", longest>>10)
+		return s
+	}
+	if t.vision == nil {
+		s.rest = strings.ReplaceAll(s.rest, `\\`, `\`)
+	}
+	s.rest = strings.TrimRight(s.rest, "; \t\r\n")
+	s.code(0)
+	return s
+}
+
+func (s *script) String() string { return s.out.String() }
+
+// returning gives code whose value is that of its last statement.
+func (s *script) returning() string {
+	if code := s.String(); !s.returns {
+		return code[:s.last] + "return " + strings.TrimSpace(code[s.last:])
+	}
+	return s.String()
+}
+
+func (s *script) keep(size int) {
+	size = min(size, len(s.rest))
+	s.out.WriteString(s.rest[:size])
+	s.rest = s.rest[size:]
+}
+
+// variable takes a ${x} that the rest begins with, and gives the code for it.
+func (s *script) variable() (string, bool) {
+	if !strings.HasPrefix(s.rest, "${") {
+		return "", false
+	}
+	start, end := nextUse(s.rest[:min(len(s.rest), 202)])
+	if start != 0 || end == 0 {
+		return "", false
+	}
+	u, isUse := s.t.resolve(s.rest[2 : end-1])
+	if !isUse {
+		return "", false
+	}
+	s.rest = s.rest[end:]
+	return u.code(), true
+}
+
+func (u use) code() string {
+	if u.name == addressVariable && u.path == nil {
+		return "location.href"
+	}
+	code := "vars" + member(u.name)
+	for _, p := range u.path {
+		if p.isVariable {
+			code += "[vars" + member(p.text) + "]"
+		} else {
+			code += member(p.text)
+		}
+	}
+	return code
+}
+
+func member(name string) string {
+	if scriptName().FindString(name) == name {
+		return "." + name
+	}
+	if n, err := strconv.Atoi(name); err == nil && strconv.Itoa(n) == name {
+		return "[" + name + "]"
+	}
+	quoted, _ := json.Marshal(name)
+	return "[" + string(quoted) + "]"
+}
+
+// code copies up to the brace that closes a template's ${, which level counts, or to the end.
+func (s *script) code(level int) {
+	for depth := 0; s.rest != "" && level <= MaxDepth; {
+		if code, isUse := s.variable(); isUse {
+			if s.isPasted {
+				code = "JSON.parse(" + code + ")"
+			}
+			s.out.WriteString(code)
+			continue
+		}
+		switch c := s.rest[0]; {
+		case c == '"' || c == '\'':
+			s.quoted(c)
+		case c == '`':
+			s.template(level)
+		case c == '/':
+			s.slash()
+		case c == '}' && depth == 0 && level > 0:
+			return
+		case c == '\\' && strings.HasPrefix(s.rest, `\n`):
+			s.rest = s.rest[2:]
+			s.out.WriteByte('\n')
+		case c == '_' || (c|0x20 >= 'a' && c|0x20 <= 'z'):
+			s.word(depth+level == 0)
+		default:
+			depth += strings.Count("([{", string(c)) - strings.Count(")]}", string(c))
+			if s.keep(1); c == ';' && depth+level == 0 {
+				s.last = s.out.Len()
+			}
+		}
+	}
+	if level > MaxDepth {
+		s.t.refuse("its script nests templates more than %d deep", MaxDepth)
+		s.rest = ""
+	}
+}
+
+func (s *script) word(isTop bool) {
+	word, _, _ := strings.Cut(scriptName().FindString(s.rest), "${")
+	word = strings.TrimSuffix(word, "$")
+	if match := storedVars().FindStringSubmatch(s.rest[:min(len(s.rest), len(word)*20)]); word == "storedVars" && match != nil && strings.HasPrefix(s.rest, match[0]) {
+		if u, isUse := s.t.resolve(match[1]); isUse {
+			s.rest = s.rest[len(match[0]):]
+			s.out.WriteString(u.code())
+			return
+		}
+	}
+	s.returns = s.returns || (isTop && word == "return")
+	s.keep(len(word))
+}
+
+// slash copies a comment, a regular expression or a division sign.
+func (s *script) slash() {
+	through := func(end string) {
+		before, _, _ := strings.Cut(s.rest[2:], end)
+		s.keep(2 + len(before) + len(end))
+	}
+	written := s.String()
+	switch {
+	case strings.HasPrefix(s.rest, "//"):
+		through("\n")
+	case strings.HasPrefix(s.rest, "/*"):
+		through("*/")
+	case regexStart().MatchString(written[max(0, len(written)-20):]):
+		s.keep(max(1, len(regexBody().FindString(s.rest[:min(len(s.rest), 500)]))))
+	default:
+		s.keep(1)
+	}
+}
+
+// quoted copies a string. A variable in it is joined to the parts around it.
+func (s *script) quoted(quote byte) {
+	var parts []string
+	text := []byte{quote}
+	for s.rest = s.rest[1:]; s.rest != "" && s.rest[0] != quote; {
+		if code, isUse := s.variable(); isUse {
+			parts, text = append(parts, string(append(text, quote)), code), []byte{quote}
+			continue
+		}
+		size := 1
+		if s.rest[0] == '\\' {
+			size = min(2, len(s.rest))
+		}
+		text, s.rest = append(text, s.rest[:size]...), s.rest[size:]
+	}
+	if s.rest != "" {
+		text, s.rest = append(text, quote), s.rest[1:]
+	}
+	switch side := s.t.side; {
+	case parts == nil:
+		s.out.Write(text)
+		return
+	case side != nil && side.isBefore(1.1) && len(parts) == 2 && len(parts[0]) == 2 && len(text) == 2:
+		// Selenium IDE takes these quotes off when it opens such a file.
+		s.out.WriteString(parts[1])
+		return
+	case side != nil && !side.isBefore(1.1):
+		s.t.note(Differs, "a variable in a quoted string gives its value, where Selenium IDE gives the words arguments[0]")
+	}
+	if len(text) > 2 {
+		parts = append(parts, string(text))
+	}
+	s.out.WriteString("(" + strings.Join(parts, " + ") + ")")
+}
+
+func (s *script) template(level int) {
+	for s.keep(1); s.rest != "" && s.rest[0] != '`'; {
+		if code, isUse := s.templateVariable(); isUse {
+			s.out.WriteString("${" + code + "}")
+			continue
+		}
+		switch {
+		case strings.HasPrefix(s.rest, "${"):
+			s.keep(2)
+			s.code(level + 1)
+		case s.rest[0] == '\\':
+			s.keep(2)
+		default:
+			s.keep(1)
+		}
+	}
+	s.keep(1)
+}
+
+// templateVariable is variable but for a name that nothing has stored, which there is the script's own.
+func (s *script) templateVariable() (string, bool) {
+	name := scriptName().FindString(strings.TrimPrefix(s.rest[:min(len(s.rest), 200)], "${"))
+	if key := s.t.key(name); name != "" && !s.t.stored[key] && !s.t.isStoredLater(key) {
+		return "", false
+	}
+	return s.variable()
+}
+
+var scrollScript = pattern(`^window\.scrollTo\(0, ?(\d{1,7})(?:\.\d+)?\);?$`)
+
+// execute makes the step of any command that runs a script.
+func (t *translator) execute(c *command) {
+	name := c.stores()
+	// The recorder writes this one by itself. As a script it would count as sending.
+	if match := scrollScript().FindStringSubmatch(strings.TrimSpace(c.target)); match != nil && name == "" {
+		if t.emit(macro.Step{Type: macro.Scroll, Value: "top"}); match[1] != "0" {
+			t.emit(macro.Step{Type: macro.Scroll, Value: match[1]})
+		}
+		return
+	}
+	s := t.script(c.target, c.name == "storeeval")
+	step := macro.Step{Type: macro.Compute, Value: s.String()}
+	if c.name == "storeeval" || (c.name == "executeasyncscript" && t.vision == nil) {
+		step.Value = s.returning()
+	}
+	if (name == "" && c.name != "executescript_sandbox") || strings.Contains(c.name, "async") {
+		step.Type = macro.RunJS
+	}
+	switch {
+	case name != "":
+		step.Options.Name = t.write(name)
+	case t.spelling["result"] != "":
+		step.Options.Name = "unused result"
+	}
+	t.emit(step)
+}
+
+// condition gives the value of an if or a while.
+func (t *translator) condition(c *command, isNegated bool) string {
+	t.enter(c)
+	code := t.script(c.target, false).String()
+	if code == "" {
+		t.refuse("it has no condition")
+	}
+	if isNegated {
+		code = "!(" + code + ")"
+	}
+	if t.settle() {
+		return always
+	}
+	return "js:" + code
+}

@@ -45,7 +45,7 @@ func TestWhatEndsARow(t *testing.T) {
 		{name: "nor a form that had no answer", format: UIVision, commands: `executeScript|document.forms[0].action = "/broken"; store|true|!errorIgnore; click|id=save; echo|on`, code: fault.NavigationFailed, acted: true, received: []string{"name=Ada&mail=&token=t-1&plan=b&extras=Gym&terms=on"}},
 		{name: "a loop's limit", commands: "while|true|2; click|css=.row; end", code: fault.LimitExceeded, acted: true, received: []string{"row 1", "row 1"}},
 		{name: "a hidden first match is not clicked", format: UIVision, commands: `executeScript|document.links[0].hidden = true; click|link=Read more@POS=1`, hurried: macro.Click, code: fault.ElementNotInteractable, acted: true},
-		{name: "a condition that only reads has sent nothing", commands: `if|document.querySelector("#name").value === "Ada"; executeScript|return document.title.length + Math.random()|n; end; eyesCheck`, code: fault.InvalidArgument},
+		{name: "a condition that only reads has sent nothing", commands: `if|document.querySelector("#name").value === "Ada"; executeScript|return document.title.length|n; end; eyesCheck`, code: fault.InvalidArgument},
 		{name: "one that posts has, once", commands: "if|" + posts + "; end; eyesCheck", code: fault.InvalidArgument, acted: true, received: []string{"posted"}},
 		{name: "a password is not read", commands: "type|id=pw|hunter22; storeValue|id=pw|seen", code: fault.InvalidArgument, says: "never read"},
 

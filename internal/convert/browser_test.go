@@ -186,6 +186,12 @@ func TestSamplesDoWhatTheirCommandsSay(t *testing.T) {
 					t.Errorf("row %d is %s: %v", row.Row, row.Status, row.Error)
 				}
 			}
+			if c.macro == "counted" {
+				written := strings.ReplaceAll(string(must(os.ReadFile(rows[0].Files[0]))(t)), "\r", "")
+				if want := "\"a, b\",Book a room\n5\n" + sample(t, "guests.csv"); strings.TrimPrefix(written, "\uFEFF") != want {
+					t.Errorf("it saved %q, want %q", written, want)
+				}
+			}
 			if got := site.Received(); len(rows) != c.rows || !slices.Equal(got, c.received) {
 				t.Errorf("in %d rows the site received\n%q\nwant, in %d,\n%q", len(rows), got, c.rows, c.received)
 			}

@@ -146,7 +146,7 @@ func (t *translator) store(c *command) {
 		t.password()
 	}
 	t.emit(setVar(t.write(c.stores()), p.template()))
-	if isConstant && len(text) <= macro.MaxPatternBytes && (t.depth == 0 || t.writes[key] == 1) {
+	if isConstant && !strings.HasPrefix(key, "!") && len(text) <= macro.MaxPatternBytes && (t.depth == 0 || t.writes[key] == 1) {
 		t.constants[key] = text
 	}
 }

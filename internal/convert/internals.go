@@ -18,6 +18,9 @@ const (
 	lineNumber      = "!csvReadLineNumber"
 	readStatus      = "!csvReadStatus"
 	maxRow          = "!csvReadMaxRow"
+	csvLine         = "!csvLine"
+	// csvCell holds what is stored into csvLine, until it is added to that.
+	csvCell = "!csvCell"
 )
 
 var columnName = pattern(`^!col([1-9]\d{0,2})$`)
@@ -49,6 +52,8 @@ func (t *translator) readInternal(key string) use {
 		return t.given(readStatus, "OK")
 	case "!csvreadmaxrow":
 		return t.given(maxRow, json.Number("0"))
+	case "!csvline":
+		return t.given(csvLine, []any{})
 	case "!loop":
 		return t.given("!loop", json.Number("1"))
 	case "!macroname":
@@ -78,6 +83,9 @@ func (t *translator) readInternal(key string) use {
 
 // writeInternal is write for a command other than store.
 func (t *translator) writeInternal(key string) string {
+	if key == "!csvline" {
+		return csvCell
+	}
 	if key != "!csvreadlinenumber" && key != "!statusok" && !strings.HasPrefix(key, "!cmd_var") {
 		t.refuse("only a store command with a plain value can set %s", quote(key))
 	}
@@ -95,7 +103,7 @@ func (t *translator) storeInternal(key string, p phrase) bool {
 		t.emit(macro.Step{Type: macro.Clipboard, Value: p.template()})
 		return true
 	case key == "!csvreadlinenumber" && t.vision.rows != nil:
-	case key == "!csvreadlinenumber" || strings.HasPrefix(key, "!cmd_var"):
+	case key == "!csvreadlinenumber" || key == "!csvline" || strings.HasPrefix(key, "!cmd_var"):
 		return false
 	case slices.Contains([]string{"!replayspeed", "!waitforvisible", "!timeout_download", "!timeout_download_start", "!global_testsuite_stop_on_error", "!cvscope"}, key), strings.HasPrefix(key, "!ocr"):
 	case key == "!timeout_macro":

@@ -46,6 +46,9 @@ func setsLine(n *node) bool { return strings.EqualFold(n.stores(), lineNumber) &
 
 // isQuiet reports whether a command leaves the page alone, so that it may run once more or once less.
 func isQuiet(n *node) bool {
+	if strings.EqualFold(n.stores(), csvLine) {
+		return n.isDisabled
+	}
 	return n.isDisabled || slices.Contains([]string{"", "comment", "label", "echo", "store", "csvread", "pause"}, n.name) || (n.kind == plain && setsLine(n))
 }
 
@@ -189,39 +192,4 @@ func (t *translator) eachRow(r *rowLoop) {
 	if t.each(r.after); from == to {
 		t.startBlank()
 	}
-}
-
-// readFile gives the steps that put a file's lines into a variable.
-func (t *translator) readFile(c *command, name string) []macro.Step {
-	before := t.manner
-	t.keepsEscapes = true
-	path := t.text(c.target).template()
-	t.manner = before
-	steps := []macro.Step{{Type: macro.ReadRows, Value: path, Options: macro.Options{Name: name}}}
-	if t.vision.mentions["!csvreadmaxrow"] {
-		steps = append(steps, setVar(maxRow, "{{length("+reference(name)+")}}"))
-	}
-	return steps
-}
-
-func (t *translator) csvReadArray(c *command) { t.emit(t.readFile(c, t.write(c.stores()))...) }
-
-func (t *translator) csvRead(c *command) {
-	if t.vision.rows != nil {
-		t.remark("The row of " + c.target + " is in COL1, COL2 and so on.")
-		return
-	}
-	t.note(Differs, "the file is read as the macro runs, so all its lines are one row: a run that is cut off cannot be resumed among them")
-	t.readInternal("!csvreadlinenumber")
-	t.given("!csvRows", []any{})
-	t.emit(t.readFile(c, "!csvRows")...)
-	t.emit(
-		macro.Step{Type: macro.If, Value: "{{" + lineNumber + "}} > {{length(!csvRows)}}"},
-		setVar(readStatus, "END_OF_FILE"),
-		macro.Step{Type: macro.Fail, Value: "the file has no line {{" + lineNumber + "}}"},
-		macro.Step{Type: macro.Else},
-		setVar(readStatus, "OK"),
-		setVar("!csvRow", "{{item(!csvRows, add("+lineNumber+", -1))}}"),
-		macro.Step{Type: macro.EndIf},
-	)
 }

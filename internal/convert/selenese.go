@@ -116,6 +116,9 @@ func (t *translator) translate(c *command) {
 	if c.opens != "" {
 		t.put(macro.Step{Type: macro.Tab, Value: "opened", Options: macro.Options{Name: t.write(c.opens), TimeoutMs: patience(c.opensMs)}})
 	}
+	if t.vision != nil && t.refusal == "" && strings.EqualFold(c.stores(), csvLine) {
+		t.put(setVar(t.readInternal("!csvline").name, "{{append("+csvLine+", "+csvCell+")}}"))
+	}
 	if !t.settle() && tracks {
 		t.afterVision(from)
 	}

@@ -109,6 +109,8 @@ func visionHandlers() map[string]handler {
 		},
 
 		"csvread":      (*translator).csvRead,
+		"csvsave":      (*translator).csvSave,
+		"csvsavearray": (*translator).csvSaveArray,
 		"csvreadarray": (*translator).csvReadArray,
 
 		"capturescreenshot":           (*translator).screenshot,

@@ -69,6 +69,7 @@ var functionTable = []*function{
 	{"replace(x, old, new)", "x with each old changed to new", 3, 3, replace},
 	{"join(list, separator)", "the items as one text; the separator is a comma and a space unless given", 1, 2, join},
 	{"item(list, n)", "the item at n, counted from 0", 2, 2, itemAt},
+	{"append(list, x)", "the list with x at its end", 2, 2, appended},
 	{"urlencode(x)", "x percent-encoded, slashes too", 1, 1, onText(urlEncode)},
 	{"add(a, b)", "the exact sum; a negative b subtracts", 2, 2, add},
 	{"totp(secret.NAME)", "the one-time code of that secret, at the moment of typing", 1, 1, totp},
@@ -163,6 +164,15 @@ func itemAt(args []any) (any, error) {
 		return nil, invalid("there is no item %d in a list of %d, counted from 0", index, len(list))
 	}
 	return list[index], nil
+}
+
+func appended(args []any) (any, error) {
+	list, ok := asList(args[0])
+	if !ok {
+		return nil, invalid("%s is not a list", quote(Text(args[0])))
+	}
+	longer := append(list[:len(list):len(list)], args[1])
+	return longer, checkFilled(len(Text(longer)))
 }
 
 func join(args []any) (any, error) {

@@ -19,9 +19,10 @@ import (
 
 const attachTimeout = 15 * time.Second
 
-func attach(ctx context.Context, address string, listener Listener) (Browser, error) {
+func attach(ctx context.Context, options Options, listener Listener) (Browser, error) {
 	ctx, cancel := context.WithTimeout(ctx, attachTimeout)
 	defer cancel()
+	address := options.CDP
 	if !strings.Contains(address, "://") {
 		address = "http://" + address
 	}
@@ -39,6 +40,7 @@ func attach(ctx context.Context, address string, listener Listener) (Browser, er
 			"cannot attach to a browser at %s: %v. Start it with --remote-debugging-port and a --user-data-dir of its own, or leave out --cdp",
 			endpoint.Host, err)
 	}
+	c.conn.Watch(cdpbrowser.GetVersion.Method, options.silence())
 	return c, nil
 }
 

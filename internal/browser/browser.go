@@ -3,6 +3,7 @@
 package browser
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -96,6 +97,8 @@ type Options struct {
 	Extension *bridge.Link
 	// Idle is how long a tab in that browser may go unused before Rote lets go of it; by default DefaultIdle.
 	Idle time.Duration
+	// Silence is how long the browser may answer nothing at all before it is taken for gone; by default DefaultSilence.
+	Silence time.Duration
 	// CDP is the address of a running browser. When it is set, none is launched.
 	CDP string
 	// Path is the program to launch; by default the one that Find gives.
@@ -114,6 +117,11 @@ type Options struct {
 // DefaultIdle is long enough for an agent to think between two calls.
 const DefaultIdle = 2 * time.Minute
 
+// DefaultSilence is far more than a busy browser needs for a question that no page has a part in.
+const DefaultSilence = 20 * time.Second
+
+func (o Options) silence() time.Duration { return cmp.Or(o.Silence, DefaultSilence) }
+
 // Launches reports whether Rote starts the browser itself.
 func (o Options) Launches() bool { return o.CDP == "" && o.Extension == nil }
 
@@ -123,7 +131,7 @@ func Open(ctx context.Context, options Options, listener Listener) (Browser, err
 		return relay(ctx, options, listener)
 	}
 	if options.CDP != "" {
-		return attach(ctx, options.CDP, listener)
+		return attach(ctx, options, listener)
 	}
 	return launch(ctx, options, listener)
 }

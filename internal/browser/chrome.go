@@ -295,7 +295,7 @@ func (c *chrome) Close()                { c.once.Do(c.release) }
 
 // Gone is the error of work that was cut off because the browser, or the link to it, ended.
 func Gone() error {
-	return fault.New(fault.Disconnected, "the browser crashed or was closed, or the link to it was cut; the next call starts or connects to it again")
+	return fault.New(fault.Disconnected, "the browser crashed, froze or was closed, or the link to it was cut; the next call starts or connects to it again")
 }
 
 func linkFault(err error) error {

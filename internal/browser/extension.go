@@ -101,6 +101,7 @@ func relay(ctx context.Context, options Options, listener Listener) (Browser, er
 		}
 	})
 	cdp.Send(root, startRelay, startParams{allowedOrigins(options.Allow)})
+	e.conn.Watch(listTabs.Method, options.silence())
 	return e, nil
 }
 

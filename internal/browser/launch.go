@@ -115,6 +115,7 @@ func launch(ctx context.Context, options Options, listener Listener) (Browser, e
 		}
 		return nil, launchFault(path, err, proc.stderr.String())
 	}
+	c.conn.Watch(cdpbrowser.GetVersion.Method, options.silence())
 	return c, nil
 }
 

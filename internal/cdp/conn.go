@@ -43,6 +43,8 @@ type Conn struct {
 	outbox   [][]byte
 	waiting  map[int64]*pending
 	sessions map[string]*Session
+	// silence counts the ticks of Watch since the last message.
+	silence int
 }
 
 type pending struct {
@@ -182,6 +184,7 @@ func (c *Conn) receive(data []byte) (err error) {
 	// A reply with a field of the wrong type still has its id, and its command must not wait for ever.
 	flaw := json.Unmarshal(data, &message)
 	c.mu.Lock()
+	c.silence = 0
 	p := c.waiting[message.ID]
 	delete(c.waiting, message.ID)
 	var handle func(json.RawMessage)

@@ -3,6 +3,7 @@ package page
 import (
 	"context"
 	"fmt"
+	"time"
 
 	cdppage "github.com/chromedp/cdproto/page"
 
@@ -25,6 +26,8 @@ type Dialog struct {
 	proposed string
 	tab      *Tab
 	frame    frameID
+	// streak counts this dialog and those that came before it without a pause.
+	streak int
 	// open ends when the dialog closes.
 	open   context.Context
 	closed context.CancelFunc
@@ -39,8 +42,10 @@ type DialogAnswer struct {
 	Expect *macro.Assertion
 }
 
+func (d Dialog) isLeave() bool { return d.Type == string(cdppage.DialogTypeBeforeunload) }
+
 func (d Dialog) String() string {
-	if d.Type == string(cdppage.DialogTypeBeforeunload) {
+	if d.isLeave() {
 		return "the question whether to leave the page"
 	}
 	return fmt.Sprintf("the %s %q", d.Type, d.Message)
@@ -49,17 +54,20 @@ func (d Dialog) String() string {
 func (t *Tab) onDialogOpened(e cdppage.EventJavascriptDialogOpening) {
 	t.dialog = &Dialog{TabID: t.ID, Type: string(e.Type), Message: shorten(t.secrets.hide(e.Message), 500), Default: shorten(e.DefaultPrompt, 200), said: t.secrets.hide(e.Message), proposed: e.DefaultPrompt, tab: t, frame: e.FrameID}
 	t.dialog.open, t.dialog.closed = context.WithCancel(t.life)
+	if t.dialog.streak = 1; time.Since(t.lastDialog.closed) < dialogPause {
+		t.dialog.streak += t.lastDialog.streak
+	}
 }
 
 func (t *Tab) onDialogClosed(e cdppage.EventJavascriptDialogClosed) {
 	if t.dialog == nil {
 		return
 	}
-	if f := t.frames[t.dialog.frame]; f != nil && t.dialog.Type == string(cdppage.DialogTypeBeforeunload) && !e.Result {
+	if f := t.frames[t.dialog.frame]; f != nil && t.dialog.isLeave() && !e.Result {
 		t.abandon(f)
 	}
 	t.dialog.closed()
-	t.dialog = nil
+	t.dialog, t.lastDialog.closed, t.lastDialog.streak = nil, time.Now(), t.dialog.streak
 }
 
 func (t *Tab) openDialog() *Dialog {
@@ -90,7 +98,7 @@ func (p *Page) PlanDialog(answer DialogAnswer) {
 
 // meet gets an open dialog answered, or fails.
 func (o *op) meet(d *Dialog) error {
-	isLeave := d.Type == string(cdppage.DialogTypeBeforeunload)
+	isLeave := d.isLeave()
 	var answer DialogAnswer
 	switch {
 	case len(o.planned) > 0:
@@ -102,6 +110,9 @@ func (o *op) meet(d *Dialog) error {
 		}
 	case isLeave && (o.leaving || o.AlwaysLeaves):
 		answer.Accept = true
+	case o.flees(d):
+	case o.OnDialog == nil && d.streak >= endlessDialogs:
+		return fault.New(fault.DialogOpen, "tab %d is held by %s, the last of %d in a row; answer it with handle-dialog, or navigate to be rid of them", d.tab.ID, d, d.streak)
 	case o.OnDialog == nil:
 		return fault.New(fault.DialogOpen, "tab %d is held by %s; answer it with handle-dialog", d.tab.ID, d)
 	case d.Type == string(cdppage.DialogTypeAlert):
@@ -110,6 +121,8 @@ func (o *op) meet(d *Dialog) error {
 		ctx, cancel := context.WithCancel(o.ctx)
 		defer cancel()
 		defer context.AfterFunc(d.open, cancel)()
+		defer o.departure.excuse()
+		o.wasAsked = d
 		var err error
 		if answer, err = o.OnDialog(ctx, *d); d.open.Err() != nil && o.ctx.Err() == nil {
 			o.note(d.String() + " was answered in the browser")

@@ -271,6 +271,7 @@ func (l *listener) TabOpened(id, openerID TabID, session *cdp.Session) {
 	if opener != nil {
 		l.tabs[id] = opener.adoptPopup(id, session)
 		(*Driver)(l).remember(l.tabs[id])
+		(*Driver)(l).curb(l.tabs[id])
 	}
 }
 

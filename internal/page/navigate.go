@@ -62,6 +62,7 @@ func (o *op) navigate(address string) (sameDocument bool, err error) {
 	}
 	switch {
 	case result.ErrorText == "" && result.LoaderID == "":
+		o.departure = nil
 		return true, o.arrive()
 	case result.ErrorText == "":
 		return false, o.arriveAfter(before)
@@ -93,6 +94,12 @@ func (o *op) depart() (int, error) {
 		return 0, err
 	}
 	t := o.tab
+	o.departure = read(t, func() *departure {
+		if t.main == nil {
+			return nil
+		}
+		return &departure{tab: t, commits: t.main.commits}
+	})
 	if dialog := t.openDialog(); dialog != nil {
 		if err := o.meet(dialog); err != nil {
 			return 0, err
@@ -110,6 +117,7 @@ func (o *op) depart() (int, error) {
 	o.began = time.Now()
 	return read(t, func() int {
 		t.traffic.lastStatus, t.traffic.lastError, t.restricted = 0, "", nil
+		o.departure = &departure{tab: t, commits: t.main.commits, since: o.began}
 		return t.main.commits
 	}), nil
 }
@@ -128,6 +136,7 @@ func (o *op) arriveAfter(commits int) error {
 	if came, err := o.until(o.left(), func() bool { return t.main.commits != commits || o.stayed }); err != nil || !came {
 		return cmp.Or(o.finish(err), slowPage(o.timeout, "no new page has come"))
 	}
+	o.departure = nil
 	return o.arrive()
 }
 
@@ -187,6 +196,7 @@ func (o *op) traverse(by int64, which string) error {
 	if moved, err := o.until(o.left(), func() bool { return t.moves != before || o.stayed }); err != nil || !moved {
 		return cmp.Or(o.finish(err), slowPage(o.timeout, "the tab has not moved to "+PlainURL(entry.URL)))
 	}
+	o.departure = nil
 	return o.arrive()
 }
 

@@ -41,7 +41,10 @@ type op struct {
 	// leaving accepts a page's question whether it may be left.
 	leaving bool
 	// stayed is set when that question was dismissed.
-	stayed bool
+	stayed    bool
+	departure *departure
+	// wasAsked is the latest dialog that was put to OnDialog.
+	wasAsked *Dialog
 }
 
 func (p *Page) begin(ctx context.Context, timeout time.Duration) *op {
@@ -106,7 +109,7 @@ func (o *op) wait(done <-chan struct{}, limit time.Duration) (bool, error) {
 	for {
 		changed := t.nextChange()
 		dialog := t.openDialog()
-		if dialog == nil {
+		if o.dislodge(); dialog == nil {
 			select {
 			case <-done:
 				return true, nil
@@ -135,7 +138,7 @@ func (o *op) wait(done <-chan struct{}, limit time.Duration) (bool, error) {
 				return false, err
 			}
 			// A page that raises one alert after another must not stop the clock.
-			if spent := time.Since(opened); spent > recheck {
+			if spent := time.Since(opened); o.wasAsked == dialog {
 				o.began = o.began.Add(spent)
 				timer.Reset(limit)
 			}
@@ -213,6 +216,9 @@ func (t *Tab) whyNavigating() string {
 func (t *Tab) unresponsive(answered <-chan struct{}, waited time.Duration) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	if t.session.IsSilent() {
+		return fault.New(fault.Timeout, "the browser has not answered for %s. Try again: if it stays frozen, Rote starts or connects to it anew", waited)
+	}
 	t.stuck = answered
 	return fault.New(fault.Timeout, "the page has not answered for %s: a script of its own keeps it busy. Navigate to stop the script, or raise the timeout", waited)
 }

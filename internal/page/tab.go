@@ -40,6 +40,8 @@ type Tab struct {
 	session *cdp.Session
 	// opener is the tab that this one came from.
 	opener *Tab
+	// isUnasked is set for a popup that no click or key of its own has opened.
+	isUnasked bool
 	// own is set for a tab that Rote opened, as opposed to one of the user's.
 	own bool
 	// isolated is set for a tab in a context of its own, which no person types into.
@@ -85,10 +87,16 @@ type Tab struct {
 	// windowURL is the address of the window that the page asked for at windowAsked, until that window is there.
 	windowURL   string
 	windowAsked time.Time
-	popups      []*Tab
-	traffic     traffic
-	dialog      *Dialog
-	downloads   []*download
+	// unaskedWindows counts the windows that the page has asked for without a click or a key, and that are yet to come.
+	unaskedWindows int
+	popups         []*Tab
+	traffic        traffic
+	dialog         *Dialog
+	lastDialog     struct {
+		closed time.Time
+		streak int
+	}
+	downloads []*download
 	// holders are the runs that use the tab, each with whether it is waiting for an answer.
 	holders map[*Page]bool
 	// crashTold is set when a run has ended in the tab after its crash, and so has told of it.
@@ -144,7 +152,7 @@ func (t *Tab) adoptPopup(id TabID, session *cdp.Session) *Tab {
 		// Where the browser cannot hold a popup back, its page may be there already.
 		popup.update(func() { popup.awaitsPage = isWeb(t.windowURL) && (popup.main == nil || !isWeb(popup.main.url)) })
 		t.popups = append(slices.DeleteFunc(t.popups, func(old *Tab) bool { return old.failure() != nil }), popup)
-		t.windowURL = ""
+		t.windowURL, popup.isUnasked, t.unaskedWindows = "", t.unaskedWindows > 0, max(0, t.unaskedWindows-1)
 	})
 	return popup
 }
@@ -155,7 +163,11 @@ func (t *Tab) watch(s *cdp.Session) {
 	t.watchWorlds(s)
 	on(t, s, cdppage.JavascriptDialogOpening.Method, t.onDialogOpened)
 	on(t, s, cdppage.JavascriptDialogClosed.Method, t.onDialogClosed)
-	on(t, s, cdppage.WindowOpen.Method, func(e cdppage.EventWindowOpen) { t.windowURL, t.windowAsked = e.URL, time.Now() })
+	on(t, s, cdppage.WindowOpen.Method, func(e cdppage.EventWindowOpen) {
+		if t.windowURL, t.windowAsked = e.URL, time.Now(); !e.UserGesture {
+			t.unaskedWindows++
+		}
+	})
 	on(t, s, cdppage.FileChooserOpened.Method, func(e cdppage.EventFileChooserOpened) { t.chooser = &chooser{s, e} })
 	on(t, s, "Input.dragIntercepted", func(e struct{ Data *dragData }) { t.dragged = e.Data })
 

@@ -14,7 +14,7 @@ RACED := ./internal/cdp ./internal/bridge ./internal/vault
 # Browser tests wait much of their time, so a few run side by side.
 GO_TEST := go test -p 1 -parallel 3 -timeout 30m
 
-.PHONY: help demo build dist test race bench lint generate fresh cross need-browser need-npm-packages need-postgres need-seaweedfs
+.PHONY: help demo build dist test race bench soak fuzz lint generate fresh cross need-browser need-npm-packages need-postgres need-seaweedfs
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-9s %s\n", $$1, $$2 }' Makefile
@@ -39,6 +39,12 @@ race: need-browser need-npm-packages need-postgres need-seaweedfs ## Run every t
 bench: need-browser need-npm-packages need-postgres ## Compare Rote's speed with Playwright's
 	go test ./internal/e2e -run '^$$' -bench . -skip BenchmarkTests -benchtime 5x -timeout 60m
 	go test ./internal/e2e -run '^$$' -bench BenchmarkTests -benchtime 1x -timeout 60m
+
+soak: need-browser ## Watch memory, goroutines, tabs and processes over 10,000 rows and 5,000 tool calls (Linux)
+	go test ./internal/e2e -run TestSoak -v -timeout 3h -soak.rows 10000 -soak.calls 5000
+
+fuzz: ## Fuzz each parser of the step language for half a minute
+	for target in Macro Template Condition Locator URL; do go test ./internal/macro -run '^$$' -fuzz "^Fuzz$$target$$" -fuzztime 30s || exit 1; done
 
 lint: need-npm-packages $(LINTER) ## Check the format, style and types of the Go and TypeScript code
 	$(LINTER) run ./...

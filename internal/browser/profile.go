@@ -83,6 +83,10 @@ func lockProfile(dir string, kept bool) (*profile, error) {
 	_, err := os.Stat(preferences)
 	if errors.Is(err, fs.ErrNotExist) {
 		err = errors.Join(os.MkdirAll(filepath.Dir(preferences), 0o700), os.WriteFile(preferences, []byte(firstPreferences), 0o600))
+		if err != nil {
+			// Half a file would pass for a whole one next time.
+			_ = os.Remove(preferences)
+		}
 	}
 	if err != nil {
 		p.release()

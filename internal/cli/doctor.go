@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 	"unicode"
 	"unicode/utf8"
@@ -97,7 +98,9 @@ func checkHome(ctx context.Context, home string) finding {
 	// A single run under sudo leaves folders that the user cannot write in.
 	for _, name := range []string{"", "profiles", "locks", "artifacts"} {
 		dir := filepath.Join(home, name)
-		if failed, ok := errors.AsType[*fs.PathError](tryWriting(dir)); ok {
+		if failed, ok := errors.AsType[*fs.PathError](tryWriting(dir)); ok && errors.Is(failed, syscall.ENOSPC) {
+			return finding{broken, fmt.Sprintf("The disk of %s is full.\nFree some space, %s", dir, elsewhere)}
+		} else if ok {
 			return finding{broken, fmt.Sprintf("Cannot write in %s: %v.\nMake it a folder that you own, %s", dir, failed.Err, elsewhere)}
 		}
 	}
@@ -123,7 +126,9 @@ func tryWriting(dir string) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(probe.Close(), os.Remove(probe.Name()))
+	// An empty file fits on a full disk.
+	_, err = probe.Write(make([]byte, 64<<10))
+	return errors.Join(err, probe.Close(), os.Remove(probe.Name()))
 }
 
 func checkDatabase(ctx context.Context, home string) (macros int, err error) {

@@ -46,7 +46,7 @@ type vitals struct {
 	selfReport
 	roteMB, browserMB      float64
 	files, tabs, processes int
-	// largest describes the browser's main process and its largest renderer.
+	// mainMB and rendererMB are those of the browser's main process and of its largest renderer.
 	mainMB, rendererMB float64
 }
 

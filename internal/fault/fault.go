@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"runtime/debug"
+	"syscall"
 )
 
 // Code says what kind of thing went wrong. Programs branch on it, so a code is never renamed.
@@ -86,6 +87,9 @@ func New(code Code, format string, args ...any) *Error {
 	return &Error{Code: code, Message: fmt.Sprintf(format, args...)}
 }
 
+// DiskCure says what to do about a full disk.
+const DiskCure = "Free some space on the disk, and try again"
+
 // From gives any non-nil error as an Error. Words that were wrapped around an Error stay in the message.
 func From(err error) *Error {
 	if typed, ok := errors.AsType[*Error](err); ok {
@@ -98,6 +102,8 @@ func From(err error) *Error {
 		return New(Cancelled, "the call was cancelled")
 	case errors.Is(err, context.DeadlineExceeded):
 		return New(Timeout, "time ran out: %v", err)
+	case errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT):
+		return New(Internal, "%v. %s", err, DiskCure)
 	default:
 		return New(Internal, "%v", err)
 	}

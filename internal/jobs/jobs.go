@@ -19,6 +19,9 @@ import (
 
 // Service opens its database when a call first needs it.
 type Service struct {
+	// unrecorded holds, by id, the store.Run of each run whose end could not be written.
+	unrecorded sync.Map
+
 	// Journal holds what this process has done with the browser tools and run_steps.
 	Journal teach.Journal
 

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/gofrs/flock"
 
@@ -80,8 +81,17 @@ func (s *Service) vouch(ctx context.Context, stored store.Run) (store.Run, error
 	}
 	stored.Status = store.Failed
 	stored.Error = ownerDied
-	if err := s.db.EndRun(ctx, stored, string(player.Unknown)); err != nil {
-		return stored, err
+	if kept, isOurs := s.unrecorded.Load(stored.ID); isOurs {
+		final := kept.(store.Run)
+		stored.Status, stored.Error, stored.Progress = final.Status, final.Error, final.Progress
 	}
+	if err := s.db.EndRun(ctx, stored, string(player.Unknown)); err != nil {
+		var why fault.Error
+		if json.Unmarshal(stored.Error, &why) == nil {
+			why.Message = " (" + strings.TrimSuffix(why.Message, ". "+fault.DiskCure) + ")"
+		}
+		return stored, fmt.Errorf("the run %s has ended%s, and can be read or resumed once that is on record: %w", stored.ID, why.Message, err)
+	}
+	s.unrecorded.Delete(stored.ID)
 	return s.db.Run(ctx, stored.ID)
 }

@@ -271,8 +271,10 @@ func (r *run) end(unlock func()) {
 	r.release()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	// Should this fail, the run is found without an owner, and ended as one that was cut off.
-	_ = r.db.EndRun(ctx, final, string(player.Unknown))
+	// Should this fail, the run is found without an owner, and ended then.
+	if s.unrecorded.Delete(r.id); r.db.EndRun(ctx, final, string(player.Unknown)) != nil {
+		s.unrecorded.Store(r.id, final)
+	}
 	unlock()
 	s.live = slices.DeleteFunc(s.live, func(other *run) bool { return other == r })
 }

@@ -56,6 +56,8 @@ type Changes struct {
 type SavedFile struct {
 	Name string `json:"name"`
 	Path string `json:"path,omitempty"`
+	// Error says why it never will be.
+	Error string `json:"error,omitempty"`
 }
 
 // baseline is a tab as it was before an action.
@@ -275,6 +277,9 @@ func (o *op) newDownloads() (saved []SavedFile) {
 		select {
 		case <-file.done:
 			saved[len(saved)-1].Path = file.path
+			if err := file.failure(); err != nil {
+				saved[len(saved)-1].Error = shorten(err.Error(), 400)
+			}
 		case <-ctx.Done():
 		}
 	}

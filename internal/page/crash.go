@@ -34,8 +34,11 @@ func (d *Driver) revive(ctx context.Context, crashed *Tab) *Tab {
 	return cmp.Or(d.tabs[crashed.ID], crashed)
 }
 
-// Revive gives the page's tab a blank page if it has crashed. It is called before the page holds the tab.
+// Revive gives the page's tab a blank page if it has crashed or opens dialogs without end. It is called before the page holds the tab.
 func (p *Page) Revive(ctx context.Context) {
+	if read(p.tab, p.tab.isFree) {
+		p.tab.shakeOff(ctx)
+	}
 	if p.tab.hasCrashed() {
 		p.tab = p.driver.revive(ctx, p.tab)
 		p.home = p.tab

@@ -111,7 +111,7 @@ func (o *op) meet(d *Dialog) error {
 	case isLeave && (o.leaving || o.AlwaysLeaves):
 		answer.Accept = true
 	case o.flees(d):
-	case o.OnDialog == nil && d.streak >= endlessDialogs:
+	case o.OnDialog == nil && d.streak > 1:
 		return fault.New(fault.DialogOpen, "tab %d is held by %s, the last of %d in a row; answer it with handle-dialog, or navigate to be rid of them", d.tab.ID, d, d.streak)
 	case o.OnDialog == nil:
 		return fault.New(fault.DialogOpen, "tab %d is held by %s; answer it with handle-dialog", d.tab.ID, d)

@@ -3,6 +3,7 @@ package page
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"path/filepath"
 	"time"
 
@@ -139,15 +140,22 @@ func (o *op) awaitDownload(file *download) (string, error) {
 	case <-time.After(patience):
 		return "", fault.New(fault.Timeout, "the download of %q was not whole after %s; raise the timeout", file.name, patience)
 	}
+	if file.path == "" && isClosed(o.tab.browser.Done()) {
+		return "", browser.Gone()
+	}
+	return file.path, file.failure()
+}
+
+// failure may be called when the download has ended.
+func (file *download) failure() error {
 	switch {
 	case file.err != nil:
-		return "", fault.New(fault.Internal, "cannot keep the download %q: %v", file.name, file.err)
-	case file.path == "" && isClosed(o.tab.browser.Done()):
-		return "", browser.Gone()
+		return fault.From(fmt.Errorf("cannot keep the download %q: %w", file.name, file.err))
 	case file.path == "":
-		return "", fault.New(fault.NavigationFailed, "the download of %q broke off, or the browser refused it; try again", file.name)
+		// Chrome does not say which.
+		return fault.New(fault.NavigationFailed, "the download of %q broke off, the disk is full, or the browser refused it; try again", file.name)
 	}
-	return file.path, nil
+	return nil
 }
 
 // Downloads waits for the files that the run's tabs began to save by themselves, and gives their paths, once.

@@ -111,7 +111,9 @@ func (t *Tab) onCommit(e cdppage.EventFrameNavigated) {
 		t.dropFrame(child)
 	}
 	t.place(f, e.Frame)
-	f.commits++
+	if f.commits++; f == t.main {
+		t.isMaimed, t.ending = t.ending != nil && !isClosed(t.ending), nil
+	}
 	t.noteMove(f)
 	f.posted, f.posts = f.posts, false
 	f.begin(e.Frame.LoaderID)

@@ -36,7 +36,9 @@ func completed(lesson *teach.Lesson, chain []string) *teach.Lesson {
 // Place says where the page is, for a journal.
 func (p *Page) Place() teach.Place {
 	t := p.tab
-	place := teach.Place{Tab: int(t.ID), IsOpen: func() bool { return t.failure() == nil }}
+	// The journal outlasts the tab, and must not keep its logs and snapshots alive.
+	life, link := t.life.Done(), t.browser.Done()
+	place := teach.Place{Tab: int(t.ID), IsOpen: func() bool { return !isClosed(life) && !isClosed(link) }}
 	if t.opener != nil {
 		place.Opener = int(t.opener.ID)
 	}

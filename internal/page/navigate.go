@@ -8,7 +8,6 @@ import (
 	"time"
 
 	cdppage "github.com/chromedp/cdproto/page"
-	"github.com/chromedp/cdproto/runtime"
 
 	"rote/internal/cdp"
 	"rote/internal/fault"
@@ -106,7 +105,7 @@ func (o *op) depart() (int, error) {
 		}
 	}
 	if stuck := read(t, func() <-chan struct{} { return t.stuck }); stuck != nil && !isClosed(stuck) {
-		cdp.Send(t.session, runtime.TerminateExecution, cdp.Empty{})
+		t.endScript()
 	}
 	if known, err := o.until(o.timeout, func() bool { return t.main != nil }); err != nil || !known {
 		return 0, cmp.Or(o.finish(err), slowPage(o.timeout, "the tab has not answered"))
@@ -136,8 +135,7 @@ func (o *op) arriveAfter(commits int) error {
 	if came, err := o.until(o.left(), func() bool { return t.main.commits != commits || o.stayed }); err != nil || !came {
 		return cmp.Or(o.finish(err), slowPage(o.timeout, "no new page has come"))
 	}
-	o.departure = nil
-	return o.arrive()
+	return o.land()
 }
 
 // Reload loads the top page again.
@@ -196,8 +194,7 @@ func (o *op) traverse(by int64, which string) error {
 	if moved, err := o.until(o.left(), func() bool { return t.moves != before || o.stayed }); err != nil || !moved {
 		return cmp.Or(o.finish(err), slowPage(o.timeout, "the tab has not moved to "+PlainURL(entry.URL)))
 	}
-	o.departure = nil
-	return o.arrive()
+	return o.land()
 }
 
 // Location is what a tab shows.

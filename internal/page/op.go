@@ -43,6 +43,8 @@ type op struct {
 	// stayed is set when that question was dismissed.
 	stayed    bool
 	departure *departure
+	// hasReloaded is set once land has loaded a page again.
+	hasReloaded bool
 	// wasAsked is the latest dialog that was put to OnDialog.
 	wasAsked *Dialog
 }

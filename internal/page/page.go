@@ -104,6 +104,9 @@ func (d *Driver) Hold(ctx context.Context, navigates bool) (*Page, error) {
 	p := &Page{driver: d}
 	if navigates {
 		tab := d.activeTab()
+		if tab != nil && tab.own && read(tab, tab.isFree) {
+			tab.shakeOff(ctx)
+		}
 		if tab != nil && tab.own && tab.hasCrashed() {
 			tab = d.revive(ctx, tab)
 		}
@@ -200,6 +203,7 @@ func (p *Page) Reset(ctx context.Context) error {
 		}
 	}
 	p.opened = nil
+	p.home.shakeOff(ctx)
 	if p.home.hasCrashed() && p.take(p.driver.revive(ctx, p.home), false) && p.home.failure() == nil {
 		return nil
 	}

@@ -102,8 +102,11 @@ type Tab struct {
 	// crashTold is set when a run has ended in the tab after its crash, and so has told of it.
 	crashTold bool
 	// stuck is closed when the page answers a call that was given up on.
-	stuck   <-chan struct{}
-	witness witness
+	stuck <-chan struct{}
+	// ending is closed when endScript has found a script to end, and isMaimed is set for a page that came before then.
+	ending   <-chan struct{}
+	isMaimed bool
+	witness  witness
 	// What the action under way is waiting to hear.
 	chooser *chooser
 	dragged *dragData

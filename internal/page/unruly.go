@@ -20,9 +20,11 @@ const (
 	leavePatience = 3 * time.Second
 	// hopelessAfter is how long it may do so in spite of that, before the tab is given up.
 	hopelessAfter = 15 * time.Second
-	// endlessDialogs is how many dialogs, each within dialogPause of the last, are taken for a loop by a navigation.
-	endlessDialogs = 3
-	dialogPause    = time.Second
+	// dialogPause is the most time between two dialogs of one streak.
+	dialogPause = time.Second
+	// maxDismissed is how many dialogs are dismissed for the sake of a navigation, before the tab is given up.
+	// Chrome cannot end a script that loops over a dialog.
+	maxDismissed = 10
 	// maxUnaskedTabs bounds the open tabs that a page and its popups have opened without a click or a key for each.
 	maxUnaskedTabs = 20
 )
@@ -41,8 +43,9 @@ type departure struct {
 	// since is when there was last another cause for the delay than that page. It is zero until the navigation
 	// has been asked for.
 	since time.Time
-	// stopping is the latest order to end a script.
-	stopping <-chan struct{}
+	// stopped is when a script was last ended.
+	stopped   time.Time
+	dismissed int
 }
 
 // excuse does not count the time until now against the page.
@@ -70,12 +73,37 @@ func (o *op) dislodge() {
 	switch held := time.Since(d.since); {
 	case held > hopelessAfter:
 		t.giveUp("did not let itself be left")
-	case held > leavePatience && d.stopping == nil:
-		o.note("ended a script that kept the page from being left")
-		fallthrough
-	case held > leavePatience && isClosed(d.stopping):
-		d.stopping = cdp.Send(t.session, runtime.TerminateExecution, cdp.Empty{}).Done()
+	case held > leavePatience && time.Since(d.stopped) > framePatience:
+		if d.stopped.IsZero() {
+			o.note("ended a script that kept the page from being left")
+		}
+		d.stopped = time.Now()
+		t.endScript()
 	}
+}
+
+// endScript ends the script that is running or, with none, the next one. That may be one of the next page's, which
+// onCommit then notes.
+func (t *Tab) endScript() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.ending == nil || isClosed(t.ending) {
+		t.ending = cdp.Send(t.session, runtime.TerminateExecution, cdp.Empty{}).Done()
+	}
+}
+
+// land ends a departure. A page that may have lost a script to endScript is loaded once more.
+func (o *op) land() error {
+	t := o.tab
+	if o.departure = nil; !read(t, func() bool { return t.isMaimed }) {
+		return o.arrive()
+	}
+	if o.hasReloaded {
+		t.giveUp("did not let itself be left")
+		return t.failure()
+	}
+	o.hasReloaded = true
+	return o.reload()
 }
 
 func (t *Tab) awaitsSite() bool {
@@ -89,8 +117,37 @@ func (t *Tab) awaitsSite() bool {
 
 // flees reports whether a dialog is only in the way of a navigation, and is to be dismissed unasked.
 func (o *op) flees(d *Dialog) bool {
-	return o.isDeparting() && d.tab == o.tab && !d.isLeave() && (o.leaving || d.streak >= endlessDialogs)
+	if !o.isDeparting() || d.tab != o.tab || d.isLeave() || (!o.leaving && d.streak == 1) {
+		return false
+	}
+	if o.departure.dismissed++; o.departure.dismissed > maxDismissed {
+		o.tab.giveUp(endlessDialogs)
+	}
+	return true
 }
+
+const endlessDialogs = "opened one dialog after another"
+
+// shakeOff is called before a tab is taken for a navigation. It dismisses a streak of dialogs, and gives up a tab in
+// which that has no end, while another can still be put in its place.
+func (t *Tab) shakeOff(ctx context.Context) {
+	o := (&Page{tab: t}).begin(ctx, 0)
+	for dismissed := 0; ; dismissed++ {
+		d := t.openDialog()
+		if d == nil || d.streak == 1 || d.isLeave() {
+			return
+		}
+		if dismissed == maxDismissed {
+			t.giveUp(endlessDialogs)
+			return
+		}
+		d.answer(DialogAnswer{})
+		// The wait ends with the next dialog.
+		_, _ = o.wait(nil, dialogPause)
+	}
+}
+
+func (t *Tab) isFree() bool { return len(t.holders) == 0 }
 
 // origin gives the tab with which a line of popups began.
 func (t *Tab) origin() *Tab {

@@ -42,7 +42,11 @@ func accessFault(verb string, err error) error {
 	if _, typed := errors.AsType[*fault.Error](err); err == nil || typed {
 		return err
 	}
-	if _, local := errors.AsType[*sqlite.Error](err); local {
+	if cause, local := errors.AsType[*sqlite.Error](err); local {
+		// A quota shows as a write that failed.
+		if slices.Contains([]int{codes.SQLITE_FULL, codes.SQLITE_IOERR_WRITE, codes.SQLITE_IOERR_SHMSIZE}, cause.Code()) {
+			return fault.New(fault.Internal, "cannot %s the database: %v. %s", verb, err, fault.DiskCure)
+		}
 		return fmt.Errorf("cannot %s the database: %w. Run `rote doctor`", verb, explain(err))
 	}
 	if isOutage(err) {

@@ -44,7 +44,7 @@ soak: need-browser ## Watch memory, goroutines, tabs and processes over 10,000 r
 	go test ./internal/e2e -run TestSoak -v -timeout 3h -soak.rows 10000 -soak.calls 5000
 
 fuzz: ## Fuzz each parser of the step language for half a minute
-	for target in Macro Template Condition Locator URL; do go test ./internal/macro -run '^$$' -fuzz "^Fuzz$$target$$" -fuzztime 30s || exit 1; done
+	for target in Macro Template Condition Locator URL; do go test ./internal/macro -run '^$$' -fuzz "^Fuzz$$target$$" -fuzztime 30s -fuzzminimizetime 1x || exit 1; done
 
 lint: need-npm-packages $(LINTER) ## Check the format, style and types of the Go and TypeScript code
 	$(LINTER) run ./...

@@ -45,12 +45,12 @@ func TestAFullDiskStopsARunAndLosesNoRow(t *testing.T) {
 		site.WritePage(w, "Saved")
 	})
 	id := r.create(leads(site.Page("/", strings.Replace(leadForm, "/submit", "/save", 1)), "Ana", "Ben", "Cho"))
-	r.refuses("run_macro", object{"id": id}, fault.Internal, "row 2 ended as done, but that is not on record")
+	r.refuses("run_macro", object{"id": id}, fault.Internal, "can be read or resumed")
 	r.refuses("create_macro", called("Other", leads(site.Origin)), fault.Internal, "Free some space")
 	site.Expect("Ana", "Ben")
 
 	r.limitFiles(unix.RLIM_INFINITY)
-	contains(t, string(r.run("run_status", nil, "failed: done unknown").Error), "not on record")
+	contains(t, string(r.run("run_status", nil, "failed: done unknown").Error), "cannot write to the database")
 	r.run("run_macro", object{"id": id, "resume": true}, "failed: done unknown done")
 	site.Expect("Ana", "Ben", "Cho")
 }

@@ -51,7 +51,7 @@ func (o *op) navigate(address string) (sameDocument bool, err error) {
 		if !fault.Is(err, fault.DialogOpen) {
 			cdp.Send(t.session, cdppage.StopLoading, cdp.Empty{})
 		}
-		return false, cmp.Or(o.finish(err), slowPage(o.timeout, "no page has come from "+PlainURL(address)))
+		return false, o.overdue(err, "no page has come from "+PlainURL(address))
 	}
 	result, err := await(o, reply)
 	if refusal, ok := errors.AsType[*setback](err); ok && refusal != errGone {
@@ -133,7 +133,7 @@ func (o *op) arrive() error {
 func (o *op) arriveAfter(commits int) error {
 	t := o.tab
 	if came, err := o.until(o.left(), func() bool { return t.main.commits != commits || o.stayed }); err != nil || !came {
-		return cmp.Or(o.finish(err), slowPage(o.timeout, "no new page has come"))
+		return o.overdue(err, "no new page has come")
 	}
 	return o.land()
 }
@@ -192,7 +192,7 @@ func (o *op) traverse(by int64, which string) error {
 		return err
 	}
 	if moved, err := o.until(o.left(), func() bool { return t.moves != before || o.stayed }); err != nil || !moved {
-		return cmp.Or(o.finish(err), slowPage(o.timeout, "the tab has not moved to "+PlainURL(entry.URL)))
+		return o.overdue(err, "the tab has not moved to "+PlainURL(entry.URL))
 	}
 	return o.land()
 }

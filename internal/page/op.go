@@ -222,7 +222,7 @@ func (t *Tab) unresponsive(answered <-chan struct{}, waited time.Duration) error
 		return fault.New(fault.Timeout, "the browser has not answered for %s. Try again: if it stays frozen, Rote starts or connects to it anew", waited)
 	}
 	t.stuck = answered
-	return fault.New(fault.Timeout, "the page has not answered for %s: a script of its own keeps it busy. Navigate to stop the script, or raise the timeout", waited)
+	return fault.New(fault.Timeout, "the page has not answered for %s: a script of its own keeps it busy, or it is very large. Navigate to stop the script, or raise the timeout", waited)
 }
 
 func slowPage(waited time.Duration, why string) error {

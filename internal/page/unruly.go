@@ -13,7 +13,7 @@ import (
 	"rote/internal/fault"
 )
 
-// This file gets away from pages that loop, or that open dialogs or tabs without end.
+// This file gets away from pages that loop, or that open dialogs, tabs or requests without end.
 
 const (
 	// leavePatience is how long a page may keep its tab from the next one, before its scripts are ended.
@@ -25,8 +25,16 @@ const (
 	// maxDismissed is how many dialogs are dismissed for the sake of a navigation, before the tab is given up.
 	// Chrome cannot end a script that loops over a dialog.
 	maxDismissed = 10
+	// floodOfRequests is how many a page may have under way before they are taken to hold a navigation up.
+	floodOfRequests = 500
 	// maxUnaskedTabs bounds the open tabs that a page and its popups have opened without a click or a key for each.
 	maxUnaskedTabs = 20
+)
+
+// These say why a page was given up.
+const (
+	clinging       = "did not let itself be left"
+	endlessDialogs = "opened one dialog after another"
 )
 
 // giveUp stops a page for good. Its tab is then treated as one that has crashed.
@@ -72,7 +80,7 @@ func (o *op) dislodge() {
 	}
 	switch held := time.Since(d.since); {
 	case held > hopelessAfter:
-		t.giveUp("did not let itself be left")
+		t.giveUp(clinging)
 	case held > leavePatience && time.Since(d.stopped) > framePatience:
 		if d.stopped.IsZero() {
 			o.note("ended a script that kept the page from being left")
@@ -99,14 +107,30 @@ func (o *op) land() error {
 		return o.arrive()
 	}
 	if o.hasReloaded {
-		t.giveUp("did not let itself be left")
+		t.giveUp(clinging)
 		return t.failure()
 	}
 	o.hasReloaded = true
 	return o.reload()
 }
 
+// overdue gives the error of a navigation whose wait has failed, or whose time is up.
+func (o *op) overdue(err error, why string) error {
+	if err != nil {
+		return o.finish(err)
+	}
+	if d := o.departure; o.isDeparting() && time.Since(d.since) > 2*leavePatience {
+		o.tab.giveUp(clinging)
+		return o.tab.failure()
+	}
+	return slowPage(o.timeout, why)
+}
+
+// awaitsSite reports whether the delay of a navigation is the site's. Behind a flood of requests it is the page's.
 func (t *Tab) awaitsSite() bool {
+	if len(t.traffic.open) > floodOfRequests {
+		return false
+	}
 	for _, r := range t.traffic.open {
 		if r.frame == t.main && r.kind == network.ResourceTypeDocument && r.answered.IsZero() {
 			return true
@@ -125,8 +149,6 @@ func (o *op) flees(d *Dialog) bool {
 	}
 	return true
 }
-
-const endlessDialogs = "opened one dialog after another"
 
 // shakeOff is called before a tab is taken for a navigation. It dismisses a streak of dialogs, and gives up a tab in
 // which that has no end, while another can still be put in its place.

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"rote/internal/macro"
@@ -87,13 +88,16 @@ type Match struct {
 	Element
 }
 
+// findPatience is ample for a very large page, as Find has no timeout that could be raised.
+const findPatience = 30 * time.Second
+
 // Find gives the elements that best fit a plain description, such as "email field".
 func (p *Page) Find(ctx context.Context, description string, most int) (matches []Match, err error) {
 	type summary struct {
 		rank.Candidate
 		Handle handle
 	}
-	err = p.inDocument(ctx, 0, func(o *op, top *world) error {
+	err = p.inDocument(ctx, findPatience, func(o *op, top *world) error {
 		var candidates []rank.Candidate
 		var places []sighting
 		if err := o.inEveryFrame(top, func(w *world) error {

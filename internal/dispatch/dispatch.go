@@ -63,6 +63,9 @@ type Service struct {
 	// reachableSince is when runners could last begin to reach this server, in Unix milliseconds.
 	reachableSince atomic.Int64
 
+	// turns has a place for each take and each result that may be under way in the database.
+	turns chan struct{}
+
 	dispatched, lost atomic.Int64
 }
 
@@ -72,7 +75,22 @@ func New(o Options) *Service {
 	if o.Log == nil {
 		o.Log = slog.New(slog.DiscardHandler)
 	}
-	return &Service{Options: o, now: time.Now}
+	return &Service{Options: o, now: time.Now, turns: make(chan struct{}, maxTurns)}
+}
+
+// maxTurns is well below the connections for writing. Takes and results wait for their project's lock, and if they could
+// fill the pool, a busy server would renew no lease and take its runners for dead.
+const maxTurns = 4
+
+// inTurn serves in the order of arrival, which the pool of connections does not.
+func inTurn[T any](ctx context.Context, s *Service, work func() (T, error)) (none T, _ error) {
+	select {
+	case <-ctx.Done():
+		return none, ctx.Err()
+	case s.turns <- struct{}{}:
+		defer func() { <-s.turns }()
+		return work()
+	}
 }
 
 // txn is one transaction, with what is to follow its commit.

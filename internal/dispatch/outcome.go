@@ -35,6 +35,10 @@ type FinishArgs struct {
 
 // Finish makes an execution its test's result. One that comes again is answered as before, and a late one is refused.
 func (s *Service) Finish(ctx context.Context, caller Caller, args FinishArgs) (None, error) {
+	return inTurn(ctx, s, func() (None, error) { return None{}, s.finish(ctx, caller, args) })
+}
+
+func (s *Service) finish(ctx context.Context, caller Caller, args FinishArgs) error {
 	k, err := read(ctx, s, func(t *txn) (store.Task, error) {
 		k, _ := t.Task(args.TaskID)
 		if err := t.checkLease(caller, args.Lease, k); err != nil || k.Kind == store.TestTask {
@@ -65,7 +69,7 @@ func (s *Service) Finish(ctx context.Context, caller Caller, args FinishArgs) (N
 			err = lookErr
 		}
 	}
-	return None{}, err
+	return err
 }
 
 // ReleaseArgs are those of Release.

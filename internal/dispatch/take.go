@@ -43,23 +43,21 @@ func (s *Service) Take(ctx context.Context, caller Caller, args TakeArgs) (Work,
 	if !idForm.MatchString(args.Ticket) {
 		return Work{}, invalid("a ticket must be up to 64 letters, digits, _ and -")
 	}
-	look := func(t *txn) (offer, error) {
-		m, err := t.own(caller, args.RunnerID)
-		if err != nil {
-			return offer{}, err
-		}
-		return t.choose(m, args.Ticket), nil
+	work, err := inTurn(ctx, s, func() (Work, error) { return s.takeNow(ctx, caller, args) })
+	if err != nil || work.Kind != "" {
+		return work, err
 	}
+	_, err = await(ctx, s, s.Lease, []string{anyWork, roomOn(args.RunnerID)}, func(t *txn) (None, bool, error) {
+		next, err := t.offerTo(caller, args)
+		return None{}, next.taskID != "", err
+	})
+	return Work{}, err
+}
+
+func (s *Service) takeNow(ctx context.Context, caller Caller, args TakeArgs) (Work, error) {
 	for {
-		next, err := read(ctx, s, look)
-		if err != nil {
-			return Work{}, err
-		}
-		if next.taskID == "" {
-			_, err := await(ctx, s, s.Lease, []string{anyWork, roomOn(args.RunnerID)}, func(t *txn) (None, bool, error) {
-				next, err := look(t)
-				return None{}, next.taskID != "", err
-			})
+		next, err := read(ctx, s, func(t *txn) (offer, error) { return t.offerTo(caller, args) })
+		if err != nil || next.taskID == "" {
 			return Work{}, err
 		}
 		k, err := s.claim(ctx, caller, args, next)
@@ -76,6 +74,14 @@ func (s *Service) Take(ctx context.Context, caller Caller, args TakeArgs) (Work,
 			return Work{}, err
 		}
 	}
+}
+
+func (t *txn) offerTo(caller Caller, args TakeArgs) (offer, error) {
+	m, err := t.own(caller, args.RunnerID)
+	if err != nil {
+		return offer{}, err
+	}
+	return t.choose(m, args.Ticket), nil
 }
 
 // choose puts first what someone waits for, and the tests that have come back. Then the project with the fewest tests

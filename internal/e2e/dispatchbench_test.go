@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -47,9 +48,15 @@ func dispatchTo(b *testing.B, server *teamServer, runners int) {
 		calls := runner.Remote(must(client.New(server.url, key))(b))
 		self := dispatch.Runner{ID: fmt.Sprint("rnr_", i), Name: fmt.Sprint("r", i), Slots: 1}
 		must(calls.Beat(ctx, dispatch.BeatArgs{Runner: self}))(b)
+		var holding atomic.Pointer[[]dispatch.Lease]
+		holding.Store(new([]dispatch.Lease))
 		all.Go(func() {
-			for ctx.Err() == nil {
-				_, _ = calls.Beat(ctx, dispatch.BeatArgs{Runner: self, Waits: true})
+			for pulse := (dispatch.Pulse{}); ctx.Err() == nil; {
+				args := dispatch.BeatArgs{Runner: self, Holding: *holding.Load(), Waits: true}
+				for _, stop := range pulse.Stop {
+					args.Heard = append(args.Heard, stop.Lease)
+				}
+				pulse, _ = calls.Beat(ctx, args)
 			}
 		})
 		all.Go(func() {
@@ -58,7 +65,9 @@ func dispatchTo(b *testing.B, server *teamServer, runners int) {
 				if err == nil && work.Kind == "" {
 					continue
 				} else if err == nil {
+					holding.Store(&[]dispatch.Lease{work.Lease})
 					_, err = calls.Finish(ctx, dispatch.FinishArgs{Lease: work.Lease, Execution: suite.Execution{ID: store.NewID("exe"), Status: suite.Passed}})
+					holding.Store(new([]dispatch.Lease))
 				}
 				if results <- err; err != nil {
 					return

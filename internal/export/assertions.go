@@ -1,6 +1,7 @@
 package export
 
 import (
+	"cmp"
 	"strings"
 
 	"rote/internal/macro"
@@ -51,12 +52,13 @@ func assertRules() map[macro.AssertKind]func(claim) {
 	}
 	attr := func(expected func(claim) string) func(claim) {
 		return func(c claim) {
-			c.poll(c.help("formsOf", c.element(anyOne), quoted(c.step.Options.Attr)), "toContainEqual", expected(c))
+			c.poll(c.help(cmp.Or(when(c.step.Options.Live, "liveFormsOf"), "formsOf"), c.element(anyOne), quoted(c.step.Options.Attr)), "toContainEqual", expected(c))
 		}
 	}
 	return map[macro.AssertKind]func(claim){
 		macro.AssertExists: func(c claim) {
-			c.on(strings.TrimSuffix(c.element(several), ".first()")+".first()", "toBeVisible", options(c.step))
+			matcher := cmp.Or(when(c.step.Target.IncludeHidden, "toBeAttached"), "toBeVisible")
+			c.on(strings.TrimSuffix(c.element(several), ".first()")+".first()", matcher, options(c.step))
 		},
 		macro.AssertNotExists:    func(c claim) { c.on(c.element(several), "toHaveCount", "0", options(c.step)) },
 		macro.AssertCount:        func(c claim) { c.on(c.element(counted), "toHaveCount", c.number(c.Arg), options(c.step)) },
@@ -79,6 +81,17 @@ func assertRules() map[macro.AssertKind]func(claim) {
 		macro.AssertChecked:      state("toBeChecked", anyOne),
 		macro.AssertUnchecked:    func(c claim) { c.on(c.element(anyOne), "toBeChecked", options(c.step, "checked: false")) },
 		macro.AssertEnabled:      state("toBeEnabled", one), macro.AssertDisabled: state("toBeDisabled", one),
+		macro.AssertURLEquals:      func(c claim) { c.poll("page.url()", "toBe", c.text(c.Arg)) },
+		macro.AssertTitleEquals:    func(c claim) { c.on("page", "toHaveTitle", c.text(c.Arg), options(c.step)) },
+		macro.AssertEditable:       state("toBeEditable", anyOne),
+		macro.AssertSelectedEquals: func(c claim) { c.poll(c.help("chosenIn", c.element(anyOne)), "toContain", c.text(c.Arg)) },
+		macro.AssertDialogAnswered: func(c claim) { c.poll(c.use("plannedAnswers")+".get(page.context()) ?? []", "toHaveLength", "0") },
+		macro.AssertScript:         func(c claim) { c.poll(c.holdsInPage(c.Arg)+".catch(String)", "toBe", "true") },
+		macro.AssertElements: func(c claim) {
+			o := c.step.Options
+			traits := object(when(len(o.Attributes) > 0, "attributes: "+literal(o.Attributes, quoted)), when(len(o.Properties) > 0, "properties: "+literal(o.Properties, quoted)))
+			c.poll(c.help("elementsFit", c.element(several), c.text(c.Arg), traits), "toBe", "true")
+		},
 		macro.AssertThat: func(c claim) {
 			c.line(call(c.expect(), c.condition(c.Arg, c.step), quoted(c.Arg)) + ".toBe(true);")
 		},

@@ -14,9 +14,13 @@ var (
 	pageHelpers string
 	//go:embed helpers/http.ts
 	httpHelpers string
+	//go:embed helpers/imported.ts
+	importedHelpers string
 )
 
-func helperSource() string { return pageHelpers + "\n" + httpHelpers + "\n" + valueHelpers }
+func helperSource() string {
+	return strings.Join([]string{pageHelpers, httpHelpers, importedHelpers, valueHelpers}, "\n")
+}
 
 var (
 	declaration = regexp.MustCompile(`(?m)^export ((?:async function|function|const|type) (\w+))`)
@@ -57,6 +61,10 @@ func importsFor(code string) string {
 	for _, name := range []string{"Dialog", "Frame", "Locator", "Page"} {
 		names = append(names, when(regexp.MustCompile(`(: |\| |<|as )`+name+`\b`).MatchString(code), "type "+name))
 	}
-	return "// Exported from Rote.\n" + when(strings.Contains(code, "createHmac("), "import { createHmac } from \"node:crypto\";\n") +
-		"import " + object(append(names, "test")...) + " from \"@playwright/test\";\n"
+	lines := "// Exported from Rote.\n"
+	for _, module := range [][]string{{"crypto", "createHmac"}, {"fs", "appendFileSync", "mkdirSync", "readFileSync"}} {
+		used := object(each(module[1:], func(name string) string { return when(strings.Contains(code, name+"("), name) })...)
+		lines += when(used != "", "import "+used+` from "node:`+module[0]+"\";\n")
+	}
+	return lines + "import " + object(append(names, "test")...) + " from \"@playwright/test\";\n"
 }

@@ -2,6 +2,7 @@ package export
 
 import (
 	"cmp"
+	"strconv"
 	"strings"
 
 	"rote/internal/macro"
@@ -16,7 +17,15 @@ func modifiersOf(key macro.Key) []string {
 func pointing(method, button string) stepRule {
 	return func(p *program, s macro.Step) {
 		held, button := modifiersOf(must(macro.ParseModifiers(s.Options.Modifiers))), cmp.Or(s.Options.Button, button, "left")
+		if button == "back" || button == "forward" {
+			refuse("Playwright's mouse has no %s button", button)
+		} else if method == "hover" && s.Options.Offset != "" {
+			p.await(p.help("pointAt", p.locator(s.Target, one), position(s.Options.Offset)))
+			return
+		}
 		p.act(s, one, method, options(s,
+			when(s.Options.Offset != "", "position: "+position(s.Options.Offset)),
+			when(s.Options.HoldMs > 0, "delay: "+strconv.Itoa(s.Options.HoldMs)),
 			when(button != "left", "button: "+quoted(button)),
 			when(len(held) > 0, "modifiers: ["+strings.Join(each(held, quoted), ", ")+"]"),
 		))
@@ -24,9 +33,15 @@ func pointing(method, button string) stepRule {
 }
 
 func (p *program) typeText(s macro.Step) {
-	if s.Options.Clear != nil && !*s.Options.Clear {
+	switch o := s.Options; {
+	case o.AtCaret:
+		p.await(p.help("focusOn", p.locator(s.Target, one)))
+		p.await(call("page.keyboard.type", p.text(s.Value)))
+	case o.Clear != nil && !*o.Clear:
 		p.await(p.help("appendTo", p.locator(s.Target, one), p.text(s.Value)))
-	} else {
+	case o.AnyField:
+		p.await(p.help("enterInto", p.locator(s.Target, one), p.text(s.Value), when(o.By != "", quoted(o.By))))
+	default:
 		p.act(s, one, "fill", p.text(s.Value), options(s))
 	}
 	if s.Options.PressEnter {
@@ -35,7 +50,14 @@ func (p *program) typeText(s macro.Step) {
 }
 
 func (p *program) choose(s macro.Step) {
-	p.await(p.help("chooseIn", p.locator(s.Target, one), p.value(s.Value)))
+	switch o, chooser := s.Options, p.locator(s.Target, one); {
+	case o.By == "pattern":
+		p.await(p.help("chooseBy", chooser, `"label"`, p.pattern(s.Value), when(o.Mode != "", quoted(o.Mode))))
+	case o.By+o.Mode != "":
+		p.await(p.help("chooseBy", chooser, quoted(cmp.Or(o.By, "label or value")), p.value(s.Value), when(o.Mode != "", quoted(o.Mode))))
+	default:
+		p.await(p.help("chooseIn", chooser, p.value(s.Value)))
+	}
 }
 
 func (p *program) check(s macro.Step) {
@@ -66,7 +88,10 @@ func (p *program) key(template string) string {
 }
 
 func (p *program) press(s macro.Step) {
-	if s.Target == nil {
+	if s.Target != nil && s.Options.AtCaret {
+		p.await(p.help("focusOn", p.locator(s.Target, one)))
+	}
+	if s.Target == nil || s.Options.AtCaret {
 		p.await(call("page.keyboard.press", p.key(s.Value)))
 	} else {
 		p.act(s, one, "press", p.key(s.Value), options(s))
@@ -89,9 +114,9 @@ func (p *program) scroll(s macro.Step) {
 	}
 }
 
-func movesAmongTabs(s macro.Step) bool { return s.Type == macro.Tab }
+func movesAmongTabs(s macro.Step) bool { return s.Type == macro.Tab || s.Type == macro.SwitchTo }
 
-func movesAmongFrames(s macro.Step) bool { return s.Type == macro.Frame }
+func movesAmongFrames(s macro.Step) bool { return s.Type == macro.Frame || s.Type == macro.SwitchTo }
 
 func (p *program) leaveFrame() {
 	if p.hasFrames {
@@ -100,13 +125,27 @@ func (p *program) leaveFrame() {
 }
 
 func (p *program) tab(s macro.Step) {
-	next := rule(map[string]string{"waitForNew": "nextPopup", "new": "newTab", "close": "closeTab"}, cmp.Or(s.Value, "waitForNew"))
-	p.line("page = await " + p.help(next, "page") + ";")
-	p.leaveFrame()
+	switch s.Value {
+	case "current":
+		p.store(s, p.help("handleOf", "page"))
+	case "opened":
+		p.store(s, p.help("handleOf", "await "+p.help("nextPopup", "page")))
+	case "closeOthers":
+		p.await(p.help("closeOtherTabs", "page"))
+	case "switch":
+		p.line("page = await " + p.switchTab(s) + ";")
+		p.leaveFrame()
+	default:
+		next := rule(map[string]string{"waitForNew": "nextPopup", "new": "newTab", "close": "closeTab"}, cmp.Or(s.Value, "waitForNew"))
+		p.line("page = await " + p.help(next, "page") + ";")
+		p.leaveFrame()
+	}
 }
 
 func (p *program) frame(s macro.Step) {
-	if s.Target == nil {
+	if s.Value == "parent" {
+		p.line("frame = frame?.parentFrame() ?? undefined;")
+	} else if s.Target == nil {
 		p.leaveFrame()
 	} else {
 		p.line("frame = await " + p.help("frameIn", p.locator(s.Target, one)) + ";")
@@ -115,5 +154,9 @@ func (p *program) frame(s macro.Step) {
 
 func (p *program) dialog(s macro.Step) {
 	answer := rule(map[string]string{"accept": call("accept", when(s.Options.Text != "", p.text(s.Options.Text))), "dismiss": "dismiss()"}, s.Value)
-	p.line(p.help("onNextDialog", "page", "(dialog) => dialog."+answer) + ";")
+	check := ""
+	if s.Options.Expect != "" {
+		check = "(message) => " + p.fits("message", must(macro.ParseExpectation(s.Options.Expect)))
+	}
+	p.line(p.help("onNextDialog", "page", "(dialog) => dialog."+answer, check) + ";")
 }

@@ -36,7 +36,10 @@ func (p *program) locator(t *macro.Target, use purpose) string {
 	case p.hasFrames:
 		root = "(frame ?? page)"
 	}
-	locators := t.Locators
+	locators := slices.DeleteFunc(slices.Clone(t.Locators), func(l macro.Locator) bool { return l.Fallback })
+	if t.First {
+		t = &macro.Target{Nth: new(0), HasText: t.HasText, IncludeHidden: t.IncludeHidden}
+	}
 	if t.Nth != nil || use == counted {
 		locators = locators[:1]
 	}
@@ -57,7 +60,7 @@ func (p *program) locator(t *macro.Target, use purpose) string {
 	if t.HasText != "" {
 		hasText = "hasText: " + p.wording(t.HasText)
 	}
-	if filter := object(hasText, when(mayBeHidden && use != anyOne, "visible: true")); filter != "" {
+	if filter := object(hasText, when(mayBeHidden && use != anyOne && !t.IncludeHidden, "visible: true")); filter != "" {
 		code += call(".filter", filter)
 	}
 	if t.Nth != nil {

@@ -25,8 +25,8 @@ type program struct {
 	helpers   map[string]bool
 	functions map[*routine]string
 	// With tabs or frames, the actions stand inside the test, where they see which one is current.
-	hasTabs, hasFrames           bool
-	countsRows, calleesReadIndex bool
+	hasTabs, hasFrames                      bool
+	countsRows, calleesReadIndex, hasLabels bool
 
 	// place is that of the current step, and loops counts those around it.
 	place string
@@ -100,10 +100,13 @@ func (p *program) survey() {
 		holds(column, true)
 	}
 	for step := range p.each {
-		holdsAll(step.Options.Vars, true)
+		if holdsAll(step.Options.Vars, true); step.Options.Flag != "" {
+			holds(strings.TrimSpace(step.Options.Flag), false)
+		}
+		p.hasLabels = p.hasLabels || (step.Type == macro.Break || step.Type == macro.Continue) && step.Loops() > 1
 		if name := step.Stores(); name != "" {
 			all, _ := macro.Parts(step.Value)
-			holds(name, step.Type == macro.Extract || step.Type == macro.SetVar && (len(all) != 1 || all[0].Expr == nil))
+			holds(name, step.Type == macro.Extract && !step.Options.Live || step.Type == macro.SetVar && !step.Options.JSON && (len(all) != 1 || all[0].Expr == nil))
 		}
 		p.hasTabs, p.hasFrames = p.hasTabs || movesAmongTabs(step), p.hasFrames || movesAmongFrames(step)
 	}
@@ -266,7 +269,7 @@ func (p *program) writeStep(place string, step macro.Step) {
 		p.comment(step.Label)
 	}
 	from, depth, loops := len(p.lines), p.depth, p.loops
-	reason := attempt(func() { p.guarded(step, rule(playwrightRules(), step.Type)) })
+	reason := attempt(func() { p.forgiving(step, rule(playwrightRules(), step.Type)) })
 	if reason == "" {
 		return
 	}
@@ -278,7 +281,7 @@ func (p *program) writeStep(place string, step macro.Step) {
 		p.open("if (" + failure + ") {")
 	case macro.Loop, macro.While, macro.ForEach:
 		p.loops++
-		p.open("for (const " + p.turn() + " = 1; " + failure + "; ) {")
+		p.openLoop("const " + p.turn() + " = 1; " + failure + "; ")
 	default:
 		p.line(failure + ";")
 	}

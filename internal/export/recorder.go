@@ -138,6 +138,8 @@ func (r *recording) try(place string, step macro.Step) {
 	r.attempt(place, step, func() {
 		if step.Options.Optional {
 			refuse("a recording has no optional steps")
+		} else if step.Options.IgnoreError {
+			r.note(place, false, "a recording stops at a step that fails, and does not go on")
 		}
 		rule(recorderRules(), step.Type)(r, step)
 	})
@@ -182,15 +184,16 @@ func (r *recording) known(template string) string {
 func (r *recording) fill(template string) string { return must(r.Fill(r.known(template))) }
 
 func (r *recording) holds(condition string) bool {
-	c := must(macro.ParseCondition(r.known(condition)))
+	c := must(macro.ParseCondition(condition))
 	if _, operator, _ := c.Sides(); operator == "" {
-		refuse("a recording cannot branch on what the page shows")
+		refuse("a recording cannot branch on what the page shows or computes")
 	}
+	r.known(condition)
 	return must(c.Holds(r.Scope))
 }
 
-// walk goes through some steps, and reports whether a break has ended them.
-func (r *recording) walk(part *routine, partners []int, from, to int) (isBroken bool) {
+// walk goes through some steps. If a break or a continue has ended them, it gives that and the end of its loop.
+func (r *recording) walk(part *routine, partners []int, from, to int) (jump macro.StepType, loopEnd int) {
 	for i := from; i < to && !r.isFull(); i++ {
 		r.spent++
 		switch step, end := part.steps[i], partners[i]; step.Type {
@@ -204,19 +207,22 @@ func (r *recording) walk(part *routine, partners []int, from, to int) (isBroken 
 			}
 		case macro.Else:
 			i = end
-		case macro.Break:
-			return true
+		case macro.Break, macro.Continue:
+			return step.Type, end
 		case macro.Loop, macro.While, macro.ForEach:
-			r.repeat(part, partners, i)
+			if jump, loopEnd := r.repeat(part, partners, i); jump != "" {
+				return jump, loopEnd
+			}
 			i = end
 		default:
 			r.try(part.place(i), step)
 		}
 	}
-	return false
+	return "", 0
 }
 
-func (r *recording) repeat(part *routine, partners []int, at int) {
+// repeat writes a loop out, and hands on a jump to an outer one.
+func (r *recording) repeat(part *routine, partners []int, at int) (jump macro.StepType, loopEnd int) {
 	step, turns, items := part.steps[at], 0, []any(nil)
 	defer func(outer int) { r.Index = outer }(r.Index)
 	for turn := 1; !r.isFull(); turn++ {
@@ -224,9 +230,12 @@ func (r *recording) repeat(part *routine, partners []int, at int) {
 		r.attempt(part.place(at), step, func() {
 			switch {
 			case step.Type == macro.While:
-				if r.Index = turn; r.holds(step.Value) {
-					turns = turn
+				if r.Index = turn; !(turn == 1 && step.Options.AtLeastOnce) && !r.holds(step.Value) {
+					return
+				} else if turn > cmp.Or(step.Options.MaxTurns, macro.MaxLoopTurns) {
+					refuse("the loop does not end within its turns")
 				}
+				turns = turn
 			case turn == 1 && step.Type == macro.Loop:
 				turns = must(macro.ParseCount(r.fill(step.Value)))
 			case turn == 1:
@@ -236,15 +245,18 @@ func (r *recording) repeat(part *routine, partners []int, at int) {
 			}
 		})
 		if r.Index = turn; turn > turns {
-			return
+			break
 		}
 		if step.Type == macro.ForEach {
 			r.set(step.Stores(), items[turn-1])
 		}
-		if r.walk(part, partners, at+1, partners[at]) {
-			return
+		if jump, loopEnd := r.walk(part, partners, at+1, partners[at]); jump != "" && loopEnd != partners[at] {
+			return jump, loopEnd
+		} else if jump == macro.Break {
+			break
 		}
 	}
+	return "", 0
 }
 
 // callRoutine writes the called steps out. The variables that it was given end with it, unless it stores them.

@@ -2,12 +2,13 @@ package export
 
 import (
 	"fmt"
+	"maps"
 	"strings"
 
 	"rote/internal/macro"
 )
 
-// finding is an assert step with its argument filled, as its rule sees it. The rule gives an expression.
+// finding is an assert step with its argument filled, as its rule sees it. The rule gives an expression, or adds a step itself.
 type finding struct {
 	*recording
 	macro.Assertion
@@ -20,10 +21,13 @@ func (r *recording) assert(s macro.Step) {
 	if s.Options.Soft {
 		r.note(r.place, false, "a recording stops at a false assertion, and does not go on")
 	}
-	if r.known(a.Arg); a.Kind != macro.AssertThat {
+	if a.Kind != macro.AssertThat && a.Kind != macro.AssertScript {
+		r.known(a.Arg)
 		a = must(r.FillAssertion(a))
 	}
-	r.until(s, rule(findingRules(), a.Kind)(finding{r, a, s}))
+	if expression := rule(findingRules(), a.Kind)(finding{r, a, s}); expression != "" {
+		r.until(s, expression)
+	}
 }
 
 // compare tests whether any of some texts fits the argument.
@@ -59,6 +63,9 @@ func findingRules() map[macro.AssertKind]func(finding) string {
 	}
 	attr := func(f finding) string {
 		name := f.step.Options.Attr
+		if f.step.Options.Live {
+			return state(f.compare("[e[" + asJSON(name) + "]?.cssText ?? e[" + asJSON(name) + "] ?? e.getAttribute(" + asJSON(name) + ")].filter(x => x != null && x !== false).map(String)"))(f)
+		}
 		return state(f.compare("[e.getAttribute(" + asJSON(name) + ")" + when(name == "href" || name == "src", ", e."+name) + "].filter(x => x != null)"))(f)
 	}
 	address := func(f finding) string { return f.compare("[top.location.href]") }
@@ -75,6 +82,23 @@ func findingRules() map[macro.AssertKind]func(finding) string {
 			return state(when(f.Not, "!") + "e.hasAttribute(" + asJSON(f.step.Options.Attr) + ")")(f)
 		},
 		macro.AssertChecked: state(isOn), macro.AssertUnchecked: state("!" + isOn), macro.AssertEnabled: state("!" + isDisabled), macro.AssertDisabled: state(isDisabled),
+		macro.AssertURLEquals: address, macro.AssertTitleEquals: title,
+		macro.AssertEditable:       func(f finding) string { return state(when(!f.Not, "!") + `e.matches(":disabled, [readonly]")`)(f) },
+		macro.AssertSelectedEquals: func(f finding) string { return state(f.compare("[...e.selectedOptions].map(o => o.label)"))(f) },
+		macro.AssertDialogAnswered: func(finding) string { refuse("a recording cannot answer a dialog"); return "" },
+		macro.AssertScript: func(f finding) string {
+			if !strings.Contains(f.Arg, "vars") {
+				return f.Arg
+			}
+			return "(vars => (\n" + strings.TrimRight(f.Arg, "; \t\r\n") + "\n))(" + f.varsFor(f.Arg) + ")"
+		},
+		macro.AssertElements: func(f finding) string {
+			q, o := must(macro.ParseQuantity(f.Arg)), f.step.Options
+			more := fields{"operator": q.Operator, "count": q.Count, "visible": !f.Not, "attributes": o.Attributes, "properties": o.Properties}
+			maps.DeleteFunc(more, func(_ string, value any) bool { traits, is := value.(macro.Vars); return is && len(traits) == 0 })
+			f.emit(f.step, recorded{Type: "waitForElement", Selectors: f.selectors(f.step.Target), more: more})
+			return ""
+		},
 		macro.AssertThat: func(f finding) string { return fmt.Sprint(f.holds(f.Arg)) },
 	}
 }

@@ -1,8 +1,10 @@
 package export
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"rote/internal/macro"
@@ -100,7 +102,12 @@ func (r *recording) filled(t *macro.Target) *macro.Target {
 			r.known(l.Value)
 		}
 	}
-	return must(r.FillTarget(t))
+	filled := must(r.FillTarget(t))
+	for part := filled; part != nil; part = part.Within {
+		// Recorder tries all selectors at once, so a fallback could win.
+		part.Locators = slices.DeleteFunc(part.Locators, func(l macro.Locator) bool { return l.Fallback })
+	}
+	return filled
 }
 
 func (r *recording) selectors(t *macro.Target) [][]string { return selectorsOf(r.filled(t)) }
@@ -160,10 +167,10 @@ func elementsOf(t *macro.Target, use purpose) string {
 			}
 			list = "(found => Array.from({ length: found.snapshotLength }, (_, i) => found.snapshotItem(i)))(document.evaluate(" + asJSON(xpathOf(l)) + ", root, null, 7))"
 		}
-		list += when(use != anyOne, ".filter(e => e.checkVisibility({ visibilityProperty: true }))")
+		list += when(use != anyOne && !t.IncludeHidden, ".filter(e => e.checkVisibility({ visibilityProperty: true }))")
 		list += when(t.HasText != "", `.filter(e => e.innerText.replace(/\s+/g, " ").includes(`+asJSON(tidy(t.HasText))+`)).filter((e, _, all) => !all.some(o => o !== e && e.contains(o)))`)
-		if t.Nth != nil {
-			list += fmt.Sprintf(".slice(%d, %d)", *t.Nth, *t.Nth+1)
+		if nth := cmp.Or(t.Nth, new(0)); t.Nth != nil || t.First {
+			list += fmt.Sprintf(".slice(%d, %d)", *nth, *nth+1)
 		}
 		lists = append(lists, list)
 	}

@@ -3,6 +3,7 @@ package export
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"net/url"
 	"slices"
 	"strconv"
@@ -26,17 +27,10 @@ func recorderRules() map[macro.StepType]recorderRule {
 		}
 	}
 	noMail := no("a recording reads no mail")
-	return map[macro.StepType]recorderRule{
+	rules := map[macro.StepType]recorderRule{
 		macro.Navigate: (*recording).navigate,
 		macro.Back:     history("history.back"), macro.Forward: history("history.forward"), macro.Reload: history("location.reload"),
-		macro.Tab: func(r *recording, s macro.Step) {
-			if s.Value != "close" {
-				refuse("a recording knows a tab by its URL, which the macro does not say")
-			}
-			r.frame = nil
-			r.emit(s, recorded{Type: "close"})
-			r.tab = ""
-		},
+		macro.Tab:   (*recording).moveAmongTabs,
 		macro.Frame: (*recording).enterFrame,
 		macro.Click: clicking("click", ""), macro.DblClick: clicking("doubleClick", ""), macro.RightClick: clicking("click", "right"), macro.Hover: clicking("hover", ""),
 		macro.Drag: no("a recording cannot drag"), macro.Upload: no("a recording holds no files"), macro.Dialog: no("a recording cannot answer a dialog"),
@@ -60,19 +54,19 @@ func recorderRules() map[macro.StepType]recorderRule {
 		macro.Pause:  no("a recording cannot wait for a person"), macro.Prompt: no("a recording cannot ask a person"),
 
 		macro.Extract: (*recording).extract, macro.ExtractList: (*recording).extract, macro.ExtractTable: (*recording).extract,
-		macro.SetVar: func(r *recording, s macro.Step) { r.set(s.Stores(), must(r.Value(r.known(s.Value)))) },
-		macro.RunJS: func(r *recording, s macro.Step) {
-			r.until(s, r.scripted(s.Value)+".then(() => true)")
-			r.forget(s.Stores(), "a recording keeps nothing that a script returns")
+		macro.SetVar: func(r *recording, s macro.Step) {
+			fill := map[bool]func(string) (any, error){false: r.Value, true: r.FillJSON}[s.Options.JSON]
+			r.set(s.Stores(), must(fill(r.known(s.Value))))
 		},
+		macro.RunJS:      (*recording).runScript,
 		macro.Screenshot: func(r *recording, _ macro.Step) { r.note(r.place, false, "a recording takes no screenshot") },
 		macro.Download:   clicking("click", ""),
 		macro.Clipboard:  no("a recording has no clipboard"), macro.Webhook: no("a recording makes no requests of its own"),
 		macro.Request: no("a recording makes no requests of its own"), macro.Mock: no("a recording cannot answer requests"),
 		macro.Viewport: func(r *recording, s macro.Step) {
-			size := must(macro.ParseSize(r.fill(s.Value)))
+			size, d := must(macro.ParseSize(r.fill(s.Value))), must(macro.ParseDevice(s.Options.Device))
 			r.emit(s, recorded{Type: "setViewport", more: fields{
-				"width": size.Width, "height": size.Height, "deviceScaleFactor": 1, "isMobile": false, "hasTouch": false, "isLandscape": false,
+				"width": size.Width, "height": size.Height, "deviceScaleFactor": cmp.Or(d.Ratio, 1), "isMobile": d.Mobile, "hasTouch": d.Touch, "isLandscape": d.Landscape,
 			}})
 		},
 		macro.AIDecide: no("a recording asks no model"),
@@ -81,6 +75,8 @@ func recorderRules() map[macro.StepType]recorderRule {
 		macro.If: nothing, macro.Else: nothing, macro.EndIf: nothing, macro.Loop: nothing, macro.While: nothing, macro.ForEach: nothing,
 		macro.EndLoop: nothing, macro.Break: nothing, macro.Comment: nothing, macro.Call: (*recording).callRoutine,
 	}
+	maps.Copy(rules, importedRecorderRules())
+	return rules
 }
 
 const isOn = `(e.checked ?? e.ariaChecked === "true")`
@@ -94,8 +90,31 @@ func (r *recording) navigate(s macro.Step) {
 	r.emit(s, recorded{Type: "navigate", more: fields{"url": address}})
 }
 
+func (r *recording) moveAmongTabs(s macro.Step) {
+	r.frame = nil
+	switch address, isByURL := strings.CutPrefix(s.Options.Which, "urlEquals:"); {
+	case s.Value == "close":
+		r.emit(s, recorded{Type: "close"})
+		r.tab = ""
+	case s.Options.Which == "index:0":
+		r.tab = ""
+	case isByURL:
+		r.tab = r.fill(address)
+	default:
+		refuse("a recording knows a tab by its URL, which the macro does not say")
+	}
+}
+
+func (r *recording) runScript(s macro.Step) {
+	r.until(s, r.scripted(s.Value)+".then(() => true)")
+	r.forget(s.Stores(), "a recording keeps nothing that a script returns")
+}
+
 func (r *recording) enterFrame(s macro.Step) {
-	if s.Target == nil {
+	if s.Value == "parent" {
+		r.frame = r.frame[:max(0, len(r.frame)-1)]
+		return
+	} else if s.Target == nil {
 		r.frame = nil
 		return
 	}
@@ -124,6 +143,14 @@ func clicking(kind, button string) recorderRule {
 			// The format needs an offset, and the element's size is not known. This one is clear of a round corner.
 			step.more = fields{"offsetX": 6, "offsetY": 6}
 		}
+		if at := must(macro.ParseOffset(s.Options.Offset)); at != nil && kind == "hover" {
+			refuse("a recording hovers only over the middle of an element")
+		} else if at != nil {
+			step.more = fields{"offsetX": at.X, "offsetY": at.Y}
+		}
+		if s.Options.HoldMs > 0 {
+			step.more["duration"] = s.Options.HoldMs
+		}
 		if button := cmp.Or(s.Options.Button, button, "left"); button != "left" {
 			step.more["button"] = rule(map[string]string{"middle": "auxiliary", "right": "secondary", "back": "back", "forward": "forward"}, button)
 		}
@@ -133,14 +160,19 @@ func clicking(kind, button string) recorderRule {
 
 func (r *recording) typeText(s macro.Step) {
 	text := r.fill(s.Value)
-	if s.Options.Clear == nil || *s.Options.Clear {
+	if (s.Options.Clear == nil || *s.Options.Clear) && !s.Options.AtCaret {
 		r.emit(s, recorded{Type: "change", Selectors: r.selectors(s.Target), more: fields{"value": text}})
 	} else {
-		r.until(s, r.onlyElement(s.Target, one, `(e.focus(), getSelection().modify("move", "forward", "documentboundary"), document.execCommand("insertText", false, `+asJSON(text)+`), true)`))
+		r.until(s, r.onlyElement(s.Target, one, "("+focusing(s)+`, document.execCommand("insertText", false, `+asJSON(text)+`), true)`))
 	}
 	if s.Options.PressEnter {
 		r.holding([]string{"Enter"}, func() {})
 	}
+}
+
+// focusing gives an expression that puts the caret at the end of e or, with atCaret, leaves it if e has the focus.
+func focusing(s macro.Step) string {
+	return when(s.Options.AtCaret, `e.matches(":focus") || `) + `(e.focus(), getSelection().modify("move", "forward", "documentboundary"))`
 }
 
 // choose cannot be a change step, which needs the option's value where a macro may give its text.
@@ -150,28 +182,34 @@ func (r *recording) choose(s macro.Step) {
 	if !isList {
 		items = []any{value}
 	}
+	find := "options.find(o => o.label === x) ?? options.find(o => o.value === x)"
+	switch o := s.Options; {
+	case o.By == "value" && o.Mode == "" && len(items) == 1:
+		r.emit(s, recorded{Type: "change", Selectors: r.selectors(s.Target), more: fields{"value": macro.Text(items[0])}})
+		return
+	case o.By == "pattern":
+		find = "options.find(o => " + finding{Assertion: must(r.FillAssertion(macro.Assertion{Kind: macro.AssertTextMatches, Arg: s.Value}))}.compare("[o.label]") + ")"
+	case o.By != "":
+		find = "options.find(o => String(o." + o.By + ") === x)"
+	}
 	r.until(s, r.onlyElement(s.Target, one, `{ const options = [...e.options], chosen = `+asJSON(each(items, macro.Text))+
-		`.map(x => options.find(o => o.label === x) ?? options.find(o => o.value === x)); if (!chosen.every(Boolean)) return false; `+
-		`e.selectedIndex = -1; chosen.forEach(o => { o.selected = true; }); `+
+		`.map(x => `+find+`); if (!chosen.every(Boolean)) return false; `+
+		when(s.Options.Mode == "", "e.selectedIndex = -1; ")+fmt.Sprintf("chosen.forEach(o => { o.selected = %t; }); ", s.Options.Mode != "remove")+
 		`return ["input", "change"].every(type => e.dispatchEvent(new Event(type, { bubbles: true }))); }`))
 }
 
 func (r *recording) press(s macro.Step) {
 	key := must(macro.ParseKey(r.fill(s.Value)))
 	if s.Target != nil {
-		r.until(s, r.onlyElement(s.Target, one, "(e.focus(), true)"))
+		r.until(s, r.onlyElement(s.Target, one, "("+cmp.Or(when(s.Options.AtCaret, focusing(s)), "e.focus()")+", true)"))
 	}
 	r.holding(append(modifiersOf(key), strings.Replace(keyName(key), "Space", " ", 1)), func() {})
 }
 
 func (r *recording) scroll(s macro.Step) {
 	how := strings.ToLower(strings.TrimSpace(r.fill(s.Value)))
-	if y, isEnd := map[string]int{"top": 0, "bottom": 10_000_000}[how]; isEnd {
-		step := recorded{Type: "scroll", more: fields{"x": 0, "y": y}}
-		if s.Target != nil {
-			step.Selectors = r.selectors(s.Target)
-		}
-		r.emit(s, step)
+	if y, isEnd := map[string]float64{"top": 0, "bottom": 10_000_000}[how]; isEnd {
+		r.scrollTo(s, 0, y)
 	} else if how == "" {
 		r.until(s, r.onlyElement(s.Target, one, "(e.scrollIntoView(), true)"))
 	} else if by := fmt.Sprintf("scrollBy(0, %d), true)", must(strconv.Atoi(how))); s.Target == nil {
@@ -179,6 +217,14 @@ func (r *recording) scroll(s macro.Step) {
 	} else {
 		r.until(s, r.onlyElement(s.Target, one, "(e."+by))
 	}
+}
+
+func (r *recording) scrollTo(s macro.Step, x, y float64) {
+	step := recorded{Type: "scroll", more: fields{"x": x, "y": y}}
+	if s.Target != nil {
+		step.Selectors = r.selectors(s.Target)
+	}
+	r.emit(s, step)
 }
 
 // extract fails only the steps that read what it stores.
@@ -190,16 +236,20 @@ func (r *recording) extract(s macro.Step) {
 
 // scripted gives an expression that runs the body of a function with the variables.
 func (r *recording) scripted(code string) string {
+	return "(async vars => {\n" + code + "\n})(" + r.varsFor(code) + ")"
+}
+
+func (r *recording) varsFor(code string) string {
 	vars := macro.Vars{}
 	for name, value := range r.Vars {
 		if r.unknown[name] == "" && strings.Contains(code, "vars") {
 			vars[name] = value
 		}
 	}
-	for name, why := range r.unknown {
-		if why != "" && strings.Contains(code, "vars") && strings.Contains(code, name) {
+	for _, name := range slices.Sorted(maps.Keys(r.unknown)) {
+		if why := r.unknown[name]; why != "" && strings.Contains(code, "vars") && strings.Contains(code, name) {
 			refuse("the script may read {{%.60s}}, which has no value: %s", name, why)
 		}
 	}
-	return "(async vars => {\n" + code + "\n})(" + asJSON(vars) + ")"
+	return asJSON(vars)
 }

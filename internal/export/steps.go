@@ -22,7 +22,7 @@ func playwrightRules() map[macro.StepType]stepRule {
 		return func(p *program, s macro.Step) { p.await(call("page."+method, options(s))); p.leaveFrame() }
 	}
 	noMail := cannot[*program]("Playwright reads no mail")
-	return map[macro.StepType]stepRule{
+	rules := map[macro.StepType]stepRule{
 		macro.Navigate: func(p *program, s macro.Step) {
 			p.await(call("page.goto", p.tagged("urlOf", strings.TrimSpace(s.Value)), options(s)))
 			p.leaveFrame()
@@ -50,17 +50,19 @@ func playwrightRules() map[macro.StepType]stepRule {
 			p.await("page.pause()")
 		},
 		macro.Prompt: func(p *program, s macro.Step) {
+			p.comment(s.Options.Question)
 			p.store(s, p.fromEnvironment("secret", s.Stores()).code)
 		},
 
 		macro.Extract: func(p *program, s macro.Step) {
-			p.store(s, "await "+p.help("readFrom", p.locator(s.Target, anyOneFor(s.Options.Attr)), attribute(s)))
+			reader, what := cmp.Or(when(s.Options.Live, "readLive"), "readFrom"), cmp.Or(attribute(s), when(s.Options.TimeoutMs > 0, `"text"`))
+			p.store(s, "await "+p.help(reader, p.locator(s.Target, anyOneFor(s.Options.Attr)), what, milliseconds(s)))
 		},
 		macro.ExtractList: func(p *program, s macro.Step) {
 			p.store(s, "await "+p.help("readAllFrom", p.locator(s.Target, counted), attribute(s)))
 		},
 		macro.ExtractTable: func(p *program, s macro.Step) { p.store(s, "await "+p.help("readTable", p.locator(s.Target, one))) },
-		macro.SetVar:       func(p *program, s macro.Step) { p.store(s, p.value(s.Value)) },
+		macro.SetVar:       func(p *program, s macro.Step) { p.store(s, p.valueOrJSON(s)) },
 		macro.RunJS:        (*program).runScript,
 		macro.Screenshot: func(p *program, s macro.Step) {
 			p.await(p.help("attachScreenshot", "page", p.text(cmp.Or(s.Value, "screenshot"))))
@@ -83,15 +85,12 @@ func playwrightRules() map[macro.StepType]stepRule {
 			count := p.number(s.Value)
 			p.loops++
 			if turn := p.turn(); wholeForm.MatchString(count) {
-				p.open("for (let " + turn + " = 1; " + turn + " <= " + count + "; " + turn + "++) {")
+				p.openLoop("let " + turn + " = 1; " + turn + " <= " + count + "; " + turn + "++")
 			} else {
-				p.open("for (const " + turn + " of " + p.help("oneTo", count) + ") {")
+				p.openLoop("const " + turn + " of " + p.help("oneTo", count))
 			}
 		},
-		macro.While: func(p *program, s macro.Step) {
-			p.loops++
-			p.open("for (let " + p.turn() + " = 1; " + p.condition(s.Value, s) + "; " + p.turn() + "++) {")
-		},
+		macro.While: (*program).while,
 		macro.ForEach: func(p *program, s macro.Step) {
 			list := strings.TrimSpace(s.Value)
 			if !strings.Contains(list, "{{") {
@@ -99,14 +98,16 @@ func playwrightRules() map[macro.StepType]stepRule {
 			}
 			items := p.help("turnsOver", p.value(list))
 			p.loops++
-			p.open("for (const [" + p.turn() + ", item] of " + items + ") {")
+			p.openLoop("const [" + p.turn() + ", item] of " + items)
 			p.store(s, "item")
 		},
 		macro.EndLoop: func(p *program, _ macro.Step) { p.loops--; p.end("}") },
-		macro.Break:   func(p *program, _ macro.Step) { p.line("break;") },
+		macro.Break:   leaving("break"),
 		macro.Call:    (*program).callRoutine,
 		macro.Comment: func(p *program, s macro.Step) { p.comment(s.Value) },
 	}
+	maps.Copy(rules, importedRules())
+	return rules
 }
 
 // guarded has an optional step look for its element first.
@@ -197,5 +198,7 @@ func (p *program) viewport(s macro.Step) {
 	} else {
 		size = p.help("sizeOf", p.text(s.Value))
 	}
-	p.await(call("page.setViewportSize", size))
+	if p.await(call("page.setViewportSize", size)); s.Options.Device != "" {
+		p.note(p.place, false, "only the size is set; put the device (%s) into test.use", s.Options.Device)
+	}
 }

@@ -163,7 +163,7 @@ func functionRules() map[string]func(*program, []term) term {
 	return map[string]func(*program, []term) term{
 		"upper": method("toUpperCase"), "lower": method("toLowerCase"), "trim": method("trim"),
 		"random": helper("randomText", true), "pad": helper("zeroPadded", true), "length": helper("lengthOf", false),
-		"replace": helper("replaced", true), "join": helper("joinedWith", true), "add": helper("sumOf", true), "totp": helper("oneTimeCode", true),
+		"replace": helper("replaced", true), "join": helper("joinedWith", true), "item": helper("itemOf", false), "add": helper("sumOf", true), "totp": helper("oneTimeCode", true),
 		"urlencode": func(p *program, args []term) term { return term{call("encodeURIComponent", p.asText(args[0])), true} },
 	}
 }
@@ -180,6 +180,9 @@ func operatorRules() map[string]func(p *program, left, right term) string {
 	return map[string]func(*program, term, term) string{
 		"==": helper("", "isSame", ""), "!=": helper("!", "isSame", ""),
 		">=": helper("", "orderOf", " >= 0"), "<=": helper("", "orderOf", " <= 0"), ">": helper("", "orderOf", " > 0"), "<": helper("", "orderOf", " < 0"),
+		"equals": func(_ *program, left, right term) string {
+			return call("String", left.code) + " === " + when(right.isText, right.code) + when(!right.isText, call("String", right.code))
+		},
 		"contains": helper("", "hasPart", ""), "startsWith": method("startsWith"), "endsWith": method("endsWith"),
 		"empty": helper("", "isEmpty", ""), "notEmpty": helper("!", "isEmpty", ""),
 	}
@@ -188,11 +191,17 @@ func operatorRules() map[string]func(p *program, left, right term) string {
 // condition gives that of an if, a while or a "that".
 func (p *program) condition(value string, step macro.Step) string {
 	c := must(macro.ParseCondition(value))
-	if c.Exists || c.NotExists {
+	if c.Script != "" {
+		return "await " + p.holdsInPage(c.Script)
+	} else if c.Exists || c.NotExists {
 		return when(c.NotExists, "!(") + "await " + p.help("appears", p.locator(step.Target, several), milliseconds(step)) + when(c.NotExists, ")")
 	}
 	left, operator, right := c.Sides()
 	return rule(operatorRules(), operator)(p, p.joined(left), p.joined(right))
+}
+
+func (p *program) holdsInPage(expression string) string {
+	return p.help("isTrueIn", p.context(), script(strings.TrimRight(expression, "; \t\r\n")), "vars")
 }
 
 func milliseconds(step macro.Step) string {

@@ -91,15 +91,16 @@ export async function scrollDown(box: Locator, how: string): Promise<void> {
 }
 
 /** An element's text on one line, its value, its html or an attribute. */
-export function readFrom(element: Locator, what = "text"): Promise<string> {
-  return element.evaluate((node: HTMLInputElement, what) => {
+export function readFrom(element: Locator, what = "text", timeout?: number): Promise<string> {
+  const read = (node: HTMLInputElement, what: string) => {
     if (what === "html") return node.innerHTML;
     if (what === "value" || (what === "text" && node.matches("input, textarea"))) return node.value;
     if (what === "text") return node.innerText.replace(/\s+/g, " ").trim();
     const value = (what === "href" ? (node.closest("[href]") ?? node) : node).getAttribute(what);
     if (value === null) throw new Error(`The element has no attribute ${what}`);
     return what === "href" || what === "src" ? new URL(value, node.baseURI).href : value;
-  }, what);
+  };
+  return element.evaluate(read, what, { timeout });
 }
 
 export async function readAllFrom(elements: Locator, what?: string): Promise<string[]> {
@@ -141,6 +142,10 @@ export async function runScript(where: Page | Frame, code: string, vars: Vars): 
   return (await where.evaluate(`(async (vars) => {\n${code}\n})(${JSON.stringify(withoutSecrets(vars))})`)) ?? null;
 }
 
+export async function isTrueIn(where: Page | Frame, expression: string, vars: Vars): Promise<boolean> {
+  return (await runScript(where, `return !!(await (\n${expression}\n));`, vars)) === true;
+}
+
 export async function frameIn(iframe: Locator): Promise<Frame> {
   const frame = await (await iframe.elementHandle())?.contentFrame();
   if (!frame) throw new Error(`${iframe} is not a frame`);
@@ -149,14 +154,18 @@ export async function frameIn(iframe: Locator): Promise<Frame> {
 
 export const plannedAnswers = new WeakMap<object, ((dialog: Dialog) => Promise<void>)[]>();
 
-/** Each answer is for one dialog, in the order in which they are given. */
-export function onNextDialog(page: Page, answer: (dialog: Dialog) => Promise<void>): void {
+/** Each answer is for one dialog, in the order in which they are given. One with another message is dismissed. */
+export function onNextDialog(page: Page, answer: (dialog: Dialog) => Promise<void>, fits = (_: string) => true): void {
   const answers = plannedAnswers.get(page.context()) ?? [];
   if (!plannedAnswers.has(page.context())) {
     plannedAnswers.set(page.context(), answers);
     page.context().on("dialog", (dialog) => answers.shift()?.(dialog) ?? dialog.dismiss());
   }
-  answers.push(answer);
+  answers.push(async (dialog) => {
+    const isExpected = fits(dialog.message().replace(/\s+/g, " ").trim());
+    await (isExpected ? answer(dialog) : dialog.dismiss());
+    expect(isExpected, `the dialog was to say something else than: ${dialog.message()}`).toBe(true);
+  });
 }
 
 export const visitedTabs: Page[] = [];

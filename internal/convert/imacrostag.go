@@ -139,11 +139,14 @@ func (m *iim) enter(e tagged, raw string) {
 	case e.name == "select", isUnknown && raw != "" && strings.IndexByte("%$#", raw[0]) >= 0:
 		m.choose(e, raw)
 		return
-	case (e.isSecret || e.kind == "password") && m.isEncrypted && raw != "":
+	case e.isSecret && m.isEncrypted && raw != "":
 		cannot("iMacros has encrypted this password with a key that only it has; save the password with `rote secret set`, and type {{secret.NAME}} here")
 	}
 	value := m.value(raw)
 	text, isConstant := value.constant()
+	if e.isSecret && len(value) == 1 && value[0].isVariable && m.isWrittenOut(value[0].text) {
+		m.password()
+	}
 	switch isField := isUnknown || e.name == "input" || e.name == "textarea"; {
 	case e.kind == "checkbox" && (!isConstant || yesOrNo().MatchString(text)):
 		m.on(e, macro.Check, value.mapped(strings.ToLower).template(), macro.Options{})
@@ -160,6 +163,12 @@ func (m *iim) enter(e tagged, raw string) {
 	default:
 		m.on(e, macro.Type, value.template(), macro.Options{AnyField: e.kind == "" && e.name != "textarea"})
 	}
+}
+
+func (m *iim) isWrittenOut(name string) bool {
+	return slices.ContainsFunc(m.Steps, func(s macro.Step) bool {
+		return s.Type == macro.SetVar && s.Options.Name == name && s.Value != "" && !strings.Contains(s.Value, "{{")
+	})
 }
 
 // setHidden needs a script, as nobody can type into a hidden field.

@@ -46,13 +46,13 @@ type recordedStep struct {
 
 // isRecording tells a recording from a macro of Rote's, which has steps too, but a name and no selectors.
 func isRecording(s *source) bool {
-	if !s.has("steps") || s.objects > MaxSteps && !s.has("title") {
-		return false
+	if !s.has("steps") || len(s.text) > 1<<20 {
+		return s.has("steps") && s.has("title") && !s.has("name")
 	}
-	var steps []struct{ Selectors, URL, Target, Options json.RawMessage }
+	var steps []struct{ Selectors, URL, Value, Target, Options json.RawMessage }
 	_ = json.Unmarshal(s.fields["steps"], &steps)
 	for _, step := range steps {
-		if step.Options != nil || (len(step.Target) > 0 && step.Target[0] == '{') {
+		if step.Options != nil || (step.Value != nil && step.Selectors == nil) || (len(step.Target) > 0 && step.Target[0] == '{') {
 			return false
 		} else if step.Selectors != nil {
 			return true
@@ -107,22 +107,26 @@ func readRecording(s *source, out *output) error {
 	return r.finish()
 }
 
-func (r *replay) read() {
-	do, isKnown := map[string]func(){
+func (r *replay) readers() map[string]func() {
+	return map[string]func(){
 		"navigate": r.navigate, "click": r.click, "doubleClick": r.click, "hover": func() { r.aim(macro.Step{Type: macro.Hover}) }, "change": r.change,
 		"keyDown": r.keyDown, "keyUp": r.keyUp, "scroll": r.scroll, "close": r.closeTab, "setViewport": r.setViewport, "emulateNetworkConditions": r.throttle,
 		"waitForElement": r.waitForElement, "waitForExpression": r.waitForExpression,
 		"customStep": func() {
 			r.unsupported("what the custom step %s does is up to an extension of Recorder", quote(r.step.Name))
 		},
-	}[r.step.Type]
+	}
+}
+
+func (r *replay) read() {
+	do, isKnown := r.readers()[r.step.Type]
 	if !isKnown {
 		r.unsupported("Recorder has no such step")
 		return
 	}
 	r.enter()
 	do()
-	for _, event := range r.step.AssertedEvents {
+	for _, event := range r.step.AssertedEvents[:min(len(r.step.AssertedEvents), macro.MaxSteps+1)] {
 		// Recorder leaves the URL empty when the page began to unload and no other came, as with a download.
 		switch r.isFrameStale = true; {
 		case event.Type != "navigation":
@@ -159,7 +163,7 @@ func (r *replay) enter() {
 	} else if len(r.frame) > 0 {
 		r.timed(macro.Step{Type: macro.SwitchTo, Value: macro.Escape(r.tab)})
 	}
-	for _, index := range r.step.Frame {
+	for _, index := range r.step.Frame[:min(len(r.step.Frame), macro.MaxSteps+1)] {
 		r.timed(macro.Step{Type: macro.Frame, Target: &macro.Target{Locators: []macro.Locator{{Kind: macro.ByCSS, Value: "iframe, frame"}}, Nth: &index, IncludeHidden: true}})
 	}
 	r.frame, r.isFrameStale = r.step.Frame, false

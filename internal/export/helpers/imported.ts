@@ -119,7 +119,9 @@ export async function closeOtherTabs(page: Page): Promise<void> {
 export async function findDocument(page: Page, which: string): Promise<Frame> {
   const below = (frame: Frame): Frame[] => [frame, ...frame.childFrames().flatMap(below)];
   const everywhere = () => page.context().pages().reverse().flatMap((tab) => tab.frames());
-  const find = () => (/^\d+$/.test(which) ? below(page.mainFrame())[Number(which)] : everywhere().find((frame) => frame.url() === which));
+  const alike = () => everywhere().filter((frame) => frame.url().split(/[?#]/)[0] === which.split(/[?#]/)[0]);
+  const byURL = () => alike().find((frame) => frame.url() === which) ?? (alike().length === 1 ? alike()[0] : undefined);
+  const find = () => (/^\d+$/.test(which) ? below(page.mainFrame())[Number(which)] : byURL());
   await expect.poll(() => !!find(), `there is a tab or frame ${which}`).toBe(true);
   visitTab((find() as Frame).page());
   return find() as Frame;

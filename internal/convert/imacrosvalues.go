@@ -362,11 +362,8 @@ func (m *iim) column(number int) phrase {
 	}
 	if d.isLoop(m) {
 		if m.DataSource == nil {
-			// The line before the first counts as the header, and the last name is empty so that more columns may follow.
-			m.DataSource = &macro.DataSource{Type: "file", Path: name, Delimiter: d.delimiter, HeaderRow: cmp.Or(m.firstLoop-1, -1), Columns: []string{""}}
-		}
-		for columns := &m.DataSource.Columns; len(*columns) <= number; {
-			*columns = slices.Insert(*columns, len(*columns)-1, fmt.Sprint("COL", len(*columns)))
+			// The line before the first counts as the header.
+			m.DataSource = &macro.DataSource{Type: "file", Path: name, Delimiter: d.delimiter, HeaderRow: cmp.Or(m.firstLoop-1, -1), Numbered: true}
 		}
 		return variable(fmt.Sprint("COL", number))
 	}

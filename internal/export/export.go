@@ -207,7 +207,7 @@ func Test(format Format, c suite.Case, environment suite.Environment) (File, err
 		return File{}, err
 	}
 	if format == Rote {
-		return s.asRote(bundleOf(c, environment))
+		return s.asRote(parcelOf(c, environment))
 	}
 	return s.write(format)
 }

@@ -27,7 +27,7 @@ func TestRecordingsImportAndRunAgain(t *testing.T) {
 	defer driver.Close()
 	engine := jobs.New(home, driver, nil)
 	defer engine.Close()
-	play := func(m *macro.Macro, want player.Status) {
+	play := func(m *macro.Macro, want player.RowStatus) {
 		t.Helper()
 		id := got(engine.Start(t.Context(), jobs.Request{Macro: jobs.Saved{Macro: m}, Unattended: true, OnError: "skipRow"}))(t)
 		got(0, engine.Wait(t.Context(), id, 2*time.Minute, nil))(t)
@@ -61,7 +61,7 @@ func TestRecordingsImportAndRunAgain(t *testing.T) {
 	broken := httptest.NewServer(crm.Broken(demo.SavesTwice))
 	defer broken.Close()
 	m := again(got(Test(Recorder, test, crmAt(broken.URL)))(t))
-	m.Steps[len(m.Steps)-1].Options.TimeoutMs = 50
+	m.Steps[len(m.Steps)-1].Options.TimeoutMs = 1000
 	play(m, player.Failed)
 }
 

@@ -9,8 +9,8 @@ import (
 	"rote/internal/suite"
 )
 
-// bundle is a test with all that it needs, in the shape in which the workspace takes it.
-type bundle struct {
+// parcel is a test with all that it needs, in the shape in which the workspace takes it.
+type parcel struct {
 	Format       string              `json:"format"`
 	Tests        []bundledTest       `json:"tests"`
 	Actions      []suite.Action      `json:"actions,omitempty"`
@@ -24,8 +24,8 @@ type bundledTest struct {
 	Cleanups      []string `json:"cleanups,omitempty"`
 }
 
-// bundleOf leaves out all ids, which would mean nothing in another workspace.
-func bundleOf(c suite.Case, environment suite.Environment) bundle {
+// parcelOf leaves out all ids, which would mean nothing in another workspace.
+func parcelOf(c suite.Case, environment suite.Environment) parcel {
 	byName := func(commands []macro.Step) []macro.Step {
 		commands = slices.Clone(commands)
 		for i, command := range commands {
@@ -49,7 +49,7 @@ func bundleOf(c suite.Case, environment suite.Environment) bundle {
 	for i, step := range test.Steps {
 		test.Steps[i].Commands = byName(step.Commands)
 	}
-	b := bundle{Format: "rote tests", Tests: []bundledTest{test}}
+	b := parcel{Format: "rote tests", Tests: []bundledTest{test}}
 	for _, name := range slices.Sorted(maps.Keys(actions)) {
 		b.Actions = append(b.Actions, actions[name])
 	}

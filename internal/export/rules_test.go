@@ -63,7 +63,7 @@ func around(step macro.Step) *macro.Macro {
 		steps = []macro.Step{step}
 	}
 	m := &macro.Macro{Name: string(step.Type), Steps: steps, Vars: macro.Vars{"rooms": []any{"a"}}}
-	for _, name := range strings.Fields("a order email country number copies amount total name price page") {
+	for _, name := range strings.Fields("a room order email country number copies amount total name price page") {
 		m.Vars[name] = "1"
 	}
 	return m
@@ -91,6 +91,8 @@ func suited(step macro.Step, option string) macro.Step {
 		step.Value, step.Options.Name = "current", "tab"
 	case "tab which":
 		step.Value, step.Options.Which = "switch", "index:0"
+	case "keypress atCaret":
+		step.Target = target
 	case "type by":
 		step.Options.AnyField = true
 	case "saveRow json":

@@ -108,7 +108,7 @@ func (p *program) expression(e *macro.Expr) term {
 	case isVariable:
 	case e.Function != "":
 		return rule(functionRules(), e.Function)(p, each(e.Args, p.expression))
-	case slices.Contains(macro.Words().Builtins, e.Source):
+	case strings.HasPrefix(e.Source, "$") && slices.Contains(macro.Words().Builtins, e.Source):
 		return rule(builtinRules(), e.Source)(p)
 	case isSecret && !p.knows("secret"):
 		return p.fromEnvironment("secret", secret)

@@ -105,7 +105,7 @@ var stepTable = append([]stepSpec{
 	{
 		name: Assert, verb: "Assert", summary: "Fail the row unless something comes true in time.", target: optional,
 		value:   valueSpec{need: optional, about: "an assertion; `exists` by default"},
-		options: []string{"attr", "soft", "live"},
+		options: []string{"attr", "soft", "live", "attributes", "properties"},
 		example: `{"type": "assert", "value": "textContains:Order {{order}} shipped"}`,
 	},
 	{

@@ -8,11 +8,12 @@ interface Traits {
 /** Names the first attribute or property that differs, if one does. */
 export function lackingTrait(this: Element, { attributes = {}, properties = {} }: Traits): string {
   // Guess by guess, the answers would tell what a password field holds.
-  if (this.matches("input[type=password i]") && Object.hasOwn(properties, "value") && properties.value !== "") {
+  if (Reflect.get(this, "type") === "password" && Object.hasOwn(properties, "value") && properties.value !== "") {
     throw new Error("a password field is never read");
   }
   for (const [name, value] of Object.entries(attributes)) {
-    if (this.getAttribute(name) !== String(value)) return `attribute ${name}`;
+    // The bundler renames a plain call to an alias that only Rote's world has.
+    if (Reflect.get(this, "getAttribute").call(this, name) !== String(value)) return `attribute ${name}`;
   }
   const pending = Object.entries(properties).map(([name, value]) => [name, value, Reflect.get(this, name)]);
   for (const [name, wanted, had] of pending) {

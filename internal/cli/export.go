@@ -111,6 +111,9 @@ func (f *exportFlags) ofMacro(ctx context.Context, e *engine, format export.Form
 	maps.Copy(m.Vars, saved.Vars)
 	if maps.Copy(m.Vars, vars); f.data != "" {
 		m.DataSource = &macro.DataSource{Type: "file", Path: f.data}
+		if own := saved.DataSource; own != nil && own.Numbered {
+			m.DataSource.Numbered, m.DataSource.HeaderRow = true, own.HeaderRow
+		}
 	}
 	if m.DataSource != nil && m.DataSource.Path != "" && (format != export.Rote || f.data != "") {
 		if m.DataSource, err = inlined(&m, lookup); err != nil {
@@ -129,7 +132,7 @@ func inlined(m *macro.Macro, lookup func(string) (*macro.Macro, error)) (*macro.
 		return nil, err
 	}
 	rows, err := sheet.Open(source.Path, sheet.Options{
-		Sheet: source.Sheet, Encoding: source.Encoding, Delimiter: source.Delimiter, HeaderRow: source.HeaderRow, Columns: source.Columns, Wanted: wanted,
+		Sheet: source.Sheet, Encoding: source.Encoding, Delimiter: source.Delimiter, HeaderRow: source.HeaderRow, Columns: source.Columns, Numbered: source.Numbered, Wanted: wanted,
 	})
 	if err != nil {
 		return nil, err

@@ -136,7 +136,9 @@ func TestExportsRunUnderPlaywright(t *testing.T) {
 			add(name, "passed;", got(Macro(Playwright, m, pick))(t))
 		}
 	}
-	tell := func(what string) []macro.Step { return []macro.Step{{Type: macro.Request, Value: "/answer?record=" + what}} }
+	tell := func(what string) []macro.Step {
+		return []macro.Step{{Type: macro.Request, Value: "/answer?record=" + what}}
+	}
 	add("cleanup", "failed Not exported from Rote: step 1, command 1 (mailRead)", got(Test(Playwright, suite.Case{
 		Test:     suite.Test{Title: "Mail", Steps: []suite.Step{{Action: "Read", Commands: append([]macro.Step{{Type: macro.MailRead}}, tell("after")...)}}},
 		Cleanups: []suite.Action{{Name: "1", Commands: []macro.Step{{Type: macro.Fail, Value: "no"}}}, {Name: "test", Commands: tell("cleaned")}},

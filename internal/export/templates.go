@@ -163,7 +163,7 @@ func functionRules() map[string]func(*program, []term) term {
 	return map[string]func(*program, []term) term{
 		"upper": method("toUpperCase"), "lower": method("toLowerCase"), "trim": method("trim"),
 		"random": helper("randomText", true), "pad": helper("zeroPadded", true), "length": helper("lengthOf", false),
-		"replace": helper("replaced", true), "join": helper("joinedWith", true), "item": helper("itemOf", false), "add": helper("sumOf", true), "totp": helper("oneTimeCode", true),
+		"replace": helper("replaced", true), "join": helper("joinedWith", true), "append": helper("appended", false), "item": helper("itemOf", false), "add": helper("sumOf", true), "totp": helper("oneTimeCode", true),
 		"urlencode": func(p *program, args []term) term { return term{call("encodeURIComponent", p.asText(args[0])), true} },
 	}
 }

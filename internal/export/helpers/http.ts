@@ -6,10 +6,17 @@ import { asText, exactly, type Vars, weave, withoutSecrets } from "./values";
 export type Message = { method?: string; headers?: Record<string, string>; body?: unknown; status?: string };
 
 /** Sends a request with the page's cookies, and checks its status. */
-export async function sendRequest(page: Page, url: string, message: Message & { timeout?: number } = {}): Promise<Vars> {
+export async function sendRequest(
+  page: Page,
+  url: string,
+  message: Message & { timeout?: number } = {},
+): Promise<Vars> {
   const { body: data, status, ...options } = message;
   const response = await page.request.fetch(url, { ...options, data, maxRedirects: /\b3/.test(status ?? "") ? 0 : 10 });
-  const wanted = (status ?? "2xx").replace("any", "xxx").replaceAll("x", ".").replace(/\s*,\s*/g, "|");
+  const wanted = (status ?? "2xx")
+    .replace("any", "xxx")
+    .replaceAll("x", ".")
+    .replace(/\s*,\s*/g, "|");
   expect(String(response.status()), `the status of ${url}`).toMatch(new RegExp(`^(${wanted})$`));
   const { "set-cookie": _, ...headers } = response.headers();
   const raw = await response.text();
@@ -24,7 +31,11 @@ export async function postWebhook(url: string, vars: Vars): Promise<void> {
 }
 
 /** Answers the requests for a path or a URL, in which * stands for anything. */
-export async function mockRoute(page: Page, pattern: string, { method, headers, body, status }: Message): Promise<void> {
+export async function mockRoute(
+  page: Page,
+  pattern: string,
+  { method, headers, body, status }: Message,
+): Promise<void> {
   const source = pattern.split("*").map(exactly).join(".*");
   const form = new RegExp(`^${source}$`);
   const fits = (url: URL) =>

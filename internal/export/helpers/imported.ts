@@ -14,12 +14,18 @@ export function itemOf(list: unknown, index: unknown): unknown {
   return item;
 }
 
+export function appended(list: unknown, item: unknown): unknown[] {
+  return [...(list as unknown[]), item];
+}
+
 /** Moves the pointer to the middle of an element, or to a point from its top left corner. */
 export async function pointAt(element: Locator, offset?: { x: number; y: number }): Promise<void> {
   await element.scrollIntoViewIfNeeded();
   const box = await element.boundingBox();
   if (!box) throw new Error(`${element} is hidden`);
-  await element.page().mouse.move(box.x + (offset?.x ?? box.width / 2), box.y + (offset?.y ?? box.height / 2), { steps: 5 });
+  await element
+    .page()
+    .mouse.move(box.x + (offset?.x ?? box.width / 2), box.y + (offset?.y ?? box.height / 2), { steps: 5 });
 }
 
 export function submitFormOf(element: Locator): Promise<void> {
@@ -41,14 +47,18 @@ export async function chooseBy(select: Locator, by: string, choice: unknown, mod
       [...node.options].map(({ label, value, index, id, selected }): Vars => ({ label, value, index, id, selected })),
     );
   const fits = (option: Vars, wanted: string | RegExp) =>
-    wanted instanceof RegExp ? wanted.test(option.label) : by.split(" or ").some((key) => String(option[key]) === wanted);
+    wanted instanceof RegExp
+      ? wanted.test(option.label)
+      : by.split(" or ").some((key) => String(option[key]) === wanted);
   const find = async () => {
     const all = await list();
     return choices.map((wanted) => all.findIndex((option) => fits(option, wanted)));
   };
   await expect.poll(find, "the places of the options").not.toContain(-1);
   const found = await find();
-  const kept = (await list()).filter((option) => (found.includes(option.index) ? mode !== "remove" : mode !== "replace" && option.selected));
+  const kept = (await list()).filter((option) =>
+    found.includes(option.index) ? mode !== "remove" : mode !== "replace" && option.selected,
+  );
   await select.selectOption(kept.map(({ index }) => ({ index })));
 }
 
@@ -64,8 +74,10 @@ export async function enterInto(field: Locator, value: string, by = "label or va
 /** Reads as WebDriver does: the property if there is one, and else the attribute. */
 export function readLive(element: Locator, what = "text", timeout?: number): Promise<string | null> {
   const read = (node: HTMLInputElement, what: string) => {
-    const cells = (row: HTMLTableRowElement) => [...row.cells].map((cell) => `"${cell.innerText.replaceAll('"', '""')}"`);
-    if (what === "csv" && node instanceof HTMLTableElement) return [...node.rows].map((row) => `${cells(row)}\n`).join("");
+    const cells = (row: HTMLTableRowElement) =>
+      [...row.cells].map((cell) => `"${cell.innerText.replaceAll('"', '""')}"`);
+    if (what === "csv" && node instanceof HTMLTableElement)
+      return [...node.rows].map((row) => `${cells(row)}\n`).join("");
     if (what === "text") return node.matches("input, textarea") ? node.value : node.innerText.trim();
     const value = what === "style" ? node.style.cssText : Reflect.get(node, what === "readonly" ? "readOnly" : what);
     if (typeof value === "boolean") return value ? "true" : null;
@@ -76,7 +88,9 @@ export function readLive(element: Locator, what = "text", timeout?: number): Pro
 
 /** A checkbox's value may also be written as on or off. */
 export async function liveFormsOf(element: Locator, name: string): Promise<string[]> {
-  const state = await element.evaluate((node: HTMLInputElement) => /checkbox|radio/.test(node.type) && (node.checked ? "on" : "off"));
+  const state = await element.evaluate(
+    (node: HTMLInputElement) => /checkbox|radio/.test(node.type) && (node.checked ? "on" : "off"),
+  );
   const value = await readLive(element, name);
   const forms = name === "value" && state ? [state, value === "on" ? null : value] : [value];
   return forms.filter((form) => form !== null);
@@ -90,7 +104,9 @@ export function chosenIn(select: Locator): Promise<string[]> {
 export function elementsFit(elements: Locator, quantity: string, traits: Vars = {}): Promise<boolean> {
   const check = (all: Element[], { quantity, attributes = {}, properties = {} }: Vars) => {
     const same = (wanted: unknown, had: Vars): boolean =>
-      wanted instanceof Object ? !!had && Object.entries(wanted).every(([key, each]) => same(each, had[key])) : wanted === had;
+      wanted instanceof Object
+        ? !!had && Object.entries(wanted).every(([key, each]) => same(each, had[key]))
+        : wanted === had;
     const over = all.length - Number(quantity.replace(/\D/g, ""));
     const hasAll = (node: Element) =>
       same(properties, node) && Object.entries(attributes).every(([name, value]) => node.getAttribute(name) === value);
@@ -104,7 +120,10 @@ export function handleOf(tab: Page): number {
   return visitedTabs.lastIndexOf(tab);
 }
 
-export async function findTab(page: Page, fits: (tab: Page, index: number) => boolean | Promise<boolean>): Promise<Page> {
+export async function findTab(
+  page: Page,
+  fits: (tab: Page, index: number) => boolean | Promise<boolean>,
+): Promise<Page> {
   const open = () => page.context().pages();
   const find = async () => open()[(await Promise.all(open().map(fits))).indexOf(true)];
   await expect.poll(async () => !!(await find()), "there is such a tab").toBe(true);
@@ -118,7 +137,12 @@ export async function closeOtherTabs(page: Page): Promise<void> {
 /** The tab or frame with a URL, or the frame with a number. */
 export async function findDocument(page: Page, which: string): Promise<Frame> {
   const below = (frame: Frame): Frame[] => [frame, ...frame.childFrames().flatMap(below)];
-  const everywhere = () => page.context().pages().reverse().flatMap((tab) => tab.frames());
+  const everywhere = () =>
+    page
+      .context()
+      .pages()
+      .reverse()
+      .flatMap((tab) => tab.frames());
   const alike = () => everywhere().filter((frame) => frame.url().split(/[?#]/)[0] === which.split(/[?#]/)[0]);
   const byURL = () => alike().find((frame) => frame.url() === which) ?? (alike().length === 1 ? alike()[0] : undefined);
   const find = () => (/^\d+$/.test(which) ? below(page.mainFrame())[Number(which)] : byURL());
@@ -134,20 +158,30 @@ export async function scrollToPoint(box: Locator, point: string): Promise<void> 
 
 /** Takes offline, normal, or bytes a second down and up and a latency. It needs Chromium. */
 export async function setNetwork(page: Page, how: string): Promise<void> {
-  const [downloadThroughput = -1, uploadThroughput = -1, latency = 0] = how.includes(",") ? how.split(",").map(asNumber) : [];
+  const [downloadThroughput = -1, uploadThroughput = -1, latency = 0] = how.includes(",")
+    ? how.split(",").map(asNumber)
+    : [];
   const session = await page.context().newCDPSession(page);
   await page.context().setOffline(how === "offline");
   await session.send("Network.enable");
-  await session.send("Network.emulateNetworkConditions", { offline: false, downloadThroughput, uploadThroughput, latency });
+  await session.send("Network.emulateNetworkConditions", {
+    offline: false,
+    downloadThroughput,
+    uploadThroughput,
+    latency,
+  });
 }
 
 export async function clearCookiesOf(page: Page, url: string): Promise<void> {
-  for (const { name, domain, path } of await page.context().cookies(url)) await page.context().clearCookies({ name, domain, path });
+  for (const { name, domain, path } of await page.context().cookies(url))
+    await page.context().clearCookies({ name, domain, path });
 }
 
 export function readRows(path: string): string[][] {
   const rows: string[][] = [[]];
-  const content = readFileSync(path, "utf8").replace(/^\uFEFF/, "").trimEnd();
+  const content = readFileSync(path, "utf8")
+    .replace(/^\uFEFF/, "")
+    .trimEnd();
   for (const [, enclosed, plain = "", end] of `${content}\n`.matchAll(/(?:"((?:[^"]|"")*)"|([^,\r\n]*))(,|\r?\n)/g)) {
     rows.at(-1)?.push(enclosed?.replaceAll('""', '"') ?? plain);
     if (end !== ",") rows.push([]);
@@ -158,7 +192,12 @@ export function readRows(path: string): string[][] {
 /** Adds a line to a CSV file among the project's results. No cell can become a formula. */
 export function saveRow(name: string, cells: unknown): void {
   const folder = test.info().project.outputDir;
-  const line = [cells].flat().map((cell) => `"${asText(cell).replace(/^(?=[=+@]|-\D)/, "'").replaceAll('"', '""')}"`);
+  const line = [cells].flat().map(
+    (cell) =>
+      `"${asText(cell)
+        .replace(/^(?=[=+@]|-\D)/, "'")
+        .replaceAll('"', '""')}"`,
+  );
   mkdirSync(folder, { recursive: true });
   appendFileSync(`${folder}/${name.replace(/[/\\:]/g, "_").replace(/(\.csv)?$/i, ".csv")}`, `${line.join()}\n`);
 }

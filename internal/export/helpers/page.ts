@@ -41,7 +41,9 @@ export async function appears(element: Locator, timeout = 1000): Promise<boolean
 
 /** A cleanup that fails makes the test fail, and the next one still runs. */
 export async function cleanUp(title: string, steps: () => Promise<void>): Promise<void> {
-  await test.step(`Cleanup: ${title}`, steps).catch((error) => expect.soft(error, `the error of "${title}"`).toBeUndefined());
+  await test
+    .step(`Cleanup: ${title}`, steps)
+    .catch((error) => expect.soft(error, `the error of "${title}"`).toBeUndefined());
 }
 
 export async function appendTo(field: Locator, more: string): Promise<void> {
@@ -114,7 +116,8 @@ export function readTable(table: Locator): Promise<Record<string, string>[]> {
     if (element.querySelector("[colspan], [rowspan]")) throw new Error("A table with merged cells cannot be read");
     const rows = [...element.querySelectorAll("tr, [role=row]")].filter((row) => row.checkVisibility());
     const cells = (row: Element) => [...row.children].map((cell) => (cell as HTMLElement).innerText.trim());
-    const hasHead = rows[0]?.closest("thead") || rows[0]?.querySelector(":scope > :is(th, [role=columnheader]):last-child");
+    const hasHead =
+      rows[0]?.closest("thead") || rows[0]?.querySelector(":scope > :is(th, [role=columnheader]):last-child");
     const names = hasHead ? cells(rows.shift() as Element) : [];
     return rows.map((row) => Object.fromEntries(cells(row).map((cell, at) => [names[at] || `Column ${at + 1}`, cell])));
   });
@@ -177,7 +180,11 @@ export function visitTab(page: Page): Page {
 
 /** Waits for a tab that the page has opened, and that no step has been in. */
 export async function nextPopup(page: Page): Promise<Page> {
-  const unseen = () => page.context().pages().filter((tab) => tab !== page && !visitedTabs.includes(tab));
+  const unseen = () =>
+    page
+      .context()
+      .pages()
+      .filter((tab) => tab !== page && !visitedTabs.includes(tab));
   await expect.poll(() => unseen().length, "the number of new tabs").toBeGreaterThan(0);
   const popup = unseen().at(-1) as Page;
   await popup.waitForLoadState();

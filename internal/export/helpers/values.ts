@@ -25,7 +25,8 @@ export function withoutSecrets(vars: Vars): Vars {
 
 /** The variables of a called action. Its caller sees what it stores. */
 export function scopeOf(outer: Vars, given: Vars, own: Vars = {}): Vars {
-  const set = (inner: Vars, name: string, value: unknown) => Reflect.set(inner, name, value) && Reflect.set(outer, name, value);
+  const set = (inner: Vars, name: string, value: unknown) =>
+    Reflect.set(inner, name, value) && Reflect.set(outer, name, value);
   return new Proxy({ ...own, ...outer, ...given }, { set });
 }
 
@@ -84,7 +85,8 @@ export function urlOf(parts: TemplateStringsArray, ...values: unknown[]): string
     if (!before) return value.trim();
     if (/[?#]/.test(before)) return encodeURIComponent(value);
     const isHost = /^(\w+:)?\/\/[^/]*$/.test(before);
-    if (isHost ? /[\s/\\@?#]/.test(value) : value.split("/").includes("..")) throw new Error(`${value} cannot be in a URL`);
+    if (isHost ? /[\s/\\@?#]/.test(value) : value.split("/").includes(".."))
+      throw new Error(`${value} cannot be in a URL`);
     return isHost ? value : value.split("/").map(encodeURIComponent).join("/");
   });
 }
@@ -173,7 +175,9 @@ export function oneTimeCode(key: string): string {
   const seed = Buffer.from((bits.join("").match(/.{8}/g) ?? []).map((byte) => Number.parseInt(byte, 2)));
   const counter = Buffer.alloc(8);
   counter.writeUInt32BE(Math.floor(Date.now() / 1000 / Number(given.get("period") ?? 30)), 4);
-  const hash = createHmac(given.get("algorithm") ?? "sha1", seed).update(counter).digest();
+  const hash = createHmac(given.get("algorithm") ?? "sha1", seed)
+    .update(counter)
+    .digest();
   const digits = Number(given.get("digits") ?? 6);
   return String((hash.readUInt32BE((hash.at(-1) ?? 0) & 15) & 0x7fffffff) % 10 ** digits).padStart(digits, "0");
 }

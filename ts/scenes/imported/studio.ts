@@ -24,7 +24,8 @@ const actions: Record<string, () => void> = {
 };
 
 addEventListener("click", (event) => {
-  const { say, run } = (event.composedPath()[0] as HTMLElement).closest<HTMLElement>("[data-say],[data-run]")?.dataset ?? {};
+  const { say, run } =
+    (event.composedPath()[0] as HTMLElement).closest<HTMLElement>("[data-say],[data-run]")?.dataset ?? {};
   if (say) report(say + (event.shiftKey ? " with Shift" : ""));
   if (run) actions[run]?.();
 });
@@ -46,7 +47,11 @@ if ($("spot")) {
   for (const type of ["keydown", "keyup"] as const) {
     listen("keys", type, (event) => report(`${type} ${event.ctrlKey ? "Ctrl+" : ""}${event.key}`));
   }
-  const card = shadow($("card"), "open", `<p><button id="in" data-say="in card">Open</button></p><span id="deeper"></span>`);
+  const card = shadow(
+    $("card"),
+    "open",
+    `<p><button id="in" data-say="in card">Open</button></p><span id="deeper"></span>`,
+  );
   shadow(card.getElementById("deeper") as Element, "open", `<button class="deep" data-say="deep">Deep</button>`);
   Object.assign($("card"), { booking: { nights: 2, guests: ["Ada"] } });
 }

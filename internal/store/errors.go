@@ -1,6 +1,7 @@
 package store
 
 import (
+	"context"
 	"database/sql/driver"
 	"errors"
 	"fmt"
@@ -49,18 +50,30 @@ func accessFault(verb string, err error) error {
 		}
 		return fmt.Errorf("cannot %s the database: %w. Run `rote doctor`", verb, explain(err))
 	}
-	if isOutage(err) {
-		return fault.New(fault.Disconnected, "cannot %s the database for now: %v", verb, err)
+	if why := outage(err); why != "" {
+		return fault.New(fault.Disconnected, "cannot %s the database for now: %s", verb, why)
 	}
 	return fmt.Errorf("cannot %s the database: %w", verb, err)
 }
 
-// isOutage reports whether PostgreSQL is away or has given the transaction up, so that a later try may succeed.
-func isOutage(err error) bool {
+// outage says why PostgreSQL is away or has given the transaction up, so that a later try may succeed; else "". A caller
+// who is not signed in may read it, so it has none of the driver's words, which name the host and the user.
+func outage(err error) string {
 	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
 		// These are the classes of connection exceptions, rollbacks, lacking resources and shutdowns.
-		return slices.ContainsFunc([]string{"08", "40", "53", "57P"}, func(class string) bool { return strings.HasPrefix(refusal.Code, class) })
+		if slices.ContainsFunc([]string{"08", "40", "53", "57P"}, func(class string) bool { return strings.HasPrefix(refusal.Code, class) }) {
+			return "PostgreSQL answered with the error " + refusal.Code
+		}
+		return ""
 	}
-	_, broken := errors.AsType[*net.OpError](err)
-	return broken || errors.Is(err, driver.ErrBadConn) || errors.Is(err, io.ErrUnexpectedEOF)
+	_, isUnreachable := errors.AsType[*pgconn.ConnectError](err)
+	_, isBroken := errors.AsType[*net.OpError](err)
+	switch {
+	case errors.Is(err, context.Canceled):
+	case isUnreachable:
+		return "PostgreSQL does not answer"
+	case isBroken || errors.Is(err, driver.ErrBadConn) || errors.Is(err, io.ErrUnexpectedEOF):
+		return "the connection to PostgreSQL has broken"
+	}
+	return ""
 }

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"database/sql"
 	"fmt"
 	"net"
 	"net/url"
@@ -162,12 +163,22 @@ func TestALostConnectionIsWorthAnotherTry(t *testing.T) {
 		tx.exec(`SELECT pg_terminate_backend(pg_backend_pid())`)
 		return nil
 	})
-	if !fault.Is(err, fault.Disconnected) {
+	if !fault.Is(err, fault.Disconnected) || !strings.HasSuffix(err.Error(), "57P01") {
 		t.Errorf("got %v", err)
 	}
 	check(t, s.Check(t.Context()))
 	if kept := texts(t, s, `SELECT name FROM projects`); len(kept) > 0 {
 		t.Errorf("%v was kept", kept)
+	}
+
+	closed, err := net.Listen("tcp", "127.0.0.1:0")
+	check(t, err)
+	check(t, closed.Close())
+	away, err := sql.Open("pgx", "postgres://ada@"+closed.Addr().String()+"/team")
+	check(t, err)
+	defer away.Close()
+	if err := (&Store{readers: away}).Ping(t.Context()); !fault.Is(err, fault.Disconnected) || strings.Contains(err.Error(), "127.0.0.1") {
+		t.Errorf("a caller would read %v", err)
 	}
 }
 

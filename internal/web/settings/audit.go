@@ -63,12 +63,12 @@ func (p pages) people(r *ui.Request, projectID string) ([]ui.Option, error) {
 func subjects() []ui.Option {
 	return []ui.Option{
 		{Label: "Anything"},
-		{Value: "session", Label: "Sign-ins and live sessions"}, {Value: "user", Label: "Accounts"}, {Value: "key", Label: "API keys"},
+		{Value: "login", Label: "Sign-ins"}, {Value: "user", Label: "Accounts"}, {Value: "key", Label: "API keys"},
 		{Value: "grant", Label: "Applications"}, {Value: "member", Label: "Members"}, {Value: "secret", Label: "Secrets handed out"},
 		{Value: "variable", Label: "Variables"}, {Value: "environment", Label: "Environments"}, {Value: "project", Label: "Projects"},
 		{Value: "folder", Label: "Folders"}, {Value: "test", Label: "Tests"}, {Value: "action", Label: "Reusable actions"},
 		{Value: "run", Label: "Runs"}, {Value: "execution", Label: "Executions"}, {Value: "repair", Label: "Repairs"},
-		{Value: "schedule", Label: "Schedules"}, {Value: "runner", Label: "Runners"},
+		{Value: "schedule", Label: "Schedules"}, {Value: "runner", Label: "Runners"}, {Value: "session", Label: "Live sessions"},
 	}
 }
 
@@ -86,10 +86,10 @@ func deeds() map[string]string {
 		"run.record":       "Recorded a result",
 		"secret.release":   "Received secrets for an execution",
 		"session.close":    "Closed a live session",
-		"session.end":      "Signed out",
+		"login.end":      "Signed out",
 		"session.open":     "Opened a live session",
-		"session.refuse":   "Failed to sign in",
-		"session.start":    "Signed in",
+		"login.refuse":   "Failed to sign in",
+		"login.start":    "Signed in",
 		"user.add":         "Added an account",
 		"user.demote":      "Took an admin's rights away",
 		"user.disable":     "Disabled an account",
@@ -125,7 +125,7 @@ func actor(e auth.AuditEntry) string {
 		return e.Email
 	case e.UserID != "":
 		return e.UserID
-	case e.Action == "session.refuse":
+	case e.Action == "login.refuse":
 		return "Someone"
 	case e.Via == "the queue":
 		return "Rote"
@@ -144,8 +144,8 @@ func means(e auth.AuditEntry) string {
 
 // subjectPath gives the page of what an entry is about, or "".
 func subjectPath(e auth.AuditEntry) string {
-	kind, _, _ := strings.Cut(e.SubjectID, "_")
-	if page := map[string]string{"tst": "tests", "trn": "runs", "exe": "executions"}[kind]; page != "" {
+	noun, _, _ := strings.Cut(e.Action, ".")
+	if page := map[string]string{"test": "tests", "run": "runs", "execution": "executions"}[noun]; page != "" && e.SubjectID != "" {
 		return ui.Path(page, e.SubjectID)
 	}
 	return ""

@@ -98,6 +98,7 @@ func TestAnAdminLooksAfterAnAccountAndItsUserAfterThePassword(t *testing.T) {
 	s.post(s.root, page+"/admin", "admin", "on").succeeds()
 	signsIn("a third password", true)
 	s.get(s.root, page).shows("Disable account", "Remove admin rights").hides("argon2")
+	s.get(s.root, auditPath+"?about=login").shows("Someone", "Failed to sign in", "Signed in").hides("The machine's user")
 	s.get(s.root, accountsPath+"/usr_absent").is(http.StatusNotFound)
 }
 
@@ -142,7 +143,7 @@ func TestTheAuditLogIsPagedAndKeepsToItsReader(t *testing.T) {
 	s.get(s.root, auditPath+"?cursor=odd").is(http.StatusBadRequest)
 
 	for action, want := range map[string]string{
-		"action.delete": "Deleted an action", "run.cancel": "Cancelled a run", "variable.set": "Set a variable", "repair.review": "Reviewed a repair", "session.end": "Signed out",
+		"action.delete": "Deleted an action", "run.cancel": "Cancelled a run", "variable.set": "Set a variable", "repair.review": "Reviewed a repair", "login.end": "Signed out",
 	} {
 		if got := deed(action); got != want {
 			t.Errorf("%s is %q, want %q", action, got, want)

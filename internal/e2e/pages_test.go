@@ -44,7 +44,10 @@ func TestThePages(t *testing.T) {
 		for _, page := range []string{"/login", "/executions/ID", "/runs/ID/failures", "/projects/ID/trends", "/tests/ID/edit", "/macro-runs/ID", "/settings/audit"} {
 			contains(t, report, "checked "+page)
 		}
-		if strings.Contains(report, "PROBLEM") {
+		for _, planted := range []string{"/decoy: button-name", "/decoy, dark: color-contrast", "Content Security Policy", "too wide"} {
+			contains(t, report, planted)
+		}
+		if strings.Count(report, "PROBLEM") != strings.Count(report, "PROBLEM /decoy") {
 			t.Error("the pages have problems")
 		}
 	})

@@ -10,6 +10,7 @@ import { chromium, type Page } from "playwright-core";
 declare const axe: typeof Axe;
 declare const document: {
   documentElement: { scrollWidth: number; clientWidth: number };
+  body: { insertAdjacentHTML(where: string, html: string): void };
   querySelectorAll(selector: string): Iterable<{ open: boolean; hidden: boolean }>;
 };
 
@@ -56,13 +57,17 @@ async function photograph(page: Page, url: URL) {
   }
 }
 
-async function examine(page: Page, url: URL) {
+/** Faults of each kind that is looked for. A page with them shows that the checks can fail. */
+const decoy = `<button></button><font color="#333">dim in the dark</font><i style="color:red"></i><hr width="900">`;
+
+async function examine(page: Page, url: URL, planted = "") {
   const where = url.pathname + url.search;
   await page.setViewportSize(wide);
   await page.emulateMedia({ colorScheme: "light" });
   await page.goto(url.href);
   for (const editor of await page.locator(".editor .verdict").all()) await editor.locator("p").first().waitFor();
-  if (shots) await photograph(page, url);
+  if (planted) await page.evaluate((html) => document.body.insertAdjacentHTML("beforeend", html), planted);
+  else if (shots) await photograph(page, url);
   await page.evaluate(() => {
     for (const fold of document.querySelectorAll("details")) fold.open = true;
     for (const panel of document.querySelectorAll("[role=tabpanel]")) panel.hidden = false;
@@ -103,10 +108,11 @@ async function main(): Promise<void> {
   const page = await browser.newPage();
   page.on("pageerror", (error) => problem(page.url(), error.message));
   page.on("console", (message) => {
-    if (message.text().includes("Content Security Policy")) problem(page.url(), message.text());
+    if (message.text().includes("Content Security Policy")) problem(new URL(page.url()).pathname, message.text());
   });
   await crawl(page, "/login");
   await examine(page, new URL("/no-such-page", server));
+  await examine(page, new URL("/decoy", server), decoy);
 
   await page.goto(ownerLink);
   await page.locator(".who").waitFor();

@@ -44,7 +44,7 @@ func TestAStaleEditIsAConflictThatLosesNothing(t *testing.T) {
 
 	mine.Set("title", "Mine")
 	mine["precondition"], mine["cleanup"] = []string{""}, []string{w.ids["actions"], ""}
-	again := w.post("editor", "/tests/{id}", mine).expect(http.StatusConflict, "at version 3, not 2", "theirs", "Save over version 3").form("/tests/{id}")
+	again := w.post("editor", "/tests/{id}", mine).expect(http.StatusConflict, "at version 3, not 2", "!read it again", "theirs", "Save over version 3").form("/tests/{id}")
 	if mine.Set("version", "3"); again.Encode() != mine.Encode() || w.latest().Title == "Mine" {
 		t.Fatalf("the form now has\n%v\nin the place of\n%v", again, mine)
 	}

@@ -91,7 +91,7 @@ func Mount(site *ui.Site, services Services) {
 	site.Raw("GET /executions/{id}/file", p.artifact)
 }
 
-// forPeople drops the advice at the end of an error where that is to call a tool.
+// forPeople drops the advice at the end of an error where that is for an agent, such as to call a tool.
 func forPeople(handle ui.Handler) ui.Handler {
 	return func(r *ui.Request) (ui.View, error) {
 		view, err := handle(r)
@@ -99,7 +99,7 @@ func forPeople(handle ui.Handler) ui.Handler {
 			return view, nil
 		}
 		problem := fault.From(err)
-		problem.Message = regexp.MustCompile(`; [^;"\n]*\b(list|get|create|update|record|set)_[a-z_]+[^;"\n]*$`).ReplaceAllString(problem.Message, "")
+		problem.Message = regexp.MustCompile(`; [^;"\n]*\b((list|get|create|update|record|set)_[a-z_]+|read it again)[^;"\n]*$`).ReplaceAllString(problem.Message, "")
 		return view, problem
 	}
 }

@@ -23,8 +23,10 @@ exec 3<&0
 "$@" </dev/null >"$dir/log" 2>&1 &
 server=$!
 trap '' PIPE
-(read -r _ <&3; kill -s "$signal" $server) &
+(read -r _ <&3; kill -s "$signal" $server) >/dev/null 2>&1 &
+watcher=$!
 wait $server
+kill $watcher 2>/dev/null
 cat "$dir/log"
 rm -f $litter
 rm -rf "$dir"`

@@ -2,6 +2,8 @@ package servers
 
 import (
 	"bufio"
+	"context"
+	"errors"
 	"fmt"
 	"net"
 	"net/url"
@@ -51,5 +53,17 @@ func TestAKilledTestLeavesNoServerAndNoFolder(t *testing.T) {
 	}
 	if conn, err := net.Dial("tcp", address.Host); err == nil {
 		t.Errorf("the server still listens (%v)", conn.Close())
+	}
+}
+
+func TestAServerThatFailsSaysWhyWithoutTheWait(t *testing.T) {
+	s, err := newServer("failing", false)
+	if err != nil {
+		t.Fatal(err)
+	}
+	never := errors.New("never ready")
+	err = s.start("KILL", func(context.Context) error { return never }, "echo", "the port is taken")
+	if _, gone := os.Stat(s.dir); errors.Is(err, never) || !strings.Contains(fmt.Sprint(err), "the port is taken") || gone == nil {
+		t.Errorf("got %v, and its folder gives %v", err, gone)
 	}
 }

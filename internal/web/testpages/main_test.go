@@ -226,7 +226,7 @@ func (w *world) crawl(user string) map[string]answer {
 	for queue := []string{"/"}; len(queue) > 0; queue = queue[1:] {
 		address := queue[0]
 		// The other paths are other packages' pages.
-		if _, isSeen := seen[address]; isSeen || regexp.MustCompile(`/(connect|runners|members|import)$|/file\?`).MatchString(address) {
+		if _, isSeen := seen[address]; isSeen || regexp.MustCompile(`/(connect|runners|members|export)$|/(file|import)\?`).MatchString(address) {
 			continue
 		}
 		seen[address] = w.get(user, address).expect(http.StatusOK)

@@ -67,6 +67,7 @@ func (r *run) Log(row int, line string) {
 
 // Sending writes the result that the row is to have should this process die.
 func (r *run) Sending(row int) error {
+	r.heedStop()
 	r.mu.Lock()
 	t, isWindingUp := r.underWay[row], r.isWindingUp
 	step := t.step

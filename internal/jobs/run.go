@@ -222,11 +222,17 @@ func (r *run) listen(finished <-chan struct{}) {
 		if now := r.encodedProgress(); string(now) != shown && r.db.SetProgress(r.ctx, r.id, now) == nil {
 			shown = string(now)
 		}
-		if stored, err := r.db.Run(r.ctx, r.id); err == nil && stored.StopAsked {
-			r.stop(player.ErrStopped)
-		} else if stored.WindUpAsked && !r.windsUp() {
-			r.service.WindUp(r.id)
-		}
+		r.heedStop()
+	}
+}
+
+// heedStop acts on a stop that another process has asked for. A row calls it too, so that none is sent after one.
+func (r *run) heedStop() {
+	switch stop, windUp := r.db.StopAsked(r.ctx, r.id); {
+	case stop:
+		r.stop(player.ErrStopped)
+	case windUp && !r.windsUp():
+		r.service.WindUp(r.id)
 	}
 }
 

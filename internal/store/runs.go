@@ -148,7 +148,13 @@ func (s *Store) AskToStop(ctx context.Context, id string) error {
 	return err
 }
 
-// AskToWindUp does the same for a gentle stop, which never takes the place of one that was asked for.
+// StopAsked says which word has been left. A look that fails finds none, and the next one may.
+func (s *Store) StopAsked(ctx context.Context, id string) (stop, windUp bool) {
+	_ = s.readers.QueryRowContext(ctx, `SELECT stop_asked = 1, stop_asked = 2 FROM runs WHERE id = $1`, id).Scan(&stop, &windUp)
+	return stop, windUp
+}
+
+// AskToWindUp leaves word of a gentle stop, which never takes the place of one that was asked for.
 func (s *Store) AskToWindUp(ctx context.Context, id string) error {
 	_, err := s.exec(ctx, `UPDATE runs SET stop_asked = 2 WHERE id = $1 AND stop_asked = 0 AND ended_at = 0`, id)
 	return err

@@ -1,16 +1,14 @@
 package page
 
 import (
+	"bytes"
 	"context"
+	"image/jpeg"
 	"time"
 )
 
-const (
-	// spotPatience bounds the wait for an element that is to be pictured.
-	spotPatience = time.Second
-	spotPixels   = 1600 * 1000
-	spotQuality  = 70
-)
+// spotPatience bounds the wait for an element that is to be pictured.
+const spotPatience = time.Second
 
 // Spotted is a picture of a tab's window, with the places of some elements in it. Saved secrets are covered.
 type Spotted struct {
@@ -26,6 +24,7 @@ type Spotted struct {
 // The others are marked if they are in view too. As in Portrait, a tab that is behind another comes to the front.
 func (p *Page) Spot(ctx context.Context, elements ...Query) (spotted Spotted, err error) {
 	defer p.raiseIfBehind(ctx)()
+	var size extent
 	err = p.inDocument(ctx, spotPatience, func(o *op, _ *world) error {
 		top, err := o.topWorld()
 		if err != nil {
@@ -36,11 +35,10 @@ func (p *Page) Spot(ctx context.Context, elements ...Query) (spotted Spotted, er
 				return err
 			}
 		}
-		size, err := call[extent](o, top, "extent")
-		if err != nil {
+		if size, err = call[extent](o, top, "extent"); err != nil {
 			return err
 		}
-		spotted = Spotted{Width: size.View.Width, Height: size.View.Height}
+		spotted.Boxes = nil
 		for _, q := range elements {
 			spotted.Boxes = append(spotted.Boxes, o.boxInView(q, size.View))
 		}
@@ -49,8 +47,12 @@ func (p *Page) Spot(ctx context.Context, elements ...Query) (spotted Spotted, er
 	if err != nil {
 		return spotted, err
 	}
-	picture, err := p.Screenshot(ctx, Shot{JPEG: true, Quality: spotQuality, MaxPixels: spotPixels})
-	spotted.JPEG = picture.Data
+	// Screenshot may resize the page for a moment, which could close the menu that the next step needs.
+	if spotted.JPEG, err = p.Camera().Take(ctx, "jpeg"); err != nil {
+		return spotted, err
+	}
+	config, err := jpeg.DecodeConfig(bytes.NewReader(spotted.JPEG))
+	spotted.Width, spotted.Height = float64(config.Width)/size.PixelRatio, float64(config.Height)/size.PixelRatio
 	return spotted, err
 }
 

@@ -3,10 +3,13 @@ package macropages
 import (
 	"bytes"
 	"net/http"
+	"slices"
 
 	"rote/internal/export"
 	"rote/internal/macro"
+	"rote/internal/suite"
 	"rote/internal/web/ui"
+	"rote/internal/workspace"
 )
 
 // exportFormat is a format as the page offers it.
@@ -67,5 +70,47 @@ func (p *pages) exportMacro(r *ui.Request) (ui.View, error) {
 	if err != nil {
 		return ui.View{}, err
 	}
-	return underMacro(m, "Export", exportPage(exporter(p.writeMacro).offers(r))), nil
+	return underMacro(m, "Export", exportPage(exporter(p.writeMacro).offers(r), nil)), nil
+}
+
+// environmentAt gives the place of the environment that the address names, or else of the first.
+func environmentAt(r *ui.Request, all []suite.Environment) int {
+	return max(slices.IndexFunc(all, func(e suite.Environment) bool { return e.ID == r.Query("environment") }), 0)
+}
+
+// writeTest takes no more than a viewer can read on the test's and the environment's pages.
+func (p *pages) writeTest(r *ui.Request, format export.Format) (export.File, error) {
+	test, err := p.Workspace.QualityInput(r.Context(), r.Caller, workspace.TestRef{TestCaseID: r.PathValue("id")})
+	if err != nil {
+		return export.File{}, err
+	} else if len(test.Environments) == 0 {
+		return export.Test(format, test.Case, suite.Environment{})
+	}
+	e := test.Environments[environmentAt(r, test.Environments)]
+	list, err := p.Workspace.ListVariables(r.Context(), r.Caller, workspace.ListVariablesArgs{
+		EnvironmentRef: workspace.EnvironmentRef{EnvironmentID: e.ID}, Page: workspace.Page{Limit: workspace.MaxVariables},
+	})
+	if err != nil {
+		return export.File{}, err
+	}
+	e.Variables = nil
+	for _, v := range list.Variables {
+		e.Variables = append(e.Variables, suite.Variable{Key: v.Key, Value: v.Value, Secret: v.Secret})
+	}
+	return export.Test(format, test.Case, e)
+}
+
+func (p *pages) exportTest(r *ui.Request) (ui.View, error) {
+	test, err := p.Workspace.QualityInput(r.Context(), r.Caller, workspace.TestRef{TestCaseID: r.PathValue("id")})
+	if err != nil {
+		return ui.View{}, err
+	}
+	var environments []ui.Link
+	for at, e := range test.Environments {
+		environments = append(environments, ui.Link{Label: e.Name, Href: r.With("environment", e.ID), Current: at == environmentAt(r, test.Environments)})
+	}
+	return ui.View{
+		Title: "Export", Crumbs: []ui.Link{{Label: "Projects", Href: "/"}, {Label: test.Case.Title, Href: ui.Path("tests", r.PathValue("id"))}},
+		Body: exportPage(exporter(p.writeTest).offers(r), environments),
+	}, nil
 }

@@ -58,7 +58,15 @@ func TestOnlyAnEditorImportsTests(t *testing.T) {
 	}
 
 	signIn(workspace.Editor)
-	d.importing("rec.json", d.recording("")).set("folder", "Old/Forms").press("Save").says("Add people test Old/Forms")
+	saved := d.importing("rec.json", d.recording("")).set("folder", "Old/Forms").press("Save").says("Add people test Old/Forms")
+	staging := must(d.workspace.CreateEnvironment(t.Context(), auth.Owner, workspace.CreateEnvironmentArgs{ProjectRef: workspace.ProjectRef{ProjectID: project.ID}, Name: "Staging", BaseURL: "https://staging.example.test"}))(t)
+	for key, isSecret := range map[string]bool{"plan": false, "pin": true} {
+		must(d.workspace.SetVariable(t.Context(), auth.Owner, workspace.SetVariableArgs{
+			VariableRef: workspace.VariableRef{EnvironmentRef: workspace.EnvironmentRef{EnvironmentID: staging.ID}, Key: key}, Value: "the value of " + key, Secret: isSecret,
+		}))(t)
+	}
+	d.open(valueOfAttr(saved.find("a", "Add people"), "href")+"/export").follow("Download for Rote").says("staging.example.test", "the value of plan").lacks("the value of pin")
+
 	cases := d.importing("cases.csv", "Title,Steps,Expected Result\nCaf\xe9,Open it,It opens\n").says("not UTF-8")
 	cases = cases.set("encoding", "windows-1252").press("Read it again").says("manual test cases", "Café")
 	cases.set("to", toNewProject).press("Save").says("Give the new project a name", "Café")

@@ -1,5 +1,5 @@
-// Package macropages has the pages of macros, their runs and their repairs, and the page that imports a file.
-// All but that last one drive this machine's browser or show what it saw, and so are for its owner alone.
+// Package macropages has the pages of macros, their runs and their repairs, and those that import and export.
+// The former drive this machine's browser or show what it saw, and so are for its owner alone.
 package macropages
 
 import (
@@ -76,6 +76,8 @@ func Mount(site *ui.Site, options Options) {
 	own.Form("POST /repairs", p.review)
 	own.Raw("GET /repairs/{id}/{side}", p.repairPicture)
 
+	site.Page("GET /tests/{id}/export", p.exportTest)
+	site.Raw("GET /tests/{id}/export/{format}", exporter(p.writeTest).download)
 	site.Page("GET /import", p.importPage)
 	site.Limit(maxImportForm).Form("POST /import", p.importFile)
 }

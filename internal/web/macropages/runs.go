@@ -227,7 +227,7 @@ func (p *pages) resume(r *ui.Request) (ui.View, error) {
 // backToRun takes a second press of a button, or one on an old page, for no fault.
 func backToRun(r *ui.Request, notice string, err error) (ui.View, error) {
 	if errors.Is(err, jobs.ErrRunChanged) {
-		notice, err = "The run had changed since that page was shown, so that press did nothing. This is how it stands now.", nil
+		return ui.Redirect(runPath(r.PathValue("id")), "The run had changed since that page was shown, so that press did nothing. This is how it stands now.").AsWarning(), nil
 	}
 	return ui.Redirect(runPath(r.PathValue("id")), notice), err
 }

@@ -1,0 +1,62 @@
+package e2e
+
+import (
+	"bufio"
+	"io"
+	"net/http"
+	"net/http/cookiejar"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+var ownerLinkPattern = regexp.MustCompile(`http://\S+/login/owner\S+`)
+
+// openAsNewBrowser gives the page that a link leads to, and the client with the cookies that it has got.
+func openAsNewBrowser(t testing.TB, link string) (string, *http.Client) {
+	client := &http.Client{Jar: must(cookiejar.New(nil))(t)}
+	response := must(client.Get(link))(t)
+	defer response.Body.Close()
+	return string(must(io.ReadAll(response.Body))(t)), client
+}
+
+func TestUIStartsAServerOrFindsIt(t *testing.T) {
+	t.Parallel()
+	home := t.TempDir()
+	rote := func(opener string, args ...string) *exec.Cmd {
+		command := exec.Command(must(os.Executable())(t), append(args, "--home", home)...)
+		command.Env = append(os.Environ(), "BROWSER="+opener)
+		return command
+	}
+	check(t, rote("", "macro", "add", "../../examples/add-leads.json").Run())
+	first := rote("false", "ui", "--listen", "127.0.0.1:0")
+	lines := bufio.NewScanner(must(first.StdoutPipe())(t))
+	check(t, first.Start())
+	t.Cleanup(func() {
+		_ = first.Process.Signal(os.Interrupt)
+		check(t, first.Wait())
+	})
+	var link string
+	for link == "" && lines.Scan() {
+		link = ownerLinkPattern.FindString(lines.Text())
+	}
+	signedIn, _ := openAsNewBrowser(t, link)
+	contains(t, signedIn, "Add leads")
+	again, _ := openAsNewBrowser(t, link)
+	contains(t, again, "has been used")
+
+	opener := filepath.Join(t.TempDir(), "opener")
+	check(t, os.WriteFile(opener, []byte("#!/bin/sh\nprintf %s \"$1\" > \"$0.link\"\n"), 0o700))
+	printed := ownerLinkPattern.FindString(string(must(rote(opener, "ui", "--no-open").Output())(t)))
+	if _, err := os.Stat(opener + ".link"); err == nil || strings.Split(printed, "?")[0] != strings.Split(link, "?")[0] {
+		t.Fatalf("with --no-open, the link is %q, and the opener's file gives %v", printed, err)
+	}
+	if said := must(rote(opener, "ui").Output())(t); ownerLinkPattern.Match(said) {
+		t.Fatalf("a link that was opened is printed too: %s", said)
+	}
+	opened, _ := openAsNewBrowser(t, string(must(os.ReadFile(opener+".link"))(t)))
+	contains(t, opened, "Add leads")
+}

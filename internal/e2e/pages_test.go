@@ -41,7 +41,7 @@ func TestThePages(t *testing.T) {
 		args := []string{room.url, room.ownerLink(), "ada@example.com", accountPassword, os.Getenv("ROTE_SHOTS"), browserPath(t)}
 		report := string(runNode(t, "e2e/crawl.ts", append(args, testsite.BrowserArgs...)...))
 		t.Log(report)
-		for _, page := range []string{"/login", "/executions/ID", "/runs/ID/failures", "/projects/ID/trends", "/tests/ID/edit", "/macro-runs/ID", "/settings/audit"} {
+		for _, page := range []string{"/login", "/executions/ID", "/runs/ID/failures", "/projects/ID/trends", "/tests/ID/edit", "/macro-runs/ID", "/macro-runs/ID/unknown", "/macros/ID/run?like", "/settings/audit"} {
 			contains(t, report, "checked "+page)
 		}
 		for _, planted := range []string{"/decoy: button-name", "/decoy, dark: color-contrast", "Content Security Policy", "too wide"} {
@@ -106,6 +106,7 @@ func furnishShowroom(t *testing.T) showroom {
 	agent.do("set_schedule", object{"projectId": room.projectID, "environmentId": room.environmentID, "name": "Leap night", "cron": "30 2 29 2 *", "timeZone": "Europe/Berlin", "tag": "smoke"})
 	agent.do("create_project", object{"name": "Help centre"})
 	room.runMacro()
+	room.leaveMacroWork()
 	return room
 }
 

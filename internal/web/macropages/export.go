@@ -6,8 +6,10 @@ import (
 	"slices"
 
 	"rote/internal/export"
+	"rote/internal/jobs"
 	"rote/internal/macro"
 	"rote/internal/suite"
+	"rote/internal/tester"
 	"rote/internal/web/ui"
 	"rote/internal/workspace"
 )
@@ -24,8 +26,8 @@ var exportFormats = []exportFormat{
 	{export.Rote, "Rote", "JSON with all that it holds, for another Rote or for git."},
 }
 
-// exporter writes what a request names.
-type exporter func(*ui.Request, export.Format) (export.File, error)
+// exporter writes one macro or test in any format.
+type exporter func(export.Format) (export.File, error)
 
 // offered is a format with what its file would lack, or why there is none.
 type offered struct {
@@ -34,9 +36,9 @@ type offered struct {
 	problem error
 }
 
-func (write exporter) offers(r *ui.Request) (all []offered) {
+func (write exporter) offers() (all []offered) {
 	for _, f := range exportFormats {
-		file, err := write(r, f.format)
+		file, err := write(f.format)
 		all = append(all, offered{f, file.Notes, err})
 	}
 	return all
@@ -47,22 +49,20 @@ func (write exporter) download(w http.ResponseWriter, r *ui.Request) error {
 	if err != nil {
 		return err
 	}
-	file, err := write(r, format)
+	file, err := write(format)
 	if err == nil {
 		ui.ServeFile(w, r, file.Name, "", bytes.NewReader(file.Content))
 	}
 	return err
 }
 
-func (p *pages) writeMacro(r *ui.Request, format export.Format) (export.File, error) {
-	m, err := p.shown(r)
-	if err != nil {
-		return export.File{}, err
+func (p *pages) macroExporter(r *ui.Request, m jobs.Saved) exporter {
+	return func(format export.Format) (export.File, error) {
+		return export.Macro(format, m.Macro, func(name string) (*macro.Macro, error) {
+			callee, err := p.Jobs.Shown(r.Context(), name, 0)
+			return callee.Macro, err
+		})
 	}
-	return export.Macro(format, m.Macro, func(name string) (*macro.Macro, error) {
-		callee, err := p.Jobs.Shown(r.Context(), name, 0)
-		return callee.Macro, err
-	})
 }
 
 func (p *pages) exportMacro(r *ui.Request) (ui.View, error) {
@@ -70,47 +70,61 @@ func (p *pages) exportMacro(r *ui.Request) (ui.View, error) {
 	if err != nil {
 		return ui.View{}, err
 	}
-	return underMacro(m, "Export", exportPage(exporter(p.writeMacro).offers(r), nil)), nil
+	return underMacro(m, "Export", exportPage(p.macroExporter(r, m).offers(), nil)), nil
 }
 
-// environmentAt gives the place of the environment that the address names, or else of the first.
-func environmentAt(r *ui.Request, all []suite.Environment) int {
-	return max(slices.IndexFunc(all, func(e suite.Environment) bool { return e.ID == r.Query("environment") }), 0)
+func (p *pages) downloadMacro(w http.ResponseWriter, r *ui.Request) error {
+	m, err := p.shown(r)
+	if err != nil {
+		return err
+	}
+	return p.macroExporter(r, m).download(w, r)
 }
 
-// writeTest takes no more than a viewer can read on the test's and the environment's pages.
-func (p *pages) writeTest(r *ui.Request, format export.Format) (export.File, error) {
-	test, err := p.Workspace.QualityInput(r.Context(), r.Caller, workspace.TestRef{TestCaseID: r.PathValue("id")})
+// exportedTest is a test with the environment that the address names, or else the first.
+type exportedTest struct {
+	suite.Case
+	environment suite.Environment
+	choices     []ui.Link
+}
+
+func (t exportedTest) write(format export.Format) (export.File, error) {
+	return export.Test(format, t.Case, t.environment)
+}
+
+// testToExport reads as `rote export` does, which takes an editor.
+func (p *pages) testToExport(r *ui.Request) (t exportedTest, err error) {
+	where, err := p.Workspace.Locate(r.Context(), r.Caller, workspace.LocateArgs{TestCaseID: r.PathValue("id")})
 	if err != nil {
-		return export.File{}, err
-	} else if len(test.Environments) == 0 {
-		return export.Test(format, test.Case, suite.Environment{})
+		return t, err
 	}
-	e := test.Environments[environmentAt(r, test.Environments)]
-	list, err := p.Workspace.ListVariables(r.Context(), r.Caller, workspace.ListVariablesArgs{
-		EnvironmentRef: workspace.EnvironmentRef{EnvironmentID: e.ID}, Page: workspace.Page{Limit: workspace.MaxVariables},
-	})
-	if err != nil {
-		return export.File{}, err
+	selection := tester.Selection{Project: where.ID, Title: r.PathValue("id")}
+	chosen := max(slices.IndexFunc(where.Environments, func(e suite.Environment) bool { return e.ID == r.Query("environment") }), 0)
+	for at, e := range where.Environments {
+		if t.choices = append(t.choices, ui.Link{Label: e.Name, Href: r.With("environment", e.ID), Current: at == chosen}); at == chosen {
+			selection.Environment = e.Name
+		}
 	}
-	e.Variables = nil
-	for _, v := range list.Variables {
-		e.Variables = append(e.Variables, suite.Variable{Key: v.Key, Value: v.Value, Secret: v.Secret})
+	cases, environment, err := (&tester.Tester{Workspace: p.Workspace, Caller: r.Caller}).Cases(r.Context(), selection)
+	if err == nil {
+		t.Case, t.environment = cases[0], environment
 	}
-	return export.Test(format, test.Case, e)
+	return t, err
 }
 
 func (p *pages) exportTest(r *ui.Request) (ui.View, error) {
-	test, err := p.Workspace.QualityInput(r.Context(), r.Caller, workspace.TestRef{TestCaseID: r.PathValue("id")})
+	t, err := p.testToExport(r)
 	if err != nil {
 		return ui.View{}, err
 	}
-	var environments []ui.Link
-	for at, e := range test.Environments {
-		environments = append(environments, ui.Link{Label: e.Name, Href: r.With("environment", e.ID), Current: at == environmentAt(r, test.Environments)})
+	crumbs := []ui.Link{{Label: "Projects", Href: "/"}, {Label: t.Title, Href: ui.Path("tests", r.PathValue("id"))}}
+	return ui.View{Title: "Export", Crumbs: crumbs, Body: exportPage(exporter(t.write).offers(), t.choices)}, nil
+}
+
+func (p *pages) downloadTest(w http.ResponseWriter, r *ui.Request) error {
+	t, err := p.testToExport(r)
+	if err != nil {
+		return err
 	}
-	return ui.View{
-		Title: "Export", Crumbs: []ui.Link{{Label: "Projects", Href: "/"}, {Label: test.Case.Title, Href: ui.Path("tests", r.PathValue("id"))}},
-		Body: exportPage(exporter(p.writeTest).offers(r), environments),
-	}, nil
+	return exporter(t.write).download(w, r)
 }

@@ -105,7 +105,9 @@ func (p *pages) testToExport(r *ui.Request) (t exportedTest, err error) {
 			selection.Environment = e.Name
 		}
 	}
-	cases, environment, err := (&tester.Tester{Workspace: p.Workspace, Caller: r.Caller}).Cases(r.Context(), selection)
+	reader := tester.New(tester.Options{Workspace: p.Workspace, Caller: r.Caller})
+	defer reader.Close()
+	cases, environment, err := reader.Cases(r.Context(), selection)
 	if err == nil {
 		t.Case, t.environment = cases[0], environment
 	}

@@ -62,7 +62,7 @@ func TestOnlyAnEditorImportsTests(t *testing.T) {
 	staging := must(d.workspace.CreateEnvironment(t.Context(), auth.Owner, workspace.CreateEnvironmentArgs{ProjectRef: workspace.ProjectRef{ProjectID: project.ID}, Name: "Staging", BaseURL: "https://staging.example.test"}))(t)
 	for key, isSecret := range map[string]bool{"plan": false, "pin": true} {
 		must(d.workspace.SetVariable(t.Context(), auth.Owner, workspace.SetVariableArgs{
-			VariableRef: workspace.VariableRef{EnvironmentRef: workspace.EnvironmentRef{EnvironmentID: staging.ID}, Key: key}, Value: "the value of " + key, Secret: isSecret,
+			VariableRef: workspace.VariableRef{EnvironmentRef: workspace.EnvironmentRef{EnvironmentID: staging.ID}, Key: key}, Value: "the value of " + key, Secret: &isSecret,
 		}))(t)
 	}
 	d.open(valueOfAttr(saved.find("a", "Add people"), "href")+"/export").follow("Download for Rote").says("staging.example.test", "the value of plan").lacks("the value of pin")

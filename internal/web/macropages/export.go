@@ -3,6 +3,7 @@ package macropages
 import (
 	"bytes"
 	"net/http"
+	"path"
 	"slices"
 
 	"rote/internal/export"
@@ -45,11 +46,7 @@ func (write exporter) offers() (all []offered) {
 }
 
 func (write exporter) download(w http.ResponseWriter, r *ui.Request) error {
-	format, err := export.ParseFormat(r.PathValue("format"))
-	if err != nil {
-		return err
-	}
-	file, err := write(format)
+	file, err := write(export.Format(path.Base(r.URL.Path)))
 	if err == nil {
 		ui.ServeFile(w, r, file.Name, "", bytes.NewReader(file.Content))
 	}

@@ -51,7 +51,6 @@ func Mount(site *ui.Site, options Options) {
 	own.Form("POST /macros/{id}/triggers", p.changeTriggers)
 	own.Form("POST /macros/{id}/data", p.saveData)
 	own.Page("GET /macros/{id}/export", p.exportMacro)
-	own.Raw("GET /macros/{id}/export/{format}", p.downloadMacro)
 
 	own.Page("GET /macros/{id}/run", p.setup)
 	own.Limit(jobs.MaxUploadBytes+formSlack).Form("POST /macros/{id}/upload", p.upload)
@@ -77,7 +76,10 @@ func Mount(site *ui.Site, options Options) {
 	own.Raw("GET /repairs/{id}/{side}", p.repairPicture)
 
 	site.Page("GET /tests/{id}/export", p.exportTest)
-	site.Raw("GET /tests/{id}/export/{format}", p.downloadTest)
+	for _, f := range exportFormats {
+		own.Raw("GET /macros/{id}/export/"+string(f.format), p.downloadMacro)
+		site.Raw("GET /tests/{id}/export/"+string(f.format), p.downloadTest)
+	}
 	site.Page("GET /import", p.importPage)
 	site.Limit(maxImportForm).Form("POST /import", p.importFile)
 }

@@ -83,6 +83,11 @@ func fieldsOf(o jobs.Order) url.Values {
 
 func newTicket() string { return rand.Text() }
 
+// isSecretField is true for a field whose text is never sent back to the browser.
+func isSecretField(name string) bool {
+	return strings.HasPrefix(name, "value.") && jobs.IsSecretName(name)
+}
+
 // field is a control that holds what was sent.
 func (s setup) field(f ui.Field) ui.Field {
 	f.Value = s.sent.Get(f.Name)

@@ -154,3 +154,12 @@ func TestNoPageShowsASavedSecret(t *testing.T) {
 		}
 	}
 }
+
+func TestATypedPasswordNeverComesBack(t *testing.T) {
+	d := newDesk(t)
+	address := d.add(strings.Replace(typeName, "{{name}}", "{{password}}", 1), clickSave)
+	once := func() *view { return d.open(address+"/run").set("value.password", "hunter22").press("Run once") }
+	once().ended().lacks("hunter22").follow("Row 1").lacks("hunter22")
+	once().says("same values").lacks("hunter22").set("value.password", "hunter22").press("Send everything again").ended()
+	d.expectReceived("hunter22", "hunter22")
+}

@@ -397,7 +397,7 @@ func previewPage(s setup) templ.Component {
 					return templ_7745c5c3_Err
 				}
 				for _, name := range slices.Sorted(maps.Keys(s.sent)) {
-					if strings.Contains(name, ".") || slices.Contains([]string{"key", "rows", "parallel", "rate", "onError"}, name) {
+					if (strings.Contains(name, ".") && !isSecretField(name)) || slices.Contains([]string{"key", "rows", "parallel", "rate", "onError"}, name) {
 						templ_7745c5c3_Err = ui.Hidden(name, s.sent.Get(name)).Render(ctx, templ_7745c5c3_Buffer)
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
@@ -988,7 +988,12 @@ func repeatPage(m jobs.Saved, repeat *jobs.Repeat, sent url.Values) templ.Compon
 			}
 			ctx = templ.InitializeContext(ctx)
 			for _, name := range slices.Sorted(maps.Keys(sent)) {
-				if name != "repeats" && !strings.HasPrefix(name, "_") {
+				if isSecretField(name) && sent.Get(name) != "" {
+					templ_7745c5c3_Err = ui.Input(ui.Field{Name: name, Label: "Once more: " + strings.TrimPrefix(name, "value."), Type: "password", Autocomplete: "off", Required: true}).Render(ctx, templ_7745c5c3_Buffer)
+					if templ_7745c5c3_Err != nil {
+						return templ_7745c5c3_Err
+					}
+				} else if name != "repeats" && !strings.HasPrefix(name, "_") {
 					templ_7745c5c3_Err = ui.Hidden(name, sent.Get(name)).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
@@ -1007,7 +1012,7 @@ func repeatPage(m jobs.Saved, repeat *jobs.Repeat, sent url.Values) templ.Compon
 				var templ_7745c5c3_Var38 string
 				templ_7745c5c3_Var38, templ_7745c5c3_Err = templruntime.NewAttributeExpression(string(jobs.LeaveOut)).Resolve(ctx)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `internal/web/macropages/setup.templ`, Line: 229, Col: 73}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `internal/web/macropages/setup.templ`, Line: 231, Col: 73}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var38)
 				if templ_7745c5c3_Err != nil {
@@ -1020,7 +1025,7 @@ func repeatPage(m jobs.Saved, repeat *jobs.Repeat, sent url.Values) templ.Compon
 				var templ_7745c5c3_Var39 string
 				templ_7745c5c3_Var39, templ_7745c5c3_Err = templ.JoinStringErrs(ui.Count(others, "row"))
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `internal/web/macropages/setup.templ`, Line: 229, Col: 120}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `internal/web/macropages/setup.templ`, Line: 231, Col: 120}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var39))
 				if templ_7745c5c3_Err != nil {
@@ -1038,7 +1043,7 @@ func repeatPage(m jobs.Saved, repeat *jobs.Repeat, sent url.Values) templ.Compon
 			var templ_7745c5c3_Var40 string
 			templ_7745c5c3_Var40, templ_7745c5c3_Err = templruntime.NewAttributeExpression(string(jobs.SendAgain)).Resolve(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `internal/web/macropages/setup.templ`, Line: 231, Col: 72}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `internal/web/macropages/setup.templ`, Line: 233, Col: 72}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var40)
 			if templ_7745c5c3_Err != nil {
@@ -1051,7 +1056,7 @@ func repeatPage(m jobs.Saved, repeat *jobs.Repeat, sent url.Values) templ.Compon
 			var templ_7745c5c3_Var41 string
 			templ_7745c5c3_Var41, templ_7745c5c3_Err = templruntime.NewAttributeExpression("The site will get " + ui.Count(repeat.Sent, "row") + " a second time.").Resolve(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `internal/web/macropages/setup.templ`, Line: 231, Col: 161}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `internal/web/macropages/setup.templ`, Line: 233, Col: 161}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var41)
 			if templ_7745c5c3_Err != nil {
@@ -1064,7 +1069,7 @@ func repeatPage(m jobs.Saved, repeat *jobs.Repeat, sent url.Values) templ.Compon
 			var templ_7745c5c3_Var42 string
 			templ_7745c5c3_Var42, templ_7745c5c3_Err = templruntime.NewAttributeExpression(ui.Current(ctx).Back()).ResolveURL(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `internal/web/macropages/setup.templ`, Line: 232, Col: 36}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `internal/web/macropages/setup.templ`, Line: 234, Col: 36}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var42)
 			if templ_7745c5c3_Err != nil {

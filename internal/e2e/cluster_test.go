@@ -137,11 +137,29 @@ func TestAClusterOutlivesARunnerAndAServer(t *testing.T) {
 	run := p.addRun(ids...)
 	equal(t, "slots", call[dispatch.Queued](p.rote, "run_on_runner", run).Slots, 6)
 
+	var results []store.Result
+	// However many tests there are, each wait is only for the next.
+	awaitPassed := func(least int) {
+		for before := len(results); before < least; before = len(results) {
+			patiently(t, "another test has passed", func() bool {
+				look(func(tx *store.Tx) {
+					results = tx.Results(run["runId"].(string), suite.Passed, store.Window{Limit: count})
+				})
+				return len(results) > before
+			})
+		}
+	}
+
+	awaitPassed(count/5 - 1)
 	first.awaitVisits(t, 1)
 	running := call[queuedRun](p.rote, "get_run", run).Queue.Running
 	victim := running[slices.IndexFunc(running, func(b dispatch.Busy) bool { return b.TestCaseID == ids[count/5] })].Runner
 	check(t, runners[victim].process.Process.Kill())
 	killedAt := time.Now()
+	_ = runners[victim].wait()
+	first.open()
+
+	awaitPassed(count/2 - 3)
 	second.awaitVisits(t, 1)
 	dealt := uint64(0)
 	for _, node := range nodes {
@@ -150,21 +168,9 @@ func TestAClusterOutlivesARunnerAndAServer(t *testing.T) {
 	equal(t, "JetStream holds the rest of the run", dealt > 0, true)
 	check(t, servers[0].process.Process.Kill())
 	nodes[0].Shutdown()
-	first.open()
 	second.open()
 
-	var results []store.Result
-	for ended := 0; ended < count; {
-		// However many tests there are, each wait is only for the next.
-		before := ended
-		patiently(t, "another test has ended", func() bool {
-			look(func(tx *store.Tx) {
-				results = tx.Results(run["runId"].(string), suite.Passed, store.Window{Limit: count})
-			})
-			ended = len(results)
-			return ended > before
-		})
-	}
+	awaitPassed(count)
 	executions := map[string]bool{}
 	look(func(tx *store.Tx) {
 		for _, result := range results {

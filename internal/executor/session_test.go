@@ -71,7 +71,7 @@ func TestASessionOpensWhereItsTestFails(t *testing.T) {
 	expect(t, must(d.Do(t.Context(), suite.Command{Step: b.action("", click("a")).Commands[0], Ref: "e9999"}))(t).Error.Code, fault.StaleRef)
 	d.gives(cmd("runJs", "", "return vars.state + document.querySelectorAll('button').length"), "")
 	d.gives(tell("{{result}}"), "")
-	expect(t, len(d.Session.Close(t.Context())), 0)
+	expect(t, len(d.Close(t.Context())), 0)
 	b.Expect("seen251", "tidied")
 	b.expectNoFiles()
 }

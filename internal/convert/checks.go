@@ -42,7 +42,8 @@ func (t *translator) check(what string, c *command) macro.Step {
 	case "title":
 		step.Value = t.equalling("title", t.text(cmp.Or(c.target, c.value)), false)
 	case "text":
-		step.Target, step.Value = t.target(c.target), t.equalling("text", t.text(c.value), isNegated)
+		step.Target, step.Value = t.firstMatch(c.target), t.equalling("text", t.text(c.value), isNegated)
+		step.Options.Live = t.side != nil
 	case "selectedlabel":
 		step.Target, step.Value = t.firstMatch(c.target), t.equalling("selected", t.text(c.value), isNegated)
 	case "value", "selectedvalue":

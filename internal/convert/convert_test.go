@@ -177,15 +177,16 @@ func TestWhatIsNotCarriedOverIsNamedAndFails(t *testing.T) {
 
 func TestPasswordsArePointedOutAndNotRepeated(t *testing.T) {
 	for commands, want := range map[string]string{
-		"type|id=user|ada; type|name=userPassword|hunter22":      "command 2",
-		"sendKeys|css=input[type=password]|hunter22${KEY_ENTER}": "command 1",
-		"store|hunter22|word; type|id=pwd|${word}":               "command 2",
-		"store|hunter22|adminPass":                               "command 1",
-		`storeJson|{"password": "hunter22"}|user`:                "command 1",
-		"open|https://ada:hunter22@desk.example/":                "command 1",
-		"type|id=passenger|Ada; type|id=shipping|fast":           "",
-		"sendKeys|id=password|${KEY_ENTER}":                      "",
-		"//type|id=password|hunter22":                            "",
+		"type|id=user|ada; type|name=userPassword|hunter22":         "command 2",
+		"sendKeys|css=input[type=password]|hunter22${KEY_ENTER}":    "command 1",
+		"store|hunter22|word; type|id=pwd|${word}":                  "command 2",
+		"click|id=a; assertPrompt|Your PIN?; answerPrompt|hunter22": "command 3",
+		"store|hunter22|adminPass":                                  "command 1",
+		`storeJson|{"password": "hunter22"}|user`:                   "command 1",
+		"open|https://ada:hunter22@desk.example/":                   "command 1",
+		"type|id=passenger|Ada; type|id=shipping|fast":              "",
+		"sendKeys|id=password|${KEY_ENTER}":                         "",
+		"//type|id=password|hunter22":                               "",
 	} {
 		r := imported(t, Side, lines(commands)...)
 		var places []string

@@ -86,6 +86,9 @@ func (t *translator) change(d *dialog, alter func(*macro.Step)) {
 		t.refuse("%v", err)
 		return
 	}
+	if text, _ := macro.Literal(step.Options.Text); text != "" && soundsSecret(step.Options.Expect) {
+		t.password()
+	}
 	t.out.bytes += len(step.Options.Expect) + len(step.Options.Text)
 	t.Steps[d.step] = step
 }

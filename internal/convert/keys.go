@@ -7,7 +7,20 @@ import (
 	"rote/internal/macro"
 )
 
-var keyForm = pattern(`(?i)\$\{(KEY_\w+(?:\+KEY_\w+)*)\}|\r?\n`)
+// keysIn gives the start and end of each ${KEY_…} in a literal and, if they count as keys, of each line break.
+func keysIn(part piece, withBreaks bool, most int) (found [][2]int) {
+	const start, longest = "${KEY_", 100
+	for i := 0; !part.isVariable && i < len(part.text) && len(found) < most; i++ {
+		switch rest := part.text[i:min(len(part.text), i+longest)]; {
+		case rest[0] == '\n' && withBreaks:
+			found = append(found, [2]int{i, i + 1})
+		case rest[0] == '$' && strings.EqualFold(rest[:min(len(rest), len(start))], start) && strings.Contains(rest, "}"):
+			end := i + strings.IndexByte(rest, '}')
+			found, i = append(found, [2]int{i, end + 1}), end
+		}
+	}
+	return found
+}
 
 var modifierNames = [...]string{"Ctrl", "Alt", "Shift", "Meta"}
 
@@ -104,22 +117,19 @@ func (t *translator) keys(c *command, replaces bool) {
 	}
 	k := &keyboard{translator: t, field: t.actedOn(c.target, c.others)}
 	var run phrase
+	keys := 0
 	for _, part := range p {
-		from := 0
-		for _, match := range keyForm().FindAllStringSubmatchIndex(part.text, mostKeys+1) {
-			// To type, a line break is text.
-			if part.isVariable || (match[2] < 0 && replaces) {
-				continue
-			}
+		from, found := 0, keysIn(part, !replaces, mostKeys+1)
+		for _, match := range found {
 			k.enterText(run.plus(part.text[from:match[0]]), replaces && len(k.steps) == 0)
-			if run, from = nil, match[1]; match[2] < 0 {
+			if run, from = nil, match[1]; part.text[match[0]] == '\n' {
 				k.press("Enter", k.held)
 			} else {
-				k.enterKeys(part.text[match[2]:match[3]])
+				k.enterKeys(part.text[match[0]+2 : match[1]-1])
 			}
 		}
 		run = run.join(phrase{{part.text[from:], part.isVariable}})
-		if len(k.steps) > mostKeys {
+		if keys += len(found); keys > mostKeys {
 			t.refuse("it holds more than %d keys", mostKeys)
 			return
 		}
@@ -136,5 +146,11 @@ func (t *translator) keys(c *command, replaces bool) {
 // isRecorded reports whether the file itself has some of the text that is typed.
 func (t *translator) isRecorded(p phrase) bool {
 	text := t.withConstants(p, func(int, string) bool { return true })
-	return slices.ContainsFunc(text, func(part piece) bool { return !part.isVariable && keyForm().ReplaceAllString(part.text, "") != "" })
+	return slices.ContainsFunc(text, func(part piece) bool {
+		size := len(part.text)
+		for _, key := range keysIn(part, true, size) {
+			size -= key[1] - key[0]
+		}
+		return !part.isVariable && size > 0
+	})
 }

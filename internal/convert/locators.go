@@ -30,6 +30,10 @@ func (p phrase) head() string {
 
 // target finds the first visible match of a locator.
 func (t *translator) target(source string) *macro.Target {
+	if len(source) > 2*macro.MaxPatternBytes {
+		t.refuse("its locator is longer than %d bytes", 2*macro.MaxPatternBytes)
+		source = ""
+	}
 	p := t.withConstants(t.text(source), func(i int, _ string) bool { return i == 0 })
 	strategy := ""
 	if match := strategyForm().FindStringSubmatch(p.head()); match != nil {
@@ -38,8 +42,8 @@ func (t *translator) target(source string) *macro.Target {
 		strategy = "xpath"
 	}
 	if strategy == "xpath" || strategy == "css" {
-		before := p
-		p = t.withConstants(p, func(i int, _ string) bool { return isSyntax(before, i) })
+		isSyntax := syntaxPlaces(p)
+		p = t.withConstants(p, func(i int, _ string) bool { return isSyntax[i] })
 	}
 	target := &macro.Target{First: true}
 	one := func(kind macro.LocatorKind, value phrase) {
@@ -76,11 +80,12 @@ func (t *translator) target(source string) *macro.Target {
 	return target
 }
 
-// isSyntax reports whether a variable stands outside quotes and brackets, after no # or dot.
-func isSyntax(p phrase, index int) bool {
+// syntaxPlaces says of each piece whether it begins outside quotes and brackets, and is no part of a name.
+func syntaxPlaces(p phrase) (isSyntax []bool) {
 	var quote rune
 	depth, last := 0, ' '
-	for _, part := range p[:index] {
+	for _, part := range p {
+		isSyntax = append(isSyntax, quote == 0 && depth == 0 && strings.ContainsRune(" />+~])", last))
 		for _, r := range part.text {
 			switch last = r; {
 			case part.isVariable:
@@ -90,12 +95,14 @@ func isSyntax(p phrase, index int) bool {
 				}
 			case r == '"' || r == '\'':
 				quote = r
-			default:
-				depth += strings.Count("([", string(r)) - strings.Count(")]", string(r))
+			case r == '(' || r == '[':
+				depth++
+			case r == ')' || r == ']':
+				depth--
 			}
 		}
 	}
-	return quote == 0 && depth == 0 && strings.ContainsRune(" />+~])", last)
+	return isSyntax
 }
 
 func (t *translator) link(target *macro.Target, p phrase, isPartial bool) {
@@ -117,6 +124,11 @@ func (t *translator) link(target *macro.Target, p phrase, isPartial bool) {
 	}
 	if slices.ContainsFunc(p, func(part piece) bool { return strings.Contains(strings.ToUpper(part.text), "@POS=") }) {
 		t.refuse("@POS takes a number here, and no variable; write the position into an XPath")
+	}
+	const mostStars = 20
+	if strings.Count(p.template(), "*") > mostStars {
+		t.refuse("its link has more than %d stars", mostStars)
+		return
 	}
 	if isPartial {
 		p = literal("*").join(p).plus("*")
@@ -156,6 +168,9 @@ func linkPath(glob phrase) phrase {
 		}
 	}
 	quoted := func(p phrase) phrase {
+		if text, isConstant := p.constant(); isConstant {
+			return literal(xpathText(strings.ToLower(text)))
+		}
 		var arguments phrase
 		for _, part := range p {
 			if arguments = arguments.plus(", "); part.isVariable {
@@ -164,18 +179,11 @@ func linkPath(glob phrase) phrase {
 				arguments = arguments.plus(xpathText(strings.ToLower(part.text)))
 			}
 		}
-		if text, isConstant := p.constant(); isConstant {
-			return literal(xpathText(strings.ToLower(text)))
-		}
 		return literal("concat(''").join(arguments).plus(")")
 	}
 	// With a mark at each end, every part of the glob is something to find after the part before it.
-	const mostStars = 20
 	parts := literal("\u2402").join(glob).plus("\u2403").split()
 	rest := literal("concat('\u2402', normalize-space(translate(., '" + upper + "', '" + lower + "')), '\u2403')")
-	if len(parts) > mostStars {
-		return nil
-	}
 	for _, part := range parts[:len(parts)-1] {
 		rest = literal("substring-after(").join(rest).plus(", ").join(quoted(part)).plus(")")
 	}

@@ -20,12 +20,17 @@ type script struct {
 	returns bool
 }
 
-var (
-	storedVars = pattern(`storedVars\[['"](!?\w+)['"]\]`)
-	scriptName = pattern(`^[A-Za-z_$][\w$]*`)
-	regexStart = pattern(`(?:^|[(,=:\[!&|?{};+\-*%<>~^]|\breturn)\s*$`)
-	regexBody  = pattern(`^/(?:\\.|\[(?:\\.|[^\]\\\n])*\]|[^/\\\n\[])+/`)
-)
+var storedVars = pattern(`^storedVars\[['"](!?\w{1,200})['"]\]`)
+
+// leadingName gives the ASCII identifier that code begins with.
+func leadingName(code string) string {
+	for i, c := range []byte(code[:min(len(code), 200)]) {
+		if isLetter := c == '_' || (c|0x20 >= 'a' && c|0x20 <= 'z'); !isLetter && (i == 0 || c < '0' || c > '9') {
+			return code[:i]
+		}
+	}
+	return code[:min(len(code), 200)]
+}
 
 func (t *translator) script(source string, isPasted bool) *script {
 	const longest = 256 << 10
@@ -63,8 +68,8 @@ func (s *script) variable() (string, bool) {
 	if !strings.HasPrefix(s.rest, "${") {
 		return "", false
 	}
-	start, end := nextUse(s.rest[:min(len(s.rest), 202)])
-	if start != 0 || end == 0 {
+	end := useSize(s.rest)
+	if end == 0 {
 		return "", false
 	}
 	u, isUse := s.t.resolve(s.rest[2 : end-1])
@@ -91,7 +96,7 @@ func (u use) code() string {
 }
 
 func member(name string) string {
-	if scriptName().FindString(name) == name {
+	if leadingName(name) == name {
 		return "." + name
 	}
 	if n, err := strconv.Atoi(name); err == nil && strconv.Itoa(n) == name {
@@ -139,9 +144,9 @@ func (s *script) code(level int) {
 }
 
 func (s *script) word(isTop bool) {
-	word, _, _ := strings.Cut(scriptName().FindString(s.rest), "${")
-	word = strings.TrimSuffix(word, "$")
-	if match := storedVars().FindStringSubmatch(s.rest[:min(len(s.rest), len(word)*20)]); word == "storedVars" && match != nil && strings.HasPrefix(s.rest, match[0]) {
+	word := leadingName(s.rest)
+	if word == "storedVars" && storedVars().MatchString(s.rest) {
+		match := storedVars().FindStringSubmatch(s.rest)
 		if u, isUse := s.t.resolve(match[1]); isUse {
 			s.rest = s.rest[len(match[0]):]
 			s.out.WriteString(u.code())
@@ -155,20 +160,36 @@ func (s *script) word(isTop bool) {
 // slash copies a comment, a regular expression or a division sign.
 func (s *script) slash() {
 	through := func(end string) {
-		before, _, _ := strings.Cut(s.rest[2:], end)
-		s.keep(2 + len(before) + len(end))
+		comment, _, _ := strings.Cut(s.rest[2:], end)
+		s.keep(2 + len(comment) + len(end))
 	}
-	written := s.String()
+	before := strings.TrimRight(s.String(), " \t\r\n")
 	switch {
 	case strings.HasPrefix(s.rest, "//"):
 		through("\n")
 	case strings.HasPrefix(s.rest, "/*"):
 		through("*/")
-	case regexStart().MatchString(written[max(0, len(written)-20):]):
-		s.keep(max(1, len(regexBody().FindString(s.rest[:min(len(s.rest), 500)]))))
+	case before == "" || strings.HasSuffix(before, "return") || strings.ContainsAny(before[len(before)-1:], "(,=:[!&|?{};+-*%<>~^"):
+		s.keep(regexSize(s.rest))
 	default:
 		s.keep(1)
 	}
+}
+
+// regexSize gives the length of the regular expression that code begins with. One that is not closed takes its line.
+func regexSize(code string) int {
+	inClass := false
+	for i := 1; i < len(code); i++ {
+		switch c := code[i]; {
+		case c == '\\':
+			i++
+		case c == '[' || c == ']':
+			inClass = c == '['
+		case c == '\n' || (c == '/' && !inClass):
+			return i + 1
+		}
+	}
+	return len(code)
 }
 
 // quoted copies a string. A variable in it is joined to the parts around it.
@@ -227,7 +248,10 @@ func (s *script) template(level int) {
 
 // templateVariable is variable but for a name that nothing has stored, which there is the script's own.
 func (s *script) templateVariable() (string, bool) {
-	name := scriptName().FindString(strings.TrimPrefix(s.rest[:min(len(s.rest), 200)], "${"))
+	if s.rest[0] != '$' {
+		return "", false
+	}
+	name := leadingName(strings.TrimPrefix(s.rest, "${"))
 	if key := s.t.key(name); name != "" && !s.t.stored[key] && !s.t.isStoredLater(key) {
 		return "", false
 	}

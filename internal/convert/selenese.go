@@ -84,6 +84,11 @@ func (t *translator) refuse(format string, args ...any) {
 
 func (t *translator) enter(c *command) {
 	t.at(c.place, c.written)
+	// A test that others run is read once for each. A variable costs far more to read than its bytes.
+	const dear = 200
+	for _, text := range slices.Concat([]string{c.target, c.value, c.comment}, c.others, c.valueOthers) {
+		t.out.bytes += len(text) + dear*strings.Count(text, "${")
+	}
 	t.refusal, t.label = "", shorten(c.comment, 200)
 }
 
@@ -100,6 +105,8 @@ func (t *translator) translate(c *command) {
 	t.enter(c)
 	handle := t.handlers[c.name]
 	switch {
+	case t.isFull():
+		return
 	case c.isDisabled:
 		t.disabled(c)
 		return

@@ -113,10 +113,11 @@ func readSide(s *source, out *output) error {
 		names.survey(test.commands)
 		project.byName[string(test.Name)] = cmp.Or(project.byName[string(test.Name)], test)
 	}
+	const mostTags = 100
 	suites := map[scalar][]int{}
 	for i, suite := range project.Suites {
 		for _, id := range suite.Tests {
-			if own := suites[id]; len(own) == 0 || own[len(own)-1] != i {
+			if own := suites[id]; len(own) == 0 || (own[len(own)-1] != i && len(own) < mostTags) {
 				suites[id] = append(own, i)
 			}
 		}

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"strconv"
 	"strings"
+
+	"rote/internal/macro"
 )
 
 // variables is what is known of the names in ${…}.
@@ -154,24 +156,32 @@ func (t *translator) expression(u use) string {
 	return text
 }
 
-// nextUse finds the first ${…} in a text, which may hold others as indexes. end is 0 if there is none.
-func nextUse(text string) (start, end int) {
+// useSize gives the length of the ${…} that a text begins with, which may hold others as indexes, or else 0.
+func useSize(text string) int {
 	const longest = 200
+	depth := 0
+	for i := 1; i < min(len(text), longest) && depth <= 2; i++ {
+		if text[i] == '{' {
+			depth++
+		} else if text[i] == '}' {
+			if depth--; depth == 0 {
+				return i + 1
+			}
+		}
+	}
+	return 0
+}
+
+// nextUse finds the first ${…} in a text. end is 0 if there is none.
+func nextUse(text string) (start, end int) {
 	for from := 0; ; from = start + 2 {
 		at := strings.Index(text[from:], "${")
 		if at < 0 {
 			return 0, 0
 		}
 		start = from + at
-		depth := 0
-		for i := start + 1; i < min(len(text), start+longest); i++ {
-			if text[i] == '{' {
-				depth++
-			} else if text[i] == '}' {
-				if depth--; depth == 0 {
-					return start, i + 1
-				}
-			}
+		if size := useSize(text[start:]); size > 0 {
+			return start, start + size
 		}
 	}
 }
@@ -180,14 +190,18 @@ func nextUse(text string) (start, end int) {
 func (t *translator) text(source string) phrase { return t.untrimmed(strings.TrimSpace(source)) }
 
 func (t *translator) untrimmed(source string) (p phrase) {
-	const mostVariables = 1000
+	const mostVariables = 100
+	if len(source) > macro.MaxTemplateBytes {
+		t.refuse("its text is longer than %d bytes", macro.MaxTemplateBytes)
+		return nil
+	} else if strings.Count(source, "${")-strings.Count(source, "${KEY_") > mostVariables {
+		t.refuse("it holds more than %d variables", mostVariables)
+		return nil
+	}
 	var plain strings.Builder
 	for {
 		start, end := nextUse(source)
-		if end == 0 || len(p) > 2*mostVariables {
-			if end != 0 {
-				t.refuse("it holds more than %d variables", mostVariables)
-			}
+		if end == 0 {
 			return p.plus(plain.String() + t.unescape(source))
 		}
 		plain.WriteString(t.unescape(source[:start]))
@@ -231,7 +245,11 @@ func (t *translator) withConstants(p phrase, fits func(index int, text string) b
 		if text, isKnown := t.constants[t.key(part.text)]; part.isVariable && isKnown && fits(i, text) {
 			part = piece{text: text}
 		}
-		known = known.join(phrase{part})
+		if last := len(known) - 1; last >= 0 && !known[last].isVariable && !part.isVariable {
+			known[last].text += part.text
+		} else if part.text != "" {
+			known = append(known, part)
+		}
 	}
 	return known
 }

@@ -183,7 +183,9 @@ func (a Assertion) checkOptions(o Options) error {
 	switch {
 	case a.Kind.ReadsAttr() && o.Attr == "":
 		return invalid("assert %s needs options.attr, the name of the attribute", a.Word())
-	case !a.Kind.ReadsAttr() && (o.Attr != "" || o.Live):
+	case o.Live && !a.Kind.ReadsAttr() && !a.Kind.ReadsText():
+		return invalid("options.live is about an attribute or a text, and assert %s reads neither", a.Word())
+	case !a.Kind.ReadsAttr() && o.Attr != "":
 		return invalid("assert %s does not read options.attr; for an attribute, write attrEquals, attrContains, attrMatches or attrExists", a.Word())
 	}
 	return nil

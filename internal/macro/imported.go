@@ -59,7 +59,7 @@ var importOptions = append([]optionSpec{
 	{"mode", "`add` to, or `remove` from, what is chosen in a select element that takes several.", func(o *Options) any { return &o.Mode }},
 	{"expect", "`textEquals:X`, `textContains:X` or `textMatches:X`. A dialog with another message is dismissed, and fails the step under way.", func(o *Options) any { return &o.Expect }},
 	{"which", "For `switch`, one of the row's tabs: a stored handle, `index:N` among those open (from 0), or an assertion on the title or URL.", func(o *Options) any { return &o.Which }},
-	{"live", "Read as WebDriver does: the property's present value if there is one, `true` for a boolean attribute, and text with its line breaks. A missing attribute is stored as null. The `csv` of a table is its cells.", func(o *Options) any { return &o.Live }},
+	{"live", "Read as WebDriver does: the property's present value if there is one, `true` for a boolean attribute, and text with its line breaks. A missing attribute is stored as null, and to an assertion a hidden element has no text. The `csv` of a table is its cells.", func(o *Options) any { return &o.Live }},
 	{"what", "`title`, `url`, `count` or `checked`.", func(o *Options) any { return &o.What }},
 	{"json", "Read the value as JSON, into which variables go as into a request's body.", func(o *Options) any { return &o.JSON }},
 	{"atLeastOnce", "Run the first turn without testing the condition.", func(o *Options) any { return &o.AtLeastOnce }},

@@ -171,12 +171,16 @@ func (c *claim) test() error {
 		return c.testPageText()
 	}
 	element := c.q.quarry()
-	element.hidden = !c.Kind.ReadsText() && !c.q.Optional
+	element.hidden = (!c.Kind.ReadsText() || c.q.Target.IncludeHidden) && !c.q.Optional
 	found, err := c.look(element, want{Kind: wantState, Attr: c.attr, Live: c.q.Live})
 	if err != nil {
 		return err
 	}
-	return c.testElement(valueOf[assertedState](found))
+	state := valueOf[assertedState](found)
+	if c.q.Live && found.Hidden {
+		state.Texts = []string{""}
+	}
+	return c.testElement(state)
 }
 
 func (o *op) testCount(q Query, kind macro.AssertKind, arg string) error {

@@ -5,6 +5,7 @@ import { dialogs } from "./dialogs";
 import { files } from "./files";
 import { flow } from "./flow";
 import { frames } from "./frames";
+import { imports } from "./imports";
 import { locating } from "./locating";
 import { navigation } from "./navigation";
 import { pointer } from "./pointer";
@@ -21,6 +22,7 @@ export const themes: Record<string, Scene[]> = {
   files,
   flow,
   frames,
+  imports,
   locating,
   navigation,
   pointer,

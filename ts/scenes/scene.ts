@@ -11,10 +11,12 @@ export interface Page {
 }
 
 export interface Target {
-  locators: { kind: string; value: string; tag?: string; frame?: string[] }[];
+  locators: { kind: string; value: string; tag?: string; frame?: string[]; fallback?: boolean }[];
   nth?: number;
   hasText?: string;
   within?: Target;
+  first?: boolean;
+  includeHidden?: boolean;
 }
 
 export interface Step {

@@ -46,6 +46,6 @@ if (document.getElementById("pad")) {
   $("card").addEventListener("dragstart", (event) => event.dataTransfer?.setData("text/plain", "card"));
   $("bin").addEventListener("dragover", (event) => event.preventDefault());
   $("bin").addEventListener("drop", (event) => report(`dropped ${event.dataTransfer?.getData("text/plain")}`));
-  $("notes").addEventListener("blur", () => report(`notes ${$("notes").innerText.trim()}`));
+  $("notes").addEventListener("blur", () => report(`notes ${$("notes").textContent.trim()}`));
   $("file").addEventListener("change", () => report(`file ${$("file").files?.[0]?.name}`));
 }

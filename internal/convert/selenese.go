@@ -200,6 +200,8 @@ func setVar(name, template string) macro.Step {
 	return macro.Step{Type: macro.SetVar, Value: template, Options: macro.Options{Name: name}}
 }
 
+func needless(t *translator, c *command) { t.remark(c.written + " is not needed in Rote.") }
+
 // sharedHandlers gives the commands that mean the same in both dialects.
 func sharedHandlers() map[string]handler {
 	all := map[string]handler{
@@ -231,6 +233,7 @@ func sharedHandlers() map[string]handler {
 		"storeattribute":     (*translator).storeAttribute,
 		"storexpathcount":    reading(macro.ExtractInfo, macro.Options{What: "count"}),
 		"storetitle":         (*translator).storeTitle,
+		"waitforpagetoload":  needless,
 		"assert":             comparing(false),
 		"verify":             comparing(true),
 		"assertalert":        expecting("alert"),

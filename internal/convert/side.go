@@ -81,7 +81,7 @@ func (c sideCommand) read(place string) *command {
 		return all
 	}
 	read := &command{
-		name: strings.ToLower(strings.ReplaceAll(written, " ", "")), written: written, target: string(c.Target), value: string(c.Value),
+		name: strings.TrimSuffix(strings.ToLower(strings.ReplaceAll(written, " ", "")), "andwait"), written: written, target: string(c.Target), value: string(c.Value),
 		comment: string(c.Comment), place: place, isDisabled: isDisabled || c.Skip,
 		others: texts(c.Targets, c.TargetFallback, c.FallbackTargets), valueOthers: texts(c.Values, c.ValueFallback),
 	}

@@ -84,7 +84,6 @@ func visionName(written string) string {
 
 func visionHandlers() map[string]handler {
 	all := sharedHandlers()
-	needless := func(t *translator, c *command) { t.remark(c.written + " is not needed in Rote.") }
 	maps.Copy(all, map[string]handler{
 		"openbrowser":                (*translator).openPage,
 		"refresh":                    func(t *translator, _ *command) { t.emit(macro.Step{Type: macro.Reload}) },
@@ -119,7 +118,6 @@ func visionHandlers() map[string]handler {
 			t.note(Differs, "a download keeps its own name and is listed in the row's files; for another name, make the click a download step")
 			needless(t, c)
 		},
-		"waitforpagetoload":              needless,
 		"bringbrowsertoforeground":       needless,
 		"bringideandbrowsertobackground": needless,
 	})

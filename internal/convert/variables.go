@@ -161,9 +161,10 @@ func useSize(text string) int {
 	const longest = 200
 	depth := 0
 	for i := 1; i < min(len(text), longest) && depth <= 2; i++ {
-		if text[i] == '{' {
+		switch text[i] {
+		case '{':
 			depth++
-		} else if text[i] == '}' {
+		case '}':
 			if depth--; depth == 0 {
 				return i + 1
 			}

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"net/url"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -171,7 +172,7 @@ func appended(args []any) (any, error) {
 	if !ok {
 		return nil, invalid("%s is not a list", quote(Text(args[0])))
 	}
-	longer := append(list[:len(list):len(list)], args[1])
+	longer := append(slices.Clone(list), args[1])
 	return longer, checkFilled(len(Text(longer)))
 }
 

@@ -11,13 +11,14 @@ import (
 	"regexp"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/gofrs/flock"
 
 	"rote/internal/fault"
 )
 
-var profileName = regexp.MustCompile(`^[\pL\pN][\pL\pN._-]{0,63}$`)
+var profileName = regexp.MustCompile(`^[\pL\pN][\pL\pN._-]*$`)
 
 // throwawayPrefix cannot begin the name of a kept profile.
 const throwawayPrefix = "_throwaway-"
@@ -36,7 +37,7 @@ type profile struct {
 
 // CheckProfileName refuses a name that could not be a folder's.
 func CheckProfileName(name string) error {
-	if !profileName.MatchString(name) {
+	if !profileName.MatchString(name) || utf8.RuneCountInString(name) > 64 {
 		return fault.New(fault.InvalidArgument, "the profile name %q may hold only letters, digits, '.', '_' and '-', 64 at most", name)
 	}
 	return nil

@@ -49,6 +49,8 @@ func (s *Server) Handler() http.Handler {
 			route = "other"
 		}
 		switch {
+		case v.isRoutine && s.stopping.Err() != nil:
+			level = slog.LevelDebug
 		case answer.Code >= http.StatusInternalServerError:
 			level = slog.LevelError
 		case v.isRoutine && answer.Code < http.StatusBadRequest:

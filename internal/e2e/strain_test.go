@@ -42,6 +42,17 @@ func TestAPageThatLoopsCanBeLeft(t *testing.T) {
 	equal(t, "tabs", len(r.tabs()), 3)
 }
 
+func TestNothingIsAbsentFromAFrameThatHangs(t *testing.T) {
+	t.Parallel()
+	site, r := strainSite(t), startRote(t)
+	site.Page("/inner", onGo(`fetch("/answer?delay=500").then(() => { navigator.sendBeacon("/report", "hung"); for (;;); })`)+"<p>Refused</p>")
+	r.open(site.Page("/", `<p>Order</p><iframe src="%CROSS%/inner"></iframe>`))
+	r.raw("run_steps", object{"steps": []object{step("click", by("text", "Go"), "")}})
+	site.Await(1)
+	got := r.run("run_steps", object{"steps": []object{briefly(step("assert", nil, "notTextContains:Refused"))}}, "failed: failed")
+	contains(t, got.Results[0].Error.Message, "does not answer")
+}
+
 func TestEndlessDialogsAndPopupsAreLeftBehind(t *testing.T) {
 	t.Parallel()
 	site, r := strainSite(t), startRote(t)

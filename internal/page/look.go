@@ -142,8 +142,7 @@ func (o *op) lookFrom(start *world, q quarry, w want) (sighting, error) {
 	}
 	switch len(matches) {
 	case 0:
-		nearest.unsure = unsure
-		return sighting{}, nearest
+		return sighting{}, o.absence(nearest, unsure)
 	case 1:
 		// The frame that is still loading may hold a second match.
 		if unsure && !o.isLastTry && time.Since(read(o.tab, func() time.Time { return start.frame.committed })) < framePatience {
@@ -205,8 +204,7 @@ func (o *op) inFrames(start *world, ask func(*world) (sighting, error)) ([]sight
 		}
 	}
 	if len(all) == 0 {
-		nearest.unsure = unsure
-		return nil, nearest
+		return nil, o.absence(nearest, unsure)
 	}
 	return all, nil
 }

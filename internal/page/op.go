@@ -45,6 +45,8 @@ type op struct {
 	departure *departure
 	// hasReloaded is set once land has loaded a page again.
 	hasReloaded bool
+	// hasPassedFrame is set once absence has told of a frame that hangs.
+	hasPassedFrame bool
 	// wasAsked is the latest dialog that was put to OnDialog.
 	wasAsked *Dialog
 }

@@ -171,6 +171,31 @@ func (t *Tab) shakeOff(ctx context.Context) {
 
 func (t *Tab) isFree() bool { return len(t.holders) == 0 }
 
+// absence gives the outcome of a search that has found nothing. An advertisement that hangs must not fail a step, but
+// nothing is absent while a frame hangs in which the steps have worked.
+func (o *op) absence(miss *setback, unsure bool) error {
+	if miss.unsure = unsure; !unsure {
+		return miss
+	}
+	var hangs, isUsed bool
+	t := o.tab
+	t.mu.Lock()
+	for _, f := range t.frames {
+		if f.world != nil && f.world.stuck != nil && !isClosed(f.world.stuck) {
+			hangs, isUsed = true, isUsed || f.used
+		}
+	}
+	t.mu.Unlock()
+	if isUsed {
+		return &setback{status: loading, seen: "a frame that the steps have used does not answer"}
+	}
+	if hangs && !o.hasPassedFrame {
+		o.hasPassedFrame = true
+		o.note("a frame does not answer, and was not searched")
+	}
+	return miss
+}
+
 // origin gives the tab with which a line of popups began.
 func (t *Tab) origin() *Tab {
 	for t.opener != nil && t.isUnasked {

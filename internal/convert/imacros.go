@@ -122,7 +122,7 @@ func (m *iim) commands() map[string]func() {
 	return map[string]func(){
 		"URL": m.open, "BACK": step(macro.Back), "REFRESH": step(macro.Reload), "TAB": m.tab, "FRAME": m.frame, "SIZE": m.size, "CLEAR": m.clear,
 		"TAG": m.tag, "EVENT": m.event, "EVENTS": m.event, "ONDIALOG": m.onDialog, "ONDOWNLOAD": m.onDownload,
-		"SET": m.set, "ADD": m.addTo, "WAIT": m.wait, "PROMPT": m.prompt, "PAUSE": func() { m.add(macro.Step{Type: macro.Pause}) },
+		"SET": m.set, "CMDLINE": m.set, "ADD": m.addTo, "WAIT": m.wait, "PROMPT": m.prompt, "PAUSE": func() { m.add(macro.Step{Type: macro.Pause}) },
 		"SAVEAS": m.saveAs, "SCREENSHOT": m.saveAs, "SEARCH": m.search,
 		"VERSION": m.needless, "ONERRORDIALOG": m.needless, "ONPRINT": m.needless,
 		"FILTER":    func() { m.needless(); m.note(Differs, "pictures load as usual") },

@@ -136,7 +136,7 @@ func TestAWrongExpectationOfARecordingFails(t *testing.T) {
 		"iim": {
 			"TAG POS=4 TYPE=BUTTON ATTR=TXT:Book", "TAG POS=1 TYPE=BUTTON ATTR=TXT:Boo", "TAG POS=1 TYPE=BUTTON ATTR=TXT:Book*k", "TAG POS=1 TYPE=A ATTR=HREF:%ORIGIN%/old/room.htm",
 			"TAG POS=1 TYPE=INPUT:EMAIL FORM=ID:search ATTR=* CONTENT=a", "TAG POS=1 TYPE=SELECT ATTR=* CONTENT=$Pro", "TAG POS=1 TYPE=SELECT ATTR=* CONTENT=%Other",
-			"TAG POS=3 TYPE=B ATTR=* CONTENT=EVENT:FAIL_IF_FOUND", "TAG XPATH=//li/button", `SEARCH SOURCE=TXT:"oak"`, `SET a EVAL("MacroError('no')")`, "FRAME F=1", "TAB T=2",
+			"TAG POS=3 TYPE=B ATTR=* CONTENT=EVENT:FAIL_IF_FOUND", "TAG XPATH=//li/button", `SEARCH SOURCE=TXT:"studio</title>"`, `SET a EVAL("MacroError('no')")`, "FRAME F=1", "TAB T=2",
 		},
 	} {
 		site := newStudio(t)

@@ -1,4 +1,5 @@
 // Helpers for the steps that imports bring. An export gets a copy of each paragraph that it needs.
+// biome-ignore-all lint/performance/useDomNodeTextContent: steps read the text that is shown
 import { appendFileSync, mkdirSync, readFileSync } from "node:fs";
 import { expect, type Frame, type Locator, type Page, test } from "@playwright/test";
 import { visitedTabs, visitTab } from "./page";

@@ -1,4 +1,5 @@
 // Helpers for what happens in a page. An export gets a copy of each paragraph that it needs.
+// biome-ignore-all lint/performance/useDomNodeTextContent: steps read the text that is shown
 import { type Dialog, expect, type Frame, type Locator, type Page, test } from "@playwright/test";
 import { asNumber, asText, exactly, type Vars, withoutSecrets } from "./values";
 

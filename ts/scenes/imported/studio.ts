@@ -43,7 +43,7 @@ if ($("spot")) {
   });
   listen("spot", "dblclick", () => report("double"));
   listen("spot", "contextmenu", (event) => event.preventDefault());
-  listen("menu", "mouseenter", () => report("hover"), { once: true });
+  listen("menu", "mousemove", () => report("hover"), { once: true });
   for (const type of ["keydown", "keyup"] as const) {
     listen("keys", type, (event) => report(`${type} ${event.ctrlKey ? "Ctrl+" : ""}${event.key}`));
   }

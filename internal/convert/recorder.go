@@ -49,10 +49,10 @@ func isRecording(s *source) bool {
 	if !s.has("steps") || len(s.text) > 1<<20 {
 		return s.has("steps") && s.has("title") && !s.has("name")
 	}
-	var steps []struct{ Selectors, URL, Value, Target, Options json.RawMessage }
+	var steps []struct{ Selectors, Value, Target, Options, Action json.RawMessage }
 	_ = json.Unmarshal(s.fields["steps"], &steps)
 	for _, step := range steps {
-		if step.Options != nil || (step.Value != nil && step.Selectors == nil) || (len(step.Target) > 0 && step.Target[0] == '{') {
+		if step.Options != nil || step.Action != nil || (step.Value != nil && step.Selectors == nil) || (len(step.Target) > 0 && step.Target[0] == '{') {
 			return false
 		} else if step.Selectors != nil {
 			return true

@@ -19,7 +19,7 @@ func cannot[Writer any](why string) func(Writer, macro.Step) {
 
 func playwrightRules() map[macro.StepType]stepRule {
 	onPage := func(method string) stepRule {
-		return func(p *program, s macro.Step) { p.await(call("page."+method, options(s))); p.leaveFrame() }
+		return func(p *program, s macro.Step) { p.await(p.help("withoutResending", "page", "() => "+call("page."+method, options(s)))); p.leaveFrame() }
 	}
 	noMail := cannot[*program]("Playwright reads no mail")
 	rules := map[macro.StepType]stepRule{

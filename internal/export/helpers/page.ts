@@ -47,6 +47,15 @@ export async function cleanUp(title: string, steps: () => Promise<void>): Promis
     .catch((error) => expect.soft(error, `the error of "${title}"`).toBeUndefined());
 }
 
+/** Fails a move through the history that would send a form a second time. */
+export async function withoutResending(page: Page, move: () => Promise<unknown>): Promise<void> {
+  const everything = () => true;
+  await page.route(everything, (route) =>
+    route.request().isNavigationRequest() && route.request().method() !== "GET" ? route.abort() : route.fallback(),
+  );
+  await move().finally(() => page.unroute(everything));
+}
+
 export async function appendTo(field: Locator, more: string): Promise<void> {
   await field.press("ControlOrMeta+End");
   await field.pressSequentially(more);

@@ -154,8 +154,9 @@ func (m *iim) loading(step macro.Step) {
 var hasScheme = pattern(`^[A-Za-z]+:(?:\D|$)`)
 
 func (m *iim) open() {
-	raw, found := cutPrefixFold(m.rest, "GOTO")
-	if raw, found = strings.CutPrefix(strings.TrimSpace(raw), "="); !found {
+	raw, isGoto := cutPrefixFold(m.rest, "GOTO")
+	raw, hasValue := strings.CutPrefix(strings.TrimSpace(raw), "=")
+	if !isGoto || !hasValue {
 		cannot("it has no GOTO=")
 	}
 	address := m.value(strings.TrimSpace(raw))

@@ -34,9 +34,10 @@ func splitWords(text string) (words []string) {
 // quotedSize gives the length of the text in double quotes that s begins with, or 0.
 func quotedSize(s string) int {
 	for i := 1; i < len(s) && s[0] == '"'; i++ {
-		if s[i] == '\\' {
+		switch s[i] {
+		case '\\':
 			i++
-		} else if s[i] == '"' {
+		case '"':
 			return i + 1
 		}
 	}

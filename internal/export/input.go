@@ -23,7 +23,7 @@ func pointing(method, button string) stepRule {
 			p.await(p.help("pointAt", p.locator(s.Target, one), position(s.Options.Offset)))
 			return
 		}
-		p.act(s, one, method, options(s,
+		p.act(s, method, options(s,
 			when(s.Options.Offset != "", "position: "+position(s.Options.Offset)),
 			when(s.Options.HoldMs > 0, "delay: "+strconv.Itoa(s.Options.HoldMs)),
 			when(button != "left", "button: "+quoted(button)),
@@ -42,7 +42,7 @@ func (p *program) typeText(s macro.Step) {
 	case o.AnyField:
 		p.await(p.help("enterInto", p.locator(s.Target, one), p.text(s.Value), when(o.By != "", quoted(o.By))))
 	default:
-		p.act(s, one, "fill", p.text(s.Value), options(s))
+		p.act(s, "fill", p.text(s.Value), options(s))
 	}
 	if s.Options.PressEnter {
 		p.await(`page.keyboard.press("Enter")`)
@@ -62,9 +62,9 @@ func (p *program) choose(s macro.Step) {
 
 func (p *program) check(s macro.Step) {
 	if text, isLiteral := macro.Literal(cmp.Or(s.Value, "yes")); isLiteral {
-		p.act(s, one, when(!must(macro.ParseYesNo(text)), "un")+"check", options(s))
+		p.act(s, when(!must(macro.ParseYesNo(text)), "un")+"check", options(s))
 	} else {
-		p.act(s, one, "setChecked", p.help("isYes", p.value(s.Value)), options(s))
+		p.act(s, "setChecked", p.help("isYes", p.value(s.Value)), options(s))
 	}
 }
 
@@ -94,7 +94,7 @@ func (p *program) press(s macro.Step) {
 	if s.Target == nil || s.Options.AtCaret {
 		p.await(call("page.keyboard.press", p.key(s.Value)))
 	} else {
-		p.act(s, one, "press", p.key(s.Value), options(s))
+		p.act(s, "press", p.key(s.Value), options(s))
 	}
 }
 
@@ -143,11 +143,12 @@ func (p *program) tab(s macro.Step) {
 }
 
 func (p *program) frame(s macro.Step) {
-	if s.Value == "parent" {
+	switch {
+	case s.Value == "parent":
 		p.line("frame = frame?.parentFrame() ?? undefined;")
-	} else if s.Target == nil {
+	case s.Target == nil:
 		p.leaveFrame()
-	} else {
+	default:
 		p.line("frame = await " + p.help("frameIn", p.locator(s.Target, one)) + ";")
 	}
 }

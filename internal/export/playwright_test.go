@@ -152,7 +152,7 @@ func TestExportsRunUnderPlaywright(t *testing.T) {
 	}
 	had := outcomes(t, dir)
 	for name, outcome := range want {
-		if rest, fails := strings.CutPrefix(outcome, "failed "); had[name] != outcome && !(fails && strings.HasPrefix(had[name], "failed") && strings.Contains(had[name], rest)) {
+		if rest, fails := strings.CutPrefix(outcome, "failed "); had[name] != outcome && (!fails || !strings.HasPrefix(had[name], "failed") || !strings.Contains(had[name], rest)) {
 			t.Errorf("%s: got %.1500s, want %s", name, had[name], outcome)
 		}
 	}

@@ -230,7 +230,7 @@ func (r *recording) repeat(part *routine, partners []int, at int) (jump macro.St
 		r.attempt(part.place(at), step, func() {
 			switch {
 			case step.Type == macro.While:
-				if r.Index = turn; !(turn == 1 && step.Options.AtLeastOnce) && !r.holds(step.Value) {
+				if r.Index = turn; (turn > 1 || !step.Options.AtLeastOnce) && !r.holds(step.Value) {
 					return
 				} else if turn > cmp.Or(step.Options.MaxTurns, macro.MaxLoopTurns) {
 					refuse("the loop does not end within its turns")

@@ -119,14 +119,14 @@ func TestEachOptionChangesAnExportOrIsRefused(t *testing.T) {
 		for _, option := range macro.Words().Options[kind] {
 			for _, format := range []Format{Playwright, Recorder} {
 				without := got(Macro(format, around(suited(example, option)), pick))(t)
-				if slices.ContainsFunc(without.Notes, func(n Note) bool { return n.Fails }) && !(kind == macro.Call && format == Recorder) {
+				if slices.ContainsFunc(without.Notes, func(n Note) bool { return n.Fails }) && (kind != macro.Call || format != Recorder) {
 					continue
 				}
 				if optionSamples()[option] == "" {
 					t.Fatalf("the option %s needs a sample, and a rule in each format", option)
 				}
 				with := got(Macro(format, around(withOption(t, suited(example, option), option)), pick))(t)
-				if string(with.Content) == string(without.Content) && slices.Equal(with.Notes, without.Notes) && !(format == Recorder && sameInARecording(option)) {
+				if string(with.Content) == string(without.Content) && slices.Equal(with.Notes, without.Notes) && (format != Recorder || !sameInARecording(option)) {
 					t.Errorf("%s ignores options.%s of %s", format, option, kind)
 				}
 			}

@@ -19,7 +19,10 @@ func cannot[Writer any](why string) func(Writer, macro.Step) {
 
 func playwrightRules() map[macro.StepType]stepRule {
 	onPage := func(method string) stepRule {
-		return func(p *program, s macro.Step) { p.await(p.help("withoutResending", "page", "() => "+call("page."+method, options(s)))); p.leaveFrame() }
+		return func(p *program, s macro.Step) {
+			p.await(p.help("withoutResending", "page", "() => "+call("page."+method, options(s))))
+			p.leaveFrame()
+		}
 	}
 	noMail := cannot[*program]("Playwright reads no mail")
 	rules := map[macro.StepType]stepRule{
@@ -31,7 +34,7 @@ func playwrightRules() map[macro.StepType]stepRule {
 		macro.Tab: (*program).tab, macro.Frame: (*program).frame,
 
 		macro.Click: pointing("click", ""), macro.DblClick: pointing("dblclick", ""), macro.RightClick: pointing("click", "right"), macro.Hover: pointing("hover", ""),
-		macro.Drag: func(p *program, s macro.Step) { p.act(s, one, "dragTo", p.locator(s.Options.To, one), options(s)) },
+		macro.Drag: func(p *program, s macro.Step) { p.act(s, "dragTo", p.locator(s.Options.To, one), options(s)) },
 		macro.Type: (*program).typeText, macro.Select: (*program).choose, macro.Check: (*program).check, macro.Keypress: (*program).press,
 		macro.Scroll: (*program).scroll,
 		macro.Upload: func(p *program, s macro.Step) {
@@ -130,8 +133,8 @@ func options(s macro.Step, others ...string) string {
 	return object(append(others, when(s.Options.TimeoutMs > 0, "timeout: "+milliseconds(s)))...)
 }
 
-func (p *program) act(s macro.Step, use purpose, method string, args ...string) {
-	p.await(call(p.locator(s.Target, use)+"."+method, args...))
+func (p *program) act(s macro.Step, method string, args ...string) {
+	p.await(call(p.locator(s.Target, one)+"."+method, args...))
 }
 
 func (p *program) store(s macro.Step, code string) {

@@ -145,7 +145,7 @@ func regexSource(re2 string) string {
 		}[token]; has {
 			return same
 		}
-		if token[0] != '\\' || token == `\x{` || strings.Contains("pPQEC", token[1:]) {
+		if token[0] != '\\' || token == `\x{` || strings.ContainsAny(token[1:], "pPQEC") {
 			refuse("JavaScript's regular expressions have no %s", token)
 		}
 		return token

@@ -41,7 +41,11 @@ func absent(key string) error { return fault.New(fault.NotFound, "there is no ar
 
 // Expire deletes the files that were written before a time, and counts them.
 func Expire(ctx context.Context, s Store, before time.Time) (deleted int, _ error) {
-	err := s.Walk(ctx, func(o Object) error {
+	walk := s.Walk
+	if folder, isFolder := s.(Folder); isFolder {
+		walk = folder.walkAll
+	}
+	err := walk(ctx, func(o Object) error {
 		if !o.ModTime.Before(before) {
 			return nil
 		}

@@ -86,6 +86,16 @@ func (f Folder) Delete(_ context.Context, key string) error {
 
 // Walk implements Store.
 func (f Folder) Walk(ctx context.Context, visit func(Object) error) error {
+	return f.walkAll(ctx, func(o Object) error {
+		if strings.HasSuffix(o.Key, unfinished) {
+			return ctx.Err()
+		}
+		return visit(o)
+	})
+}
+
+// walkAll also visits the files that are being written, or that a killed server has left unfinished.
+func (f Folder) walkAll(ctx context.Context, visit func(Object) error) error {
 	return fs.WalkDir(os.DirFS(string(f)), ".", func(key string, entry fs.DirEntry, err error) error {
 		var info fs.FileInfo
 		if err == nil {
@@ -96,7 +106,7 @@ func (f Folder) Walk(ctx context.Context, visit func(Object) error) error {
 			return nil
 		case err != nil:
 			return err
-		case !info.Mode().IsRegular() || strings.HasSuffix(key, unfinished):
+		case !info.Mode().IsRegular():
 			return ctx.Err()
 		}
 		return visit(Object{key, info.Size(), info.ModTime()})

@@ -1,6 +1,8 @@
 package server
 
 import (
+	"context"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -79,4 +81,31 @@ func TestAResultCannotNameAFileOfTheServerOrOfAnotherExecution(t *testing.T) {
 	}
 	r.ask("PUT", "/api/v1/uploads/"+r.job.TestCaseID+"/..%2Fone/1", "other").is(t, 400, "letters")
 	r.ask("PUT", "/api/v1/uploads/"+r.job.TestCaseID+"/two/x", "other").is(t, 413, "at most")
+}
+
+// refusing fails as a bucket does whose key has expired, or that is away.
+type refusing struct {
+	artifacts.Store
+	why error
+}
+
+func (b refusing) Put(context.Context, string, io.Reader, int64) error { return b.why }
+
+func (b refusing) Open(context.Context, string) (io.ReadSeekCloser, error) { return nil, b.why }
+
+func TestAFailingBucketCostsNoResultAndIsNamedOnlyInTheLog(t *testing.T) {
+	r := start(t)
+	c, file := r.client(r.url), fileOf(t, "log", "console", "[]")
+	must(c.Finish(t.Context(), r.user, r.finishing("before", file)))(t)
+	for _, code := range []fault.Code{fault.Forbidden, fault.InvalidArgument, fault.Disconnected} {
+		r.Workspace.Files = refusing{why: fault.New(code, "s3.internal says no")}
+		kept := must(c.Finish(t.Context(), r.user, r.finishing(string(code), file)))(t).Execution
+		if len(kept.Artifacts) != 0 || len(kept.Warnings) != 1 || strings.Contains(kept.Warnings[0], "s3.internal") {
+			t.Errorf("after %s: %+v", code, kept)
+		}
+		r.ask("GET", "/api/v1/artifacts/before/0/log", "").is(t, 500, "its log has the cause")
+	}
+	if !strings.Contains(r.log.String(), "s3.internal says no") {
+		t.Errorf("the log lacks the cause: %s", r.log.String())
+	}
 }

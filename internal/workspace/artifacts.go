@@ -48,12 +48,21 @@ func (s *Service) Upload(ctx context.Context, caller Caller, args UploadArgs) (U
 		return fmt.Sprint(in.keyPrefix(args.ExecutionID), args.Number), in.checkExecutionID(args.ExecutionID)
 	})
 	if err == nil {
-		err = s.Files.Put(ctx, key, args.Content, args.Bytes)
+		err = filesFault(ctx, s.Files.Put(ctx, key, args.Content, args.Bytes))
 	}
 	if err != nil {
 		return Uploaded{}, err
 	}
 	return Uploaded{key}, nil
+}
+
+// filesFault makes a failure of the folder or the bucket the server's own. With the code that the bucket has given it, a
+// caller would take it for a refusal of the execution and lose its result, and would be shown the bucket's address.
+func filesFault(ctx context.Context, err error) error {
+	if err == nil || ctx.Err() != nil {
+		return err
+	}
+	return fault.New(fault.Internal, "%v", err)
 }
 
 // admitArtifacts gives an execution as it may be kept. Only the owner's may name files of this machine; anyone else's
@@ -125,10 +134,10 @@ func (s *Service) OpenArtifact(ctx context.Context, caller Caller, args Artifact
 		found.ReadSeekCloser, err = s.Files.Open(ctx, key)
 	}
 	if key == "" || fault.Is(err, fault.NotFound) {
-		err = fault.New(fault.NotFound, "the file of %s is gone, deleted or past its retention; execute the test again", found.Name)
+		return OpenedArtifact{}, fault.New(fault.NotFound, "the file of %s is gone, deleted or past its retention; execute the test again", found.Name)
 	}
 	if err != nil {
-		return OpenedArtifact{}, err
+		return OpenedArtifact{}, filesFault(ctx, err)
 	}
 	if !caller.IsOwner {
 		found.Path = ""

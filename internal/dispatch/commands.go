@@ -166,22 +166,22 @@ func (s *Service) NextCommand(ctx context.Context, caller Caller, args NextArgs)
 		}
 		if err := change(ctx, s, func(t *txn) error {
 			k, _ := t.LockTask(args.TaskID)
+			if err := t.checkAttendant(caller, args.Lease, k); err != nil {
+				return err
+			}
 			if last := t.LastLiveCommand(k.ID); last.IsPending && last.Number == args.Number {
 				t.AnswerLiveCommand(last.ID, args.Answer)
 				t.use(k)
 			}
-			return t.checkLease(caller, args.Lease, k)
+			return nil
 		}); err != nil {
 			return Next{}, err
 		}
 	}
 	return await(ctx, s, s.Lease, []string{args.TaskID}, func(t *txn) (next Next, _ bool, _ error) {
 		k, _ := t.Task(args.TaskID)
-		if err := t.checkLease(caller, args.Lease, k); err != nil {
+		if err := t.checkAttendant(caller, args.Lease, k); err != nil {
 			return next, false, err
-		}
-		if !t.allows(caller, workspace.Editor, k.ProjectID) || !t.allows(t.callerOf(k.Author, ""), workspace.Editor, k.ProjectID) {
-			return next, false, fault.New(fault.Forbidden, "its opener, or the user of its runner, may no longer execute in the project")
 		}
 		if last := t.LastLiveCommand(k.ID); last.IsPending && last.Number > args.Number {
 			next.Number = last.Number
@@ -190,4 +190,17 @@ func (s *Service) NextCommand(ctx context.Context, caller Caller, args NextArgs)
 		next.Over = k.Reason
 		return next, next != Next{}, nil
 	})
+}
+
+// checkAttendant lets a runner go on with a session. It looks up the rights of both users, as a call may have waited.
+func (t *txn) checkAttendant(caller Caller, l Lease, k store.Task) error {
+	if err := t.checkLease(caller, l, k); err != nil {
+		return err
+	}
+	for _, userID := range []string{caller.UserID, k.Author} {
+		if !t.allows(t.callerOf(userID, ""), workspace.Editor, k.ProjectID) {
+			return fault.New(fault.Forbidden, "its opener, or the user of its runner, may no longer execute in the project")
+		}
+	}
+	return nil
 }

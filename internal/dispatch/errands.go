@@ -229,6 +229,8 @@ func (s *Service) Conclude(ctx context.Context, caller Caller, args ConcludeArgs
 			return err
 		case k.Kind != store.ValidationTask && k.Kind != store.ProofTask:
 			return invalid("a %s has no such outcome", k.Kind)
+		case k.ProjectID != "" && !t.allows(caller, workspace.Editor, k.ProjectID):
+			return fault.New(fault.Forbidden, "the user of this runner may no longer execute in the project")
 		}
 		t.end(k, nil)
 		t.SetPayload(k.ID, args.Outcome)

@@ -180,3 +180,19 @@ func TestASessionThatCannotOpenIsAnError(t *testing.T) {
 		r.refused(failure(opened()), fault.InvalidArgument, "nothing defines {{user}}")
 	})
 }
+
+func TestARunnerThatHasLostItsRoleAnswersNothing(t *testing.T) {
+	onBoth(t, func(r *rig) {
+		bob := r.shop.grant(r.user("bob"), workspace.Editor)
+		on := r.runner(bob, "his", 2)
+		must(r.Prove(ctx, r.ada, ProveArgs{TestCaseID: r.shop.test("A", automated)}))
+		proof := on.take()
+		opening := must(r.OpenSession(ctx, r.ada, OpenArgs{ProjectID: r.shop.id}))
+		session := on.take()
+
+		r.shop.grant(bob, workspace.Viewer)
+		r.refused(failure(r.Conclude(ctx, bob, ConcludeArgs{proof.Lease, Outcome{Proof: &suite.Proof{}}})), fault.Forbidden, "no longer execute")
+		r.refused(failure(r.NextCommand(ctx, bob, NextArgs{Lease: session.Lease, Answer: &suite.Answer{}})), fault.Forbidden, "no longer execute")
+		r.equal("the opening", must(r.GetCommand(ctx, r.ada, GetCommandArgs{CommandID: opening.CommandID})).Status, Pending)
+	})
+}

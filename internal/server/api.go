@@ -46,7 +46,7 @@ func (s *Server) mountAPI(tools *mcpserver.Host) {
 
 	Poll(s, "runner/beat", s.Dispatch.Beat)
 	Poll(s, "runner/take", s.Dispatch.Take)
-	Poll(s, "runner/next-command", s.Dispatch.NextCommand)
+	Poll(s, "runner/next-command", whileKeyHolds(s, s.Dispatch.NextCommand))
 	Route(s, "runner/finish", s.Dispatch.Finish)
 	Route(s, "runner/conclude", s.Dispatch.Conclude)
 	Route(s, "runner/release", s.Dispatch.Release)

@@ -21,11 +21,10 @@ type handler func(http.ResponseWriter, *http.Request, workspace.Caller) error
 func (s *Server) guarded(resource string, answer handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Cache-Control", "no-store")
-		scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 		var caller workspace.Caller
 		var err error = fault.New(fault.Forbidden, "the request has no bearer; sign in through OAuth, or send an API key as `Authorization: Bearer KEY`")
-		if strings.EqualFold(scheme, "Bearer") {
-			caller, err = s.Accounts.Bearer(r.Context(), strings.TrimSpace(token), resource)
+		if token := bearerOf(r); token != "" {
+			caller, err = s.Accounts.Bearer(r.Context(), token, resource)
 		}
 		if fault.Is(err, fault.Forbidden) {
 			challenge := "Bearer"
@@ -44,6 +43,13 @@ func (s *Server) guarded(resource string, answer handler) http.Handler {
 			s.fail(w, r, err)
 		}
 	})
+}
+
+func bearerOf(r *http.Request) string {
+	if scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
+		return strings.TrimSpace(token)
+	}
+	return ""
 }
 
 func (s *Server) fail(w http.ResponseWriter, r *http.Request, err error) {

@@ -31,11 +31,27 @@ func Route[Args, Result any](s *Server, path string, method func(context.Context
 func Poll[Args, Result any](s *Server, path string, method func(context.Context, workspace.Caller, Args) (Result, error)) {
 	s.handle(http.MethodPost, path, func(w http.ResponseWriter, r *http.Request, caller workspace.Caller) error {
 		visitOf(r).isRoutine = true
-		ctx, cancel := s.untilStop(r.Context())
+		ctx, cancel := s.untilStop(context.WithValue(r.Context(), bearerKey{}, bearerOf(r)))
 		defer cancel()
 		return serving(method)(w, r.WithContext(ctx), caller)
 	})
 }
+
+// whileKeyHolds is for a poll whose answer tells something private. A key that is revoked during the wait gets none.
+func whileKeyHolds[Args, Result any](s *Server, method func(context.Context, workspace.Caller, Args) (Result, error)) func(context.Context, workspace.Caller, Args) (Result, error) {
+	return func(ctx context.Context, caller workspace.Caller, args Args) (none Result, _ error) {
+		result, err := method(ctx, caller, args)
+		if err == nil {
+			_, err = s.Accounts.Bearer(ctx, ctx.Value(bearerKey{}).(string), "")
+		}
+		if err != nil {
+			return none, err
+		}
+		return result, nil
+	}
+}
+
+type bearerKey struct{}
 
 func serving[Args, Result any](method func(context.Context, workspace.Caller, Args) (Result, error)) handler {
 	return func(w http.ResponseWriter, r *http.Request, caller workspace.Caller) (err error) {

@@ -144,6 +144,19 @@ func TestAStopEndsPollsAndWaitsForWork(t *testing.T) {
 	}
 }
 
+func TestAKeyThatIsRevokedDuringAPollGetsNoAnswer(t *testing.T) {
+	r := start(t, func(s *Server) {
+		Poll(s, "poll", whileKeyHolds(s, func(ctx context.Context, caller workspace.Caller, meanwhile auth.KeyRef) (_ string, err error) {
+			if meanwhile.KeyID != "" {
+				_, err = s.Accounts.RevokeKey(ctx, caller, meanwhile)
+			}
+			return "a command", err
+		}))
+	})
+	r.ask("POST", "/api/v1/poll", "{}").is(t, 200, "a command")
+	r.ask("POST", "/api/v1/poll", `{"keyId": "`+r.key.ID+`"}`).is(t, 403, "revoked")
+}
+
 func TestThePublicURLIsAnOrigin(t *testing.T) {
 	for text, want := range map[string]string{"HTTPS://Rote.Example:443/": "https://rote.example", "http://[::1]:8080": "http://[::1]:8080", "http://a:180": "http://a:180"} {
 		if got := must(ParsePublicURL(text))(t).String(); got != want {

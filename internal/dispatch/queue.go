@@ -55,20 +55,25 @@ func (t *txn) queue(ctx context.Context, caller Caller, args RunArgs, closesRun 
 	t.DropOvertaken(run.ID)
 	waited := setOf(t.QueuedTests(run.ID))
 	for _, earlier := range t.Lanes(run.ID) {
-		if !slices.Equal(earlier.Labels, labels) {
+		// A schedule's run is still closed at its end when its tests have been moved.
+		if closesRun = closesRun || earlier.ClosesRun; !slices.Equal(earlier.Labels, labels) {
 			t.ClearLane(earlier.ID)
 		}
 	}
-	hasTask := setOf(t.TestsWithTasks(run.ID))
+	hasTask, isEnding, missed := setOf(t.TestsWithTasks(run.ID)), t.endingTests(run.ID), 0
 	lane := store.Lane{ID: store.NewID("lane"), ProjectID: in.ProjectID, RunID: run.ID, Labels: labels, ClosesRun: closesRun}
 	var ids []string
 	for _, r := range t.Results(run.ID, "", store.Window{Limit: workspace.MaxSelected}) {
-		switch {
+		switch isWanted := r.Automated && (r.Status == suite.Pending || waited[r.TestCaseID] || slices.Contains(args.Again, r.Status)); {
+		case isEnding[r.TestCaseID]:
+			if isWanted {
+				missed++
+			}
 		case hasTask[r.TestCaseID]:
 			q.Already++
 		case !r.Automated && r.Status == suite.Pending:
 			q.Manual++
-		case r.Automated && (r.Status == suite.Pending || waited[r.TestCaseID] || slices.Contains(args.Again, r.Status)):
+		case isWanted:
 			ids = append(ids, store.NewID("task"))
 			t.AddTask(store.Task{
 				ID: ids[len(ids)-1], Kind: store.TestTask, ProjectID: in.ProjectID, LaneID: lane.ID, RunID: run.ID, TestID: r.TestCaseID,
@@ -88,10 +93,24 @@ func (t *txn) queue(ctx context.Context, caller Caller, args RunArgs, closesRun 
 	for _, m := range t.suited(runners, sample(lane)) {
 		q.Runners, q.Slots = q.Runners+1, q.Slots+m.Slots
 	}
-	if q.Warning = t.whyWaiting(runners, lane); q.Queued+q.Already == 0 {
+	switch q.Warning = t.whyWaiting(runners, lane); {
+	case missed > 0:
+		q.Warning = fmt.Sprintf("runners are still stopping %d of the tests, which could not be queued; call this again once get_run no longer shows them under queue", missed)
+	case q.Queued+q.Already == 0:
 		q.Warning = "nothing was queued: no automated test of the run is pending. To execute some once more, name their results in again"
 	}
 	return q, nil
+}
+
+// endingTests gives those of a run that a runner still has, and whose outcome will not be taken.
+func (t *txn) endingTests(runID string) map[string]bool {
+	ending := map[string]bool{}
+	for _, k := range t.HeldTasks() {
+		if k.RunID == runID && (k.State == store.TaskStopping || t.unwanted(k) != "") {
+			ending[k.TestID] = true
+		}
+	}
+	return ending
 }
 
 func checkAgain(statuses []suite.Status) error {

@@ -214,3 +214,20 @@ func TestManyTakersOnTwoServersGetEachTestOnce(t *testing.T) {
 		r.equal("tests, more results, executions", []int{len(titles), len(results), len(r.audited("execution.finish"))}, []int{count, 0, count})
 	})
 }
+
+func TestATestThatIsBeingStoppedDoesNotCountAsQueued(t *testing.T) {
+	onBoth(t, func(r *rig) {
+		again := RunArgs{RunID: r.shop.queued("A"), Again: []suite.Status{suite.Failed}}
+		one := r.runner(r.ada, "one", 1)
+		work := one.take()
+		r.edit(func(tx *store.Tx) {
+			tx.SetResult(again.RunID, store.Result{TestCaseID: work.Job.Case.ID, Status: suite.Failed})
+		})
+		q := must(r.RunOnRunner(ctx, r.ada, again))
+		r.equal("queued, and already queued", []int{q.Queued, q.Already}, "[0 0]")
+		r.holds(q.Warning, "still stopping 1 of the tests")
+		r.sweepNow()
+		must(r.Release(ctx, r.ada, ReleaseArgs{Lease: work.Lease}))
+		r.equal("once it has stopped", must(r.RunOnRunner(ctx, r.ada, again)).Queued, 1)
+	})
+}

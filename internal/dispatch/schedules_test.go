@@ -44,7 +44,8 @@ func TestAScheduleFiresOnceWithItsAuthorsPresentRights(t *testing.T) {
 		r.equal("runs while the last one waits", runs, 1)
 		r.holds(plan.LastError, "still queued")
 		r.equal("without the label", r.runner(r.ada, "plain", 1).drain(), "[]")
-		r.equal("with it", r.runner(r.ada, "linux", 1, "linux").drain(), "[A]")
+		must(r.RunOnRunner(ctx, r.ada, RunArgs{RunID: run.ID, Labels: []string{"arm"}}))
+		r.equal("moved to another", r.runner(r.ada, "arm", 1, "arm").drain(), "[A]")
 		r.sweepNow()
 		r.equal("the run", r.getRun(run.ID).Status, workspace.RunClosed)
 

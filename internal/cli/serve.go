@@ -39,7 +39,7 @@ func (o *options) serve(ctx context.Context, out io.Writer, e *engine, f *serveF
 	}
 	// The OAuth library logs there.
 	slog.SetDefault(f.log)
-	if other, isServed := servedAt(o.home); isServed && f.listen == "" {
+	if other, isServed := servedAt(o.home); isServed && !f.asksForAServer() && o.databaseURL() == "" {
 		fmt.Fprintf(out, "Another Rote has the pages of this home, at %s.\nRote is serving %s. Press Ctrl+C to stop it.\n", printable(other), printable(o.home))
 		return e.serveThisMachine(ctx, out)
 	}

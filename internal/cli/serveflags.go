@@ -75,6 +75,9 @@ func (f *serveFlags) read() (err error) {
 	return err
 }
 
+// asksForAServer is set by a flag that another server on the home would not honour.
+func (f *serveFlags) asksForAServer() bool { return f.listen+f.publicURL+f.certFile != "" }
+
 // open listens, and gives the address that users are to be sent to.
 func (f *serveFlags) open() (_ net.Listener, public *url.URL, _ error) {
 	address := cmp.Or(f.listen, defaultListen)

@@ -30,7 +30,8 @@ func uiCommand(o *options) *cobra.Command {
 		Args: needs("no arguments", 0, 0),
 	}
 	noOpen := command.Flags().Bool("no-open", false, "print the link, and open no browser")
-	f := serveFlags{keepDays: 30}
+	// It deletes no artifacts, since it cannot know for how long the home's own server keeps them.
+	var f serveFlags
 	command.Flags().StringVar(&f.listen, "listen", "", "if it starts a server, listen at this `address` (default "+defaultListen+", or a free port)")
 	o.addDatabaseFlag(command)
 	o.addBrowserFlags(command)

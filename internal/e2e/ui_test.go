@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 )
 
 var ownerLinkPattern = regexp.MustCompile(`http://\S+/login/owner\S+`)
@@ -32,6 +33,10 @@ func TestUIStartsAServerOrFindsIt(t *testing.T) {
 		return command
 	}
 	check(t, rote("", "macro", "add", "../../examples/add-leads.json").Run())
+	old := filepath.Join(home, "artifacts", "executions", "old.png")
+	check(t, os.MkdirAll(filepath.Dir(old), 0o700))
+	check(t, os.WriteFile(old, nil, 0o600))
+	check(t, os.Chtimes(old, time.Time{}, time.Now().AddDate(-1, 0, 0)))
 	first := rote("false", "ui", "--listen", "127.0.0.1:0")
 	lines := bufio.NewScanner(must(first.StdoutPipe())(t))
 	check(t, first.Start())
@@ -59,4 +64,17 @@ func TestUIStartsAServerOrFindsIt(t *testing.T) {
 	}
 	opened, _ := openAsNewBrowser(t, string(must(os.ReadFile(opener+".link"))(t)))
 	contains(t, opened, "Add leads")
+
+	// A server that is given an address of its own does not stand back for the one that runs, so it reads that address.
+	second := rote("", "serve", "--public-url", "nowhere")
+	said := bufio.NewReader(must(second.StdoutPipe())(t))
+	second.Stderr = second.Stdout
+	check(t, second.Start())
+	line, _ := said.ReadString('\n')
+	_, _ = second.Process.Kill(), second.Wait()
+	contains(t, line, "--public-url must be")
+
+	if _, err := os.Stat(old); err != nil {
+		t.Errorf("rote ui has deleted an old artifact: %v", err)
+	}
 }

@@ -35,7 +35,7 @@ func (room showroom) leaveMacroWork() {
 			"steps": [{"type": "type", "value": "{{order}}", "target": {"locators": [{"kind": "label", "value": "Order"}]}}, %s]}`, name, site.URL, last)))(t)))(t).ID
 	}
 	run := func(macroID, how, rows string) {
-		response := must(owner.PostForm(room.url+"/macros/"+macroID+"/run", url.Values{"ticket": {"one"}, "upload": {upload}, "do": {how}, "rows": {rows}}))(t)
+		response := must(owner.PostForm(room.url+"/macros/"+macroID+"/run", url.Values{"ticket": {"one"}, "upload": {upload}, "do": {how}, "rows": {rows}}))(t) //nolint:bodyclose // It is closed below.
 		defer response.Body.Close()
 		if response.StatusCode != http.StatusOK {
 			t.Fatalf("the run was refused: %s", must(io.ReadAll(response.Body))(t))

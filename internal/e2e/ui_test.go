@@ -19,7 +19,7 @@ var ownerLinkPattern = regexp.MustCompile(`http://\S+/login/owner\S+`)
 // openAsNewBrowser gives the page that a link leads to, and the client with the cookies that it has got.
 func openAsNewBrowser(t testing.TB, link string) (string, *http.Client) {
 	client := &http.Client{Jar: must(cookiejar.New(nil))(t)}
-	response := must(client.Get(link))(t)
+	response := must(client.Get(link))(t) //nolint:bodyclose // It is closed below.
 	defer response.Body.Close()
 	return string(must(io.ReadAll(response.Body))(t)), client
 }

@@ -67,11 +67,12 @@ func stampOf(stored store.Run) int64 { return stored.EndedAt.UnixMilli() }
 // Begin starts the run that is ordered, or gives the one that the same order has started.
 func (s *Service) Begin(ctx context.Context, macroID string, o Order) (string, error) {
 	m, err := s.Macro(ctx, macroID, 0)
-	if err != nil {
+	switch {
+	case err != nil:
 		return "", err
-	} else if o.Ticket == "" {
+	case o.Ticket == "":
 		return "", fault.New(fault.InvalidArgument, "the form is incomplete; load its page again")
-	} else if !slices.Contains([]OnError{"", Ask, SkipRow, StopRun}, o.OnError) || !slices.Contains([]Repeats{AskFirst, LeaveOut, SendAgain}, o.Repeats) {
+	case !slices.Contains([]OnError{"", Ask, SkipRow, StopRun}, o.OnError) || !slices.Contains([]Repeats{AskFirst, LeaveOut, SendAgain}, o.Repeats):
 		return "", fault.New(fault.InvalidArgument, "the form holds a choice that it does not offer; load its page again")
 	}
 	unlock, err := s.lockOrders(ctx, m.ID)

@@ -14,11 +14,12 @@ import (
 // nor a row with the same key. stamp is that of the run as the person has seen it.
 func (s *Service) MarkSent(ctx context.Context, runID string, stamp int64, numbers []int) error {
 	stored, err := s.record(ctx, runID)
-	if err != nil {
+	switch {
+	case err != nil:
 		return err
-	} else if stored.Owner == "" {
+	case stored.Owner == "":
 		return fault.New(fault.Conflict, "this run cannot be resumed, so there is nothing to settle")
-	} else if stored.Status.IsLive() || stampOf(stored) != stamp {
+	case stored.Status.IsLive() || stampOf(stored) != stamp:
 		return ErrRunChanged
 	}
 	p := &plan{Request: Request{Macro: Saved{Macro: &macro.Macro{Name: stored.MacroName}}}, owner: stored.Owner, spec: specOf(stored)}

@@ -62,14 +62,14 @@ func (q question) isAboutElement() bool { return q.Target != "" }
 func (q question) choices() (buttons []ui.Option) {
 	labels := map[player.Choice]string{player.Continue: "I did it by hand", player.Retry: "Try again", player.Skip: "Skip this step", player.SkipRow: "Skip this row"}
 	order := []player.Choice{player.Continue, player.Skip, player.Retry, player.SkipRow}
-	switch {
-	case q.Code == player.Paused:
+	switch q.Code {
+	case player.Paused:
 		labels[player.Continue] = "Continue"
-	case q.Code == player.NeedsAValue:
+	case player.NeedsAValue:
 		labels[player.Continue], labels[player.Skip] = "Continue", "Leave it empty"
-	case q.Code == player.SignedOut:
+	case player.SignedOut:
 		labels[player.Continue] = "I have signed in"
-	case q.Code == fault.DialogOpen:
+	case fault.DialogOpen:
 		labels[player.Continue], labels[player.Skip], labels[player.Retry] = "Answer OK", "Answer Cancel", "Look again"
 	default:
 		if order = []player.Choice{player.Retry, player.Continue, player.Skip, player.SkipRow}; strings.Contains(q.Choices[player.Continue], "another element") {

@@ -31,7 +31,7 @@ func (d *desk) fetch(method, address, contentType string, body io.Reader) *view 
 	d.Helper()
 	request := must(http.NewRequestWithContext(d.Context(), method, d.url+address, body))(d)
 	request.Header.Set("Content-Type", contentType)
-	response := must((&http.Client{Jar: must(cookiejar.New(nil))(d)}).Do(request))(d)
+	response := must((&http.Client{Jar: must(cookiejar.New(nil))(d)}).Do(request))(d) //nolint:bodyclose // It is closed below.
 	defer response.Body.Close()
 	text := string(must(io.ReadAll(response.Body))(d))
 	return &view{desk: d, address: response.Request.URL, status: response.StatusCode, body: text, root: must(html.Parse(strings.NewReader(text)))(d), typed: url.Values{}}

@@ -227,6 +227,10 @@ func visitPages(t *testing.T, v visitor, rank int, f furnished) {
 			continue
 		}
 		path, isOfProject := f.pathTo(pattern)
+		if route.Access == ui.OwnerOnly {
+			// The repairs and files of macros are not the project's.
+			path, isOfProject = furnished{}.pathTo(pattern)
+		}
 		before := v.changes(f)
 		if status, answer := (visitor{team: v.team}).ask(method, path, "application/x-www-form-urlencoded", f.fill(anyForm)); !strings.HasPrefix(answer, "/login") && status != 401 && status != 403 {
 			t.Errorf("%s, not signed in: %d %.200s", route.Pattern, status, answer)
@@ -234,13 +238,18 @@ func visitPages(t *testing.T, v visitor, rank int, f furnished) {
 		status, answer := v.ask(method, path, "application/x-www-form-urlencoded", f.fill(anyForm))
 		isForAdmins := strings.Contains(pattern, "/members") || strings.Contains(pattern, "/secrets") || strings.Contains(pattern, "/sessions/")
 		mayChange := method == "POST" && (rank == admin || rank == editor && !isForAdmins)
+		hidden := hiddenValue
+		if rank >= editor && strings.HasPrefix(pattern, "/tests/{id}/export/") {
+			// As `rote export` does, it writes the values of plain variables.
+			hidden = "secret-" + hiddenValue
+		}
 		switch {
-		case status >= 500, route.Access == ui.OwnerOnly && status != 403 && status != 404:
+		case status >= 500, route.Access == ui.OwnerOnly && status != 403:
 		case isOfProject && rank == stranger && status != 404:
 		case isOfProject && rank > stranger && method == "POST" && mayChange == (status == 403):
 		case isOfProject && rank == admin && method == "GET" && status >= 400:
 		case !mayChange && v.changes(f) != before:
-		case strings.Contains(answer, hiddenValue), rank == stranger && strings.Contains(strings.ToLower(answer), strings.ToLower(mark)):
+		case strings.Contains(answer, hidden), rank == stranger && strings.Contains(strings.ToLower(answer), strings.ToLower(mark)):
 		default:
 			continue
 		}

@@ -53,7 +53,7 @@ linters:
         web:
           files: ["**/internal/**", "!**/internal/{cli,oauth,web}/**", "!$test"]
           deny:
-            - pkg: rote/internal/web
+            - pkg: rote/internal/web/
               desc: only a door may import it
         mcpserver:
           files: ["**/internal/**", "!**/internal/{cli,server,gen,mcpserver}/**", "!$test"]

@@ -51,7 +51,9 @@ func serveTeam(t *testing.T) *team {
 		t.Cleanup(func() {
 			http.DefaultClient.CloseIdleConnections()
 			stop()
-			<-ended
+			if err := <-ended; err != nil {
+				t.Error(err)
+			}
 			e.close()
 		})
 		return started

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -65,7 +66,7 @@ func startRoteIn(t testing.TB, home string, args ...string) *rote {
 func startRoteWith(t testing.TB, home string, env []string, args ...string) *rote {
 	r := &rote{t: t, home: home, process: exec.Command(must(os.Executable())(t), roteArgs(home, args...)...), progress: make(chan *mcp.ProgressNotificationParams, 1000)}
 	// The browser's crash handler shows the home in its environment alone.
-	r.process.Env, r.process.Stderr = append(env, "ROTE_TEST_MARK="+home), t.Output()
+	r.process.Env, r.process.Stderr = append(slices.Clip(env), "ROTE_TEST_MARK="+home), t.Output()
 	stdin, stdout := must(r.process.StdinPipe())(t), must(r.process.StdoutPipe())(t)
 	check(t, r.process.Start())
 	r.stdin, r.wait = stdin, sync.OnceValue(r.process.Wait)

@@ -3,6 +3,7 @@ package e2e
 import (
 	"crypto/x509"
 	"encoding/pem"
+	"net/http"
 	"net/http/httptest"
 	"os"
 	"os/exec"
@@ -21,7 +22,7 @@ import (
 func TestALocalRoteWorksOnAServer(t *testing.T) {
 	t.Parallel()
 	s, site := startServer(t), testsite.New(t)
-	key := s.user("ada@example.com")
+	key := s.user("ben@example.com")
 	site.Page("/lead", strings.Replace(leadForm, `name="name"`, `name="name" type="password"`, 1))
 	r, hosted := startRoteWith(t, t.TempDir(), s.env(key), "--tools", "tests"), s.agent(key)
 	localOnly := slices.DeleteFunc(toolNames(r), func(name string) bool { return slices.Contains(toolNames(hosted), name) })
@@ -93,7 +94,7 @@ func TestAServerSpeaksTLS(t *testing.T) {
 	response, err := lender.Client().Get(s.url + "/healthz")
 	check(t, err)
 	defer response.Body.Close()
-	equal(t, "the answer over TLS", response.StatusCode == 200 && response.TLS != nil, true)
+	equal(t, "the answer over TLS", response.StatusCode == http.StatusOK && response.TLS != nil, true)
 
 	command := roteTest(t, t.TempDir())
 	command.Env = s.env("any")

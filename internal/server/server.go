@@ -114,7 +114,9 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener, secure *tls.C
 		s.Log.Warn("cutting off the requests that have not ended", "after", grace)
 		_ = server.Close()
 	}
-	<-ended
+	if err := <-ended; !errors.Is(err, http.ErrServerClosed) {
+		return err
+	}
 	return nil
 }
 

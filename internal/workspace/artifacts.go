@@ -17,8 +17,9 @@ import (
 const (
 	// ArtifactsDir is the folder, below that of artifacts, which Service.Files stands for.
 	ArtifactsDir = "executions"
-	// MaxArtifactBytes bounds one file that is sent to a server, and MaxArtifacts their number for one execution.
+	// MaxArtifactBytes bounds one file that is sent to a server.
 	MaxArtifactBytes = 256 << 20
+	// MaxArtifacts bounds their number for one execution.
 	MaxArtifacts     = 10_000
 )
 

@@ -77,10 +77,7 @@ func exportCommand(o *options) *cobra.Command {
 }
 
 func (f *exportFlags) ofTests(ctx context.Context, o *options, e *engine, format export.Format) (made []export.File, _ error) {
-	t, err := o.tester(e)
-	if err != nil {
-		return nil, err
-	}
+	t := o.tester(e)
 	defer t.Close()
 	cases, environment, err := t.Cases(ctx, f.tests)
 	environment.BaseURL = cmp.Or(f.tests.BaseURL, environment.BaseURL)

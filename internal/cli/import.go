@@ -92,10 +92,7 @@ func (f *importFlags) take(command *cobra.Command, o *options, e *engine, name s
 			return importer.Macros(command.Context(), e.jobs, result)
 		}
 	}
-	t, err := o.tester(e)
-	if err != nil {
-		return report, err
-	}
+	t := o.tester(e)
 	defer t.Close()
 	found, err := t.Workspace.Resolve(command.Context(), t.Caller, workspace.ResolveArgs{Project: f.project})
 	to := importer.Destination{ProjectID: found.ProjectID, Folder: importer.SplitFolder(f.folder)}

@@ -43,10 +43,7 @@ func mcpCommand(o *options) *cobra.Command {
 			// So that the options page shows this process before its first call.
 			e.link.Start()
 		}
-		tests, err := o.tester(e)
-		if err != nil {
-			return err
-		}
+		tests := o.tester(e)
 		defer tests.Close()
 		backend := mcpserver.Backend{Version: version(), Jobs: e.jobs, Driver: e.driver, Caller: workspace.Owner, Tester: tests}
 		if backend.Server, _ = tests.Workspace.(*client.Client); backend.Server == nil {

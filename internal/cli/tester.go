@@ -15,7 +15,7 @@ import (
 
 // tester works on the server that ROTE_SERVER names, or else on this home. It must be closed before the engine, whose
 // browser its cleanups need.
-func (o *options) tester(e *engine) (*tester.Tester, error) {
+func (o *options) tester(e *engine) *tester.Tester {
 	remote, err := client.FromEnv()
 	if err != nil {
 		// An agent is told by the first tool that needs the server. It would not see why the process has ended.
@@ -35,15 +35,12 @@ func (o *options) tester(e *engine) (*tester.Tester, error) {
 			model, err := llm.FromEnv()
 			return executor.New(e.driver, executor.Options{Artifacts: dir, Files: policy, Model: model, MailAccount: e.jobs.MailAccount}), err
 		},
-	}), nil
+	})
 }
 
 func (o *options) usingTester(run func(*cobra.Command, []string, *tester.Tester) error) func(*cobra.Command, []string) error {
 	return o.using(func(command *cobra.Command, args []string, e *engine) error {
-		t, err := o.tester(e)
-		if err != nil {
-			return err
-		}
+		t := o.tester(e)
 		defer t.Close()
 		return run(command, args, t)
 	})

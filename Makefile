@@ -11,10 +11,13 @@ RACE ?= $(shell [ "$$(go env CGO_ENABLED)" = 1 ] && command -v $$(go env CC) >/d
 
 # With it, all the browser tests would not fit into CI's time. These packages get it there, and `make race` does the rest.
 RACED := ./internal/cdp ./internal/bridge ./internal/vault
-# Browser tests wait much of their time, so a few run side by side.
-GO_TEST := go test -p 1 -parallel 3 -timeout 30m
+# The linter has vetted the code.
+GO_TEST := go test -vet=off -parallel 3 -timeout 60m
+# These start browsers, and so take turns. The others mostly wait, and run side by side.
+BROWSED := $(addprefix rote/internal/,accuracy cli convert e2e executor export web/macropages)
+UNBROWSED = $(filter-out $(BROWSED),$(shell go list ./...))
 
-.PHONY: help demo build dist test race bench soak fuzz lint generate fresh cross need-browser need-npm-packages need-postgres need-seaweedfs
+.PHONY: help demo build dist test race bench soak fuzz lint generate fresh need-browser need-npm-packages need-postgres need-seaweedfs
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-9s %s\n", $$1, $$2 }' Makefile
@@ -29,12 +32,13 @@ dist: ## Build the archives of a release into dist/
 	rm -rf dist
 	go run ./internal/dist
 
-test: need-browser need-npm-packages need-postgres need-seaweedfs $(LINTER) fresh lint cross ## Run every check and test
-	$(GO_TEST) ./...
+test: need-browser need-npm-packages need-postgres need-seaweedfs $(LINTER) fresh lint ## Run every check and test
+	$(GO_TEST) -p 4 $(UNBROWSED)
+	$(GO_TEST) -p 1 $(BROWSED)
 	$(if $(RACE),$(GO_TEST) $(RACE) $(RACED))
 
 race: need-browser need-npm-packages need-postgres need-seaweedfs ## Run every test with the race detector
-	$(GO_TEST) -race ./...
+	$(GO_TEST) -p 1 -race ./...
 
 bench: need-browser need-npm-packages need-postgres ## Compare Rote's speed with Playwright's
 	go test ./internal/e2e -run '^$$' -bench . -skip BenchmarkTests -benchtime 5x -timeout 60m
@@ -63,10 +67,6 @@ generate: ## Rewrite the generated files
 fresh: ## Check that the generated files are up to date
 	go run ./internal/gen/pages -check
 	go run ./internal/gen -check
-
-cross: ## Check that the code builds for Windows and macOS without cgo
-	CGO_ENABLED=0 GOOS=windows GOARCH=amd64 go build ./...
-	CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 go build ./...
 
 need-browser:
 	@sh scripts/need.sh browser

@@ -28,7 +28,11 @@
   // ts/extension/words.ts
   var WORDS = {
     off: ["quiet", "Off", "Rote cannot see or use this browser."],
-    noToken: ["warm", "No token yet", "Run `rote extension` in a terminal, and paste the token that it prints. For the zip of a release, add `--for-copy`."],
+    noToken: [
+      "warm",
+      "No token yet",
+      "Run `rote extension` in a terminal, and paste the token that it prints. For the zip of a release, add `--for-copy`."
+    ],
     searching: ["warm", "Waiting for Rote", "No Rote is running. Start `rote serve`, or an agent that uses Rote."],
     wrongToken: ["bad", "Wrong token", "Rote is running, and refused it. Paste the one that `rote extension` prints."],
     otherBuild: ["bad", "Out of step with Rote", "Rote needs another build. Run `rote extension`, then press Reload."],

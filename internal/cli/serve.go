@@ -52,9 +52,11 @@ func (o *options) serve(ctx context.Context, out io.Writer, e *engine, f *serveF
 	if err != nil {
 		return err
 	}
-	setup, err := t.accounts.SetupLink(ctx, publicURL.String())
-	if err != nil {
-		return err
+	var setup string
+	if !f.isForOwner {
+		if setup, err = t.accounts.SetupLink(ctx, publicURL.String()); err != nil {
+			return err
+		}
 	}
 	retract, err := announce(o.home, publicURL.String())
 	if err != nil {

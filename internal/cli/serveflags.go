@@ -23,6 +23,8 @@ type serveFlags struct {
 	listen, publicURL, nats, certFile, keyFile, logFormat, logLevel string
 	trusted                                                         []string
 	keepDays                                                        int
+	// isForOwner is set by `rote ui`, whose user needs no account.
+	isForOwner bool
 
 	// read makes these of the flags. secure is nil without TLS.
 	log     *slog.Logger

@@ -31,7 +31,7 @@ func uiCommand(o *options) *cobra.Command {
 	}
 	noOpen := command.Flags().Bool("no-open", false, "print the link, and open no browser")
 	// It deletes no artifacts, since it cannot know for how long the home's own server keeps them.
-	var f serveFlags
+	f := serveFlags{isForOwner: true}
 	command.Flags().StringVar(&f.listen, "listen", "", "if it starts a server, listen at this `address` (default "+defaultListen+", or a free port)")
 	o.addDatabaseFlag(command)
 	o.addBrowserFlags(command)

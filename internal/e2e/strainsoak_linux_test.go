@@ -10,7 +10,6 @@ import (
 	"strings"
 	"testing"
 
-	"rote/internal/teach"
 	"rote/internal/testsite"
 )
 
@@ -42,8 +41,8 @@ func (s *soak) read(done int) {
 	s.t.Logf("%6d %s: %s", done, s.unit, now)
 }
 
-// judge compares the end with the time after warming up. Rote may have kept keptMB more of what it is meant to keep.
-func (s *soak) judge(idle vitals, count int, keptMB float64) {
+// judge compares the end with the time after warming up.
+func (s *soak) judge(idle vitals, count int) {
 	s.awaitNoMoreThan(idle)
 	s.read(count)
 	if count < longSoak {
@@ -62,8 +61,8 @@ func (s *soak) judge(idle vitals, count int, keptMB float64) {
 		of    func(vitals) float64
 		slack float64
 	}{
-		{"Rote's live heap", func(v vitals) float64 { return v.HeapMB }, 1 + keptMB},
-		{"Rote's memory", func(v vitals) float64 { return v.roteMB }, 10 + keptMB},
+		{"Rote's live heap", func(v vitals) float64 { return v.HeapMB }, 1},
+		{"Rote's memory", func(v vitals) float64 { return v.roteMB }, 10},
 		{"the browser's memory", func(v vitals) float64 { return v.browserMB }, 20},
 	} {
 		early, late := lowest(s.readings[1:4], memory.of), lowest(s.readings[len(s.readings)-4:len(s.readings)-1], memory.of)
@@ -111,7 +110,7 @@ func TestSoakOfRows(t *testing.T) {
 	}
 	equal(t, "rows done", last.Counts.Done, len(names))
 	equal(t, "each row was received once and in order", strings.Join(site.Received()[1:], " ") == strings.Join(names, " "), true)
-	s.judge(idle, len(names), 0)
+	s.judge(idle, len(names))
 }
 
 func TestSoakOfCalls(t *testing.T) {
@@ -153,9 +152,7 @@ func TestSoakOfCalls(t *testing.T) {
 		}
 	}
 	equal(t, "rounds that the site received", len(site.Received()), rounds)
-	// save_steps needs each action, until there are teach.MaxActions. The readings that are compared are half a soak apart.
-	const actionsInRound, actionMB = 4, 0.002
-	s.judge(idle, calls, float64(min(rounds*actionsInRound/2, teach.MaxActions))*actionMB)
+	s.judge(idle, calls)
 }
 
 // selfReport is what a Rote under test says of itself.

@@ -54,7 +54,7 @@ func (p *Page) MoveKey(ctx context.Context, key macro.Key, isDown bool, timeout 
 // AwaitMove waits until the latest input has led somewhere: to another document or address, or to a new tab.
 func (p *Page) AwaitMove(ctx context.Context, timeout time.Duration) error {
 	o, t, last := p.begin(ctx, timeout), p.tab, p.last
-	if last.tab != t || t.failure() != nil {
+	if isGone := t.failure() != nil; isGone || last.tab != t {
 		return nil
 	}
 	hasMoved, err := o.until(o.timeout, func() bool {

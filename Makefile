@@ -1,4 +1,4 @@
-# The checks share one build cache and the browser tests share the cores, so nothing here runs side by side.
+# The checks share one build cache and the browser tests share the cores, so -j is not heeded.
 .NOTPARALLEL:
 .DEFAULT_GOAL := help
 
@@ -13,11 +13,10 @@ RACE ?= $(shell [ "$$(go env CGO_ENABLED)" = 1 ] && command -v $$(go env CC) >/d
 RACED := ./internal/cdp ./internal/bridge ./internal/vault
 # The linter has vetted the code.
 GO_TEST := go test -vet=off -parallel 3 -timeout 60m
-# These start browsers, and so take turns. The others mostly wait, and run side by side.
-BROWSED := $(addprefix rote/internal/,accuracy cli convert e2e executor export web/macropages)
-UNBROWSED = $(filter-out $(BROWSED),$(shell go list ./...))
+# Some of its tests have steps that time out within milliseconds, so it runs after the other packages.
+E2E := rote/internal/e2e
 
-.PHONY: help demo build dist test race bench soak fuzz lint generate fresh need-browser need-npm-packages need-postgres need-seaweedfs
+.PHONY: help demo build dist test suites race bench soak fuzz lint generate fresh need-browser need-npm-packages need-postgres need-seaweedfs
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-9s %s\n", $$1, $$2 }' Makefile
@@ -32,9 +31,15 @@ dist: ## Build the archives of a release into dist/
 	rm -rf dist
 	go run ./internal/dist
 
-test: need-browser need-npm-packages need-postgres need-seaweedfs $(LINTER) fresh lint ## Run every check and test
-	$(GO_TEST) -p 4 $(UNBROWSED)
-	$(GO_TEST) -p 1 $(BROWSED)
+# The linters take minutes on a fresh machine. They get the processor time that the tests leave idle.
+test: need-browser need-npm-packages need-postgres need-seaweedfs fresh ## Run every check and test
+	@mkdir -p .tools; nice -n 19 $(MAKE) lint >.tools/lint.log 2>&1 & linting=$$!; \
+	$(MAKE) suites; tested=$$?; \
+	wait $$linting; linted=$$?; cat .tools/lint.log; exit $$((tested || linted))
+
+suites:
+	$(GO_TEST) -p 3 $(filter-out $(E2E),$(shell go list ./...))
+	$(GO_TEST) $(E2E)
 	$(if $(RACE),$(GO_TEST) $(RACE) $(RACED))
 
 race: need-browser need-npm-packages need-postgres need-seaweedfs ## Run every test with the race detector

@@ -84,6 +84,8 @@ func newProfile(t testing.TB, downloads string) string {
 func startBrowser(t testing.TB, profile string, more ...string) (socket string, quit func()) {
 	args := slices.Concat(testsite.BrowserArgs, []string{
 		"--headless", "--remote-debugging-port=0", "--user-data-dir=" + profile, "--no-first-run", "--disable-background-networking",
+		// Each of these parts of the toolbar costs a renderer at the start.
+		"--disable-features=WebUIReloadButton,WebUIOmniboxPopup,WebUIOmniboxAimPopup",
 	}, more)
 	if !browser.Sandboxed() {
 		args = append(args, "--no-sandbox")

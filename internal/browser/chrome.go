@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -185,7 +186,9 @@ func (c *chrome) Tabs(ctx context.Context) ([]TabInfo, error) {
 	var windows []cdp.Reply[cdpbrowser.GetWindowForTargetResult]
 	for _, info := range all.TargetInfos {
 		if tab := c.find(func(t *chromeTab) bool { return t.target == info.TargetID }); tab != nil {
-			tabs = append(tabs, TabInfo{ID: tab.id, URL: info.URL, Title: info.Title})
+			// For its first moments a new tab has no title, and may have no address.
+			address := cmp.Or(info.URL, "about:blank")
+			tabs = append(tabs, TabInfo{ID: tab.id, URL: address, Title: cmp.Or(info.Title, address)})
 			windows = append(windows, c.windowOf(tab))
 		}
 	}

@@ -54,8 +54,8 @@ func (p *Page) MoveKey(ctx context.Context, key macro.Key, isDown bool, timeout 
 // AwaitMove waits until the latest input has led somewhere: to another document or address, or to a new tab.
 func (p *Page) AwaitMove(ctx context.Context, timeout time.Duration) error {
 	o, t, last := p.begin(ctx, timeout), p.tab, p.last
-	if isGone := t.failure() != nil; isGone || last.tab != t {
-		return nil
+	if last.tab != t || t.failure() != nil {
+		return nil //nolint:nilerr // The input has led away from this tab.
 	}
 	hasMoved, err := o.until(o.timeout, func() bool {
 		return t.topMoved > last.moves || (p.entered != nil && t.moves > last.moves) || (len(t.popups) > 0 && t.popups[len(t.popups)-1] != last.newestPopup)

@@ -20,7 +20,7 @@ const (
 	// MaxArtifactBytes bounds one file that is sent to a server.
 	MaxArtifactBytes = 256 << 20
 	// MaxArtifacts bounds their number for one execution.
-	MaxArtifacts     = 10_000
+	MaxArtifacts = 10_000
 )
 
 // UploadArgs name a file of an execution that Finish is yet to bring.

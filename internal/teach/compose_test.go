@@ -249,4 +249,5 @@ func TestJournal(t *testing.T) {
 	}
 	want(3, "LIMIT_EXCEEDED")
 	want(number, "type c <#f>")
+	want(journal.Add(did(nil, typed("still hunter2"))[0]), "type still {{password}} <#f>")
 }

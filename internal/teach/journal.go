@@ -11,8 +11,11 @@ import (
 	"rote/internal/macro"
 )
 
-// MaxActions bounds the actions that a journal remembers.
-const MaxActions = 5000
+// MaxActions bounds the actions that a journal remembers, at about 2 kB each.
+const MaxActions = 1000
+
+// maxSignIns is how many forgotten actions are still kept for the passwords that they typed.
+const maxSignIns = 200
 
 // maxPortrayed is how many of the latest actions keep their portraits, which are large.
 const maxPortrayed = 300
@@ -89,6 +92,8 @@ type Journal struct {
 	actions []Action
 	// dropped counts the actions that were forgotten.
 	dropped int
+	// signIns holds the latest of those that typed a password, which must stay out of later macros too.
+	signIns []Action
 	// saved is the number of the last action that was saved, and savedFrom that of the first.
 	saved, savedFrom int
 }
@@ -98,8 +103,7 @@ func (j *Journal) Add(action Action) int {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	if len(j.actions) == MaxActions {
-		j.actions[0], j.actions = Action{}, j.actions[1:]
-		j.dropped++
+		j.forgetOldest()
 	}
 	if old := len(j.actions) - maxPortrayed; old >= 0 {
 		for _, step := range j.actions[old].Steps {
@@ -110,6 +114,14 @@ func (j *Journal) Add(action Action) int {
 	}
 	j.actions = append(j.actions, action)
 	return j.dropped + len(j.actions)
+}
+
+func (j *Journal) forgetOldest() {
+	if len(passwordsOf(j.actions[:1])) > 0 {
+		j.signIns = append(j.signIns[max(0, len(j.signIns)-maxSignIns+1):], j.actions[0])
+	}
+	j.actions[0], j.actions = Action{}, j.actions[1:]
+	j.dropped++
 }
 
 // Fill replaces an action that was added before its end was known.
@@ -141,7 +153,7 @@ func (j *Journal) Save(from int, save func([]Action) error) error {
 		return fault.New(fault.LimitExceeded, "only the last %d actions are remembered; give a from of at least %d", MaxActions, j.dropped+1)
 	}
 	actions := slices.Clone(j.actions[from-j.dropped-1:])
-	actions[0].earlier = j.actions[:from-j.dropped-1]
+	actions[0].earlier = slices.Concat(j.signIns, j.actions[:from-j.dropped-1])
 	if err := save(actions); err != nil {
 		return err
 	}

@@ -76,10 +76,14 @@ func (c *composer) noteHandedPasswords(call taken, before []taken) {
 	}
 }
 
+func passwordsOf(actions []Action) columns {
+	c := &composer{stored: map[string]bool{}}
+	c.noteEntries(follow(actions).steps)
+	return c.columns
+}
+
 func (c *composer) noteEarlierPasswords(actions []Action) {
-	earlier := &composer{stored: map[string]bool{}}
-	earlier.noteEntries(follow(actions).steps)
-	for _, password := range earlier.columns {
+	for _, password := range passwordsOf(actions) {
 		if !commonplace.MatchString(password.value) && c.columns.holding(password.value) == nil {
 			c.columns = c.columns.with(&column{name: c.freeName("password"), value: password.value, isSecret: true, isEarlier: true})
 		}

@@ -4,53 +4,22 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"strings"
-	"text/tabwriter"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"rote/internal/auth"
-	"rote/internal/macro"
 	"rote/internal/store"
 	"rote/internal/vault"
 	"rote/internal/workspace"
 )
 
-// adminCommands are in the order in which help lists them.
-var adminCommands = []func(*options) *cobra.Command{
-	adminUserCommand,
-	adminKeyCommand,
-	adminMemberCommand,
-	adminAuditCommand,
-	adminBackupCommand,
-	adminRestoreCommand,
-}
-
 func adminCommand(o *options) *cobra.Command {
-	command := group(o, "admin", "Look after a team server's accounts and data, also while it runs", adminCommands...)
+	command := group(o, "admin", "Look after a team server's accounts and data, also while it runs",
+		adminUserCommand, adminKeyCommand, adminMemberCommand, adminAuditCommand, adminBackupCommand, adminRestoreCommand)
 	command.Example = "  rote admin user add ada@example.com --admin\n" +
 		"  rote admin key create ada@example.com --name ci\n" +
 		"  rote admin member add Shop ada@example.com --role editor"
 	o.addDatabaseFlag(command)
-	return command
-}
-
-// group makes a command that only holds others.
-func group(o *options, name, short string, members ...func(*options) *cobra.Command) *cobra.Command {
-	command := &cobra.Command{Use: name, Short: short, RunE: func(command *cobra.Command, _ []string) error { return command.Help() }}
-	var names []string
-	for _, build := range members {
-		member := build(o)
-		command.AddCommand(member)
-		names = append(names, member.Name())
-	}
-	command.Args = func(_ *cobra.Command, args []string) error {
-		if len(args) == 0 {
-			return nil
-		}
-		return fmt.Errorf("%s has no command %q%s", name, args[0], macro.DidYouMean(args[0], names))
-	}
 	return command
 }
 
@@ -86,36 +55,15 @@ func (a administration) project(nameOrID string) (workspace.ProjectRef, error) {
 
 // listing is a command that prints a table or, with --json, all that fetch has given.
 func listing[T any](o *options, command *cobra.Command, head, empty string, fetch func(administration, []string) (T, error), rows func(T) [][]string) *cobra.Command {
-	asJSON := command.Flags().Bool("json", false, "print JSON")
+	command.Flags().Bool("json", false, "print JSON")
 	command.RunE = o.administering(func(a administration, args []string) error {
 		list, err := fetch(a, args)
-		switch {
-		case err != nil:
+		if err != nil {
 			return err
-		case *asJSON:
-			return printJSON(a.OutOrStdout(), list)
-		case len(rows(list)) == 0:
-			a.PrintErrln(empty)
-			return nil
 		}
-		table := tabwriter.NewWriter(a.OutOrStdout(), 0, 0, 2, ' ', 0)
-		fmt.Fprintln(table, head)
-		for _, row := range rows(list) {
-			for i, cell := range row {
-				row[i] = printable(cmp.Or(cell, "-"))
-			}
-			fmt.Fprintln(table, strings.Join(row, "\t"))
-		}
-		return table.Flush()
+		return printList(command, list, head, empty, rows(list))
 	})
 	return command
-}
-
-func minuteOf(at time.Time) string {
-	if at.IsZero() {
-		return "never"
-	}
-	return at.Local().Format("2006-01-02 15:04")
 }
 
 func adminAuditCommand(o *options) *cobra.Command {

@@ -91,7 +91,7 @@ func memberList(o *options) *cobra.Command {
 			for hasMore := true; hasMore && err == nil; hasMore = asked.Cursor != "" {
 				earlier := all.Members
 				all, err = a.workspace.ListMembers(a.ctx, a.owner, asked)
-				all.Members, asked.Cursor = append(all.Members, earlier...), all.NextCursor
+				all.Members, asked.Cursor = append(earlier, all.Members...), all.NextCursor
 			}
 			return all, err
 		},

@@ -3,8 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -110,10 +108,6 @@ func adminRestoreCommand(o *options) *cobra.Command {
 		return nil
 	})
 	return command
-}
-
-func say(out io.Writer, format string, args ...any) {
-	fmt.Fprintln(out, wrapFor(os.Stdout, printable(fmt.Sprintf(format, args...)), 0))
 }
 
 func holdings(summary backup.Summary) string {

@@ -3,10 +3,8 @@ package cli
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/signal"
 	"strings"
@@ -116,35 +114,4 @@ func statusOf(err error) int {
 		return exitBadInput
 	}
 	return exitFailed
-}
-
-// needs is cobra.ExactArgs with a message that says what the arguments are.
-func needs(what string, least, most int) cobra.PositionalArgs {
-	return func(command *cobra.Command, args []string) error {
-		switch {
-		case len(args) < least:
-			return fmt.Errorf("%s needs %s", command.Name(), what)
-		case len(args) > most && command.Flags().Lookup("data") != nil && looksLikeData(args[most]):
-			return fmt.Errorf("%s takes %s; give the rows as --data %s", command.Name(), what, args[most])
-		case len(args) > most && strings.Contains(command.Use, "NAME"):
-			return fmt.Errorf("%s takes %s, and %q is one argument too many; put a name with spaces in quotes", command.Name(), what, args[most])
-		case len(args) > most:
-			return fmt.Errorf("%s takes %s, and %q is one argument too many", command.Name(), what, args[most])
-		}
-		return nil
-	}
-}
-
-func printJSON(to io.Writer, value any) error {
-	encoder := json.NewEncoder(to)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(value)
-}
-
-func plural(count int, noun string) string {
-	if count != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", count, noun)
 }

@@ -57,7 +57,7 @@ func demoCommand(o *options) *cobra.Command {
 }
 
 func serveCRM(ctx context.Context, port uint16) error {
-	crm, err := demo.StartAt(fmt.Sprintf("127.0.0.1:%d", port))
+	crm, err := demo.StartAt(port)
 	if err != nil {
 		return machineFault{fmt.Errorf("%w, or choose another --port", err)}
 	}

@@ -11,8 +11,6 @@ import (
 	"strings"
 	"syscall"
 	"time"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 
@@ -142,12 +140,6 @@ func checkDatabase(ctx context.Context, home string) (macros int, err error) {
 	}
 	list, err := db.Macros(ctx)
 	return len(list), err
-}
-
-// sentence begins an error's message with a capital.
-func sentence(message string) string {
-	first, size := utf8.DecodeRuneInString(message)
-	return string(unicode.ToUpper(first)) + message[size:]
 }
 
 // tryBrowser runs a script in a blank tab. A browser that it launches has no window and leaves no trace.

@@ -5,12 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -18,7 +16,6 @@ import (
 	"rote/internal/export"
 	"rote/internal/fault"
 	"rote/internal/macro"
-	"rote/internal/sheet"
 	"rote/internal/tester"
 )
 
@@ -113,46 +110,12 @@ func (f *exportFlags) ofMacro(ctx context.Context, e *engine, format export.Form
 		}
 	}
 	if m.DataSource != nil && m.DataSource.Path != "" && (format != export.Rote || f.data != "") {
-		if m.DataSource, err = inlined(&m, lookup); err != nil {
+		if m.DataSource, err = export.Inlined(&m, lookup); err != nil {
 			return nil, err
 		}
 	}
 	file, err := export.Macro(format, &m, lookup)
 	return []export.File{file}, err
-}
-
-// inlined reads the rows of a macro's data file, and names each column as the steps do.
-func inlined(m *macro.Macro, lookup func(string) (*macro.Macro, error)) (*macro.DataSource, error) {
-	source := m.DataSource
-	wanted, err := macro.Inputs(m, lookup)
-	if err != nil {
-		return nil, err
-	}
-	rows, err := sheet.Open(source.Path, sheet.Options{
-		Sheet: source.Sheet, Encoding: source.Encoding, Delimiter: source.Delimiter, HeaderRow: source.HeaderRow, Columns: source.Columns, Numbered: source.Numbered, Wanted: wanted,
-	})
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = rows.Close() }()
-	if rows.Len() == 0 {
-		return nil, fault.New(fault.InvalidArgument, "%s has no rows", source.Path)
-	} else if rows.Len() > export.MaxRows {
-		return nil, fault.New(fault.LimitExceeded, "%s has %d rows, and an export takes %d at most", source.Path, rows.Len(), export.MaxRows)
-	}
-	data := &macro.DataSource{Type: "inline", Columns: slices.Clone(rows.Columns()), Key: source.Key}
-	found, err := sheet.Match(data.Columns, wanted)
-	for name, column := range found {
-		data.Columns[column] = name
-	}
-	for err == nil {
-		var row []string
-		if row, err = rows.Next(); errors.Is(err, io.EOF) {
-			return data, nil
-		}
-		data.Rows = append(data.Rows, row)
-	}
-	return nil, err
 }
 
 func (f *exportFlags) write(command *cobra.Command, e *engine, made []export.File) (err error) {

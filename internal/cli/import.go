@@ -48,10 +48,8 @@ func importCommand(o *options) *cobra.Command {
 	flags.IntVar(&f.sheet.HeaderRow, "header-row", 0, "the `number` of a table's header row; -1 for none")
 	flags.StringVar(&f.columns, "columns", "", "`names` for a table's columns from the left, with commas between; an empty one keeps the file's")
 	command.RunE = o.using(func(command *cobra.Command, args []string, e *engine) error {
-		for _, name := range []string{"out", "project"} {
-			if flags.Changed(name) && strings.TrimSpace(flags.Lookup(name).Value.String()) == "" {
-				return fault.New(fault.InvalidArgument, "--%s is empty", name)
-			}
+		if err := refuseEmpty(flags, "out", "project"); err != nil {
+			return err
 		}
 		report, err := f.take(command, o, e, args[0])
 		if err != nil {

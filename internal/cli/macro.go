@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"fmt"
-	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
@@ -13,46 +12,29 @@ import (
 )
 
 func macroCommand(o *options) *cobra.Command {
-	command := &cobra.Command{
-		Use: "macro", Short: "List, show, add and remove saved macros",
-		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) == 0 {
-				return nil
-			}
-			return fmt.Errorf("macro has no command %q%s", args[0], macro.DidYouMean(args[0], []string{"list", "show", "add", "rm"}))
-		},
-		RunE: func(command *cobra.Command, _ []string) error { return command.Help() },
-	}
-	command.AddCommand(macroList(o), macroShow(o), macroAdd(o), macroRemove(o))
-	return command
+	return group(o, "macro", "List, show, add and remove saved macros", macroList, macroShow, macroAdd, macroRemove)
 }
 
 func macroList(o *options) *cobra.Command {
 	command := &cobra.Command{Use: "list", Aliases: []string{"ls"}, Short: "List the saved macros", Args: needs("no arguments", 0, 0)}
-	asJSON := command.Flags().Bool("json", false, "print JSON")
+	command.Flags().Bool("json", false, "print JSON")
 	command.RunE = o.using(func(command *cobra.Command, _ []string, e *engine) error {
 		list, err := e.jobs.Macros(command.Context())
-		switch {
-		case err != nil:
+		if err != nil {
 			return err
-		case *asJSON:
-			return printJSON(command.OutOrStdout(), map[string]any{"macros": list})
-		case len(list) == 0:
-			command.PrintErrln("No macro is saved yet. Add one with `rote macro add FILE`, or have an agent create one.")
-			return nil
 		}
-		table := tabwriter.NewWriter(command.OutOrStdout(), 0, 0, 2, ' ', 0)
-		fmt.Fprintln(table, "ID\tVERSION\tSTEPS\tROWS\tLAST RUN\tNAME")
+		var rows [][]string
 		for _, m := range list {
-			rows := "-"
+			var data string
 			if m.DataFile != "" {
-				rows = "file"
+				data = "file"
 			} else if m.DataRows > 0 {
-				rows = fmt.Sprint(m.DataRows)
+				data = fmt.Sprint(m.DataRows)
 			}
-			fmt.Fprintf(table, "%s\t%d\t%d\t%s\t%s\t%s\n", m.ID, m.Version, m.StepCount, rows, cmp.Or(m.LastRunStatus, "never"), m.Name)
+			rows = append(rows, []string{m.ID, fmt.Sprint(m.Version), fmt.Sprint(m.StepCount), data, string(cmp.Or(m.LastRunStatus, "never")), m.Name})
 		}
-		return table.Flush()
+		return printList(command, map[string]any{"macros": list}, "ID\tVERSION\tSTEPS\tROWS\tLAST RUN\tNAME",
+			"No macro is saved yet. Add one with `rote macro add FILE`, or have an agent create one.", rows)
 	})
 	return command
 }

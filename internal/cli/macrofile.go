@@ -1,15 +1,18 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"rote/internal/fault"
+	"rote/internal/jobs"
 	"rote/internal/macro"
 )
 
@@ -46,4 +49,20 @@ func readMacro(path string) (*macro.Macro, error) {
 func isFile(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && !info.IsDir()
+}
+
+func looksLikeData(path string) bool {
+	return slices.Contains([]string{".csv", ".tsv", ".xlsx"}, strings.ToLower(filepath.Ext(path)))
+}
+
+func findMacro(ctx context.Context, e *engine, which string) (jobs.Saved, error) {
+	if !isFile(which) {
+		saved, err := e.jobs.Macro(ctx, which, 0)
+		looksLikeFile := strings.HasSuffix(strings.ToLower(which), ".json") || strings.ContainsAny(which, `/\`)
+		if !fault.Is(err, fault.NotFound) || !looksLikeFile {
+			return saved, err
+		}
+	}
+	m, err := readMacro(which)
+	return jobs.Saved{Macro: m}, err
 }

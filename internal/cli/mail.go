@@ -11,18 +11,8 @@ import (
 )
 
 func mailCommand(o *options) *cobra.Command {
-	command := &cobra.Command{
-		Use: "mail", Short: "Set up the IMAP accounts that the mail steps read",
-		Example: "  rote mail set --host imap.example.com --user ops@example.com",
-		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) == 0 {
-				return nil
-			}
-			return fmt.Errorf("mail has no command %q%s", args[0], macro.DidYouMean(args[0], []string{"set", "list", "delete"}))
-		},
-		RunE: func(command *cobra.Command, _ []string) error { return command.Help() },
-	}
-	command.AddCommand(mailSet(o), mailList(o), mailDelete(o))
+	command := group(o, "mail", "Set up the IMAP accounts that the mail steps read", mailSet, mailList, mailDelete)
+	command.Example = "  rote mail set --host imap.example.com --user ops@example.com"
 	return command
 }
 

@@ -12,14 +12,9 @@ import (
 	"rote/internal/bridge"
 	"rote/internal/browser"
 	"rote/internal/fault"
-	"rote/internal/files"
-	"rote/internal/jobs"
 	"rote/internal/macro"
 	"rote/internal/origin"
-	"rote/internal/page"
-	"rote/internal/panel"
 	"rote/internal/settings"
-	"rote/internal/store"
 )
 
 // options are the flags that several commands share.
@@ -53,11 +48,24 @@ func (o *options) addBrowserFlags(command *cobra.Command) {
 	flags.StringArrayVar(&o.folders, "files", nil, "a `folder` that uploads and data sources may read; repeatable (default: the working folder)")
 }
 
-// hideProfileFlags is for a command that uses a profile of its own, and reads none of the user's files.
-func hideProfileFlags(command *cobra.Command) {
-	for _, name := range []string{"profile", "isolated", "files", "allow-origin"} {
+func hideFlags(command *cobra.Command, names ...string) {
+	for _, name := range names {
 		command.Flags().Lookup(name).Hidden = true
 	}
+}
+
+// hideProfileFlags is for a command that uses a profile of its own, and reads none of the user's files.
+func hideProfileFlags(command *cobra.Command) {
+	hideFlags(command, "profile", "isolated", "files", "allow-origin")
+}
+
+// forTests comes before resolve. Each test begins with empty cookies and storage, so a profile is of no use to it.
+func (o *options) forTests(command *cobra.Command) {
+	if o.browser.Profile == "" && o.browser.CDP+os.Getenv("ROTE_CDP") == "" && !o.extension {
+		// As a flag, it also overrides the setting for the extension.
+		_ = command.Flags().Set("isolated", "true")
+	}
+	o.browser.ForContexts = true
 }
 
 // needBrowser refuses a machine that has no browser, before anything else is done.
@@ -145,62 +153,4 @@ func defaultHome() (string, error) {
 		dir = filepath.Join(dir, ".local", "share")
 	}
 	return filepath.Join(dir, "rote"), err
-}
-
-// engine is Rote put together. It opens no database and no browser until one is needed.
-type engine struct {
-	driver *page.Driver
-	jobs   *jobs.Service
-	link   *bridge.Link
-	// chrome is the engine of the side panel. Both are nil but for the commands in behindPanel.
-	chrome *engine
-	panel  *panel.Panel
-	// postgres is nil until teamStore has opened it.
-	postgres *store.Store
-}
-
-func (o *options) engine(command *cobra.Command) (*engine, error) {
-	if err := o.resolve(command); err != nil {
-		return nil, err
-	}
-	policy, err := files.New(o.folders, o.home)
-	if err != nil {
-		return nil, err
-	}
-	driver := page.NewDriver(o.browser)
-	e := &engine{driver: driver, jobs: jobs.New(o.home, driver, policy), link: o.link}
-	if behindPanel[command.Name()] && command.Parent() == command.Root() {
-		o.openPanel(command, e, policy)
-	}
-	return e, nil
-}
-
-func (e *engine) close() {
-	if e.panel != nil {
-		e.panel.Close()
-		e.chrome.close()
-	}
-	// Each write has been committed, so a failure to close loses nothing.
-	_ = e.jobs.Close()
-	if e.postgres != nil {
-		_ = e.postgres.Close()
-	}
-	// This also ends a wait for the extension, which the driver would sit out.
-	e.link.Close()
-	e.driver.Close()
-}
-
-// using makes a command's function of one that needs the engine.
-func (o *options) using(run func(*cobra.Command, []string, *engine) error) func(*cobra.Command, []string) error {
-	return func(command *cobra.Command, args []string) error {
-		e, err := o.engine(command)
-		if err != nil {
-			return err
-		}
-		defer e.close()
-		if command.Name() == "run" {
-			defer e.outlastPanel(command.Context())
-		}
-		return run(command, args, e)
-	}
 }

@@ -10,7 +10,6 @@ import (
 
 	"rote/internal/bridge"
 	"rote/internal/browser"
-	"rote/internal/files"
 	"rote/internal/jobs"
 	"rote/internal/page"
 	"rote/internal/panel"
@@ -21,11 +20,11 @@ var behindPanel = map[string]bool{"mcp": true, "run": true, "serve": true, "ui":
 
 // openPanel gives an engine a second one, which works in the user's Chrome whatever the flags say. It opens nothing
 // in a home where the extension has not been set up.
-func (o *options) openPanel(command *cobra.Command, e *engine, policy *files.Policy) {
+func (o *options) openPanel(command *cobra.Command, e *engine) {
 	link := bridge.New(o.home, command.CommandPath())
 	link.Lasting = command.Name() == "serve" || command.Name() == "ui"
 	driver := page.NewDriver(browser.Options{Home: o.home, Extension: link, Idle: panel.Idle, Allow: o.browser.Allow})
-	e.chrome = &engine{driver: driver, jobs: jobs.New(o.home, driver, policy), link: link}
+	e.chrome = &engine{driver: driver, jobs: jobs.New(o.home, driver, e.files), link: link}
 	e.panel = panel.New(o.home, link, panel.Engine{Driver: driver, Jobs: e.chrome.jobs}, panel.Engine{Driver: e.driver, Jobs: e.jobs})
 	link.Start()
 }

@@ -4,13 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
-	"regexp"
-	"slices"
-	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -20,10 +15,6 @@ import (
 	"rote/internal/macro"
 	"rote/internal/page"
 )
-
-// stepRest is how long the last step must stay the same to be printed: a word is being typed, or a click may
-// become a double one.
-const stepRest = 1500 * time.Millisecond
 
 func recordCommand(o *options) *cobra.Command {
 	command := &cobra.Command{
@@ -38,8 +29,7 @@ func recordCommand(o *options) *cobra.Command {
 	name := command.Flags().String("name", "", "save the macro under this `name` (default: after the site)")
 	out := command.Flags().String("out", "", "also write the macro to this new `file`")
 	o.addBrowserFlags(command)
-	command.Flags().Lookup("headless").Hidden = true
-	command.Flags().Lookup("files").Hidden = true
+	hideFlags(command, "headless", "files")
 	command.RunE = o.using(func(command *cobra.Command, args []string, e *engine) error {
 		ctx := command.Context()
 		// All that can be refused is refused before the person has done the work.
@@ -99,76 +89,6 @@ func writeNewFile(path string, m *macro.Macro) error {
 	return errors.Join(printJSON(file, m), file.Close())
 }
 
-// stepList prints the lines of a list that changes, each when it is new or different.
-type stepList struct {
-	to    io.Writer
-	lines []string
-}
-
-// update leaves the last step for later, unless the list has come to rest.
-func (l *stepList) update(steps []macro.Step, isAtRest bool) {
-	for isAtRest && len(l.lines) > len(steps) {
-		fmt.Fprintf(l.to, "%3d  (removed)\n", len(l.lines))
-		l.lines = l.lines[:len(l.lines)-1]
-	}
-	for i, step := range steps {
-		line := stepLine(step)
-		switch {
-		case i == len(steps)-1 && !isAtRest:
-		case i == len(l.lines):
-			l.lines = append(l.lines, line)
-			fmt.Fprintf(l.to, "%3d  %s\n", i+1, line)
-		case l.lines[i] != line:
-			l.lines[i] = line
-			fmt.Fprintf(l.to, "%3d  %s (changed)\n", i+1, line)
-		}
-	}
-}
-
-// endsInField reports whether the last step is a click into a field, whose place the typing will take.
-func endsInField(steps []macro.Step) bool {
-	if len(steps) == 0 || steps[len(steps)-1].Type != macro.Click {
-		return false
-	}
-	return slices.ContainsFunc(steps[len(steps)-1].Target.Locators, func(l macro.Locator) bool {
-		return l.Kind == macro.ByLabel || l.Kind == macro.ByPlaceholder
-	})
-}
-
-// stepLine leaves out what was typed, as a field that shows its text may turn out to be a password's.
-func stepLine(step macro.Step) string {
-	line := step.Label
-	if step.Value != "" && !strings.HasSuffix(line, step.Value) && step.Type != macro.Navigate &&
-		(step.Type != macro.Type || strings.HasPrefix(step.Value, "{{secret.")) {
-		line += fmt.Sprintf(": %.80s", step.Value)
-	}
-	if step.Options.PressEnter {
-		line += ", then Enter"
-	}
-	return printable(strings.Join(strings.Fields(line), " "))
-}
-
-func followRecording(ctx context.Context, recording *jobs.Recording) *stepList {
-	list := &stepList{to: os.Stdout}
-	for {
-		progress := recording.Progress()
-		list.update(progress.Steps, false)
-		for rested := time.After(stepRest); progress.Changed != nil; {
-			select {
-			case <-rested:
-				list.update(progress.Steps, !endsInField(progress.Steps))
-			case <-progress.Changed:
-				progress.Changed = nil
-			case <-recording.Done():
-				return list
-			case <-ctx.Done():
-				fmt.Println()
-				return list
-			}
-		}
-	}
-}
-
 func saveRecording(ctx context.Context, recording *jobs.Recording, printed *stepList, name, out string, command *cobra.Command) error {
 	recorded, err := recording.Finish(ctx, name)
 	if fault.Is(err, fault.Conflict) {
@@ -201,10 +121,10 @@ func saveRecording(ctx context.Context, recording *jobs.Recording, printed *step
 		fmt.Println("\nWhat you typed into secret fields was not recorded. Set it first:")
 	}
 	for _, secret := range recorded.Needs {
-		fmt.Printf("  rote secret set %s --origin %s%s\n", secret.Name, shellWord(secret.Origin), givenFlags(command, "home"))
+		fmt.Printf("  rote secret set %s --origin %s%s\n", secret.Name, shellWord(secret.Origin), givenFlags(command.Flags(), "home"))
 	}
 	if run != "" {
-		fmt.Printf("\nRun it with:\n  rote run %s%s\n", shellWord(run), givenFlags(command, "home", "profile", "cdp", "extension"))
+		fmt.Printf("\nRun it with:\n  rote run %s%s\n", shellWord(run), givenFlags(command.Flags(), "home", "profile", "cdp", "extension"))
 	}
 	return outcomeOf(err)
 }
@@ -216,34 +136,4 @@ func outcomeOf(err error) error {
 	}
 	fmt.Fprintln(os.Stderr, "rote:", printable(err.Error()))
 	return errReported
-}
-
-// givenFlags repeats flags that another command needs too, to find the macro and the sign-ins.
-func givenFlags(command *cobra.Command, names ...string) (words string) {
-	for _, name := range names {
-		switch flag := command.Flags().Lookup(name); {
-		case flag == nil || !flag.Changed:
-		case flag.NoOptDefVal != "":
-			words += " " + strings.TrimSuffix("--"+name+"="+flag.Value.String(), "=true")
-		default:
-			words += " --" + name + " " + shellWord(flag.Value.String())
-		}
-	}
-	return words
-}
-
-var (
-	plainWord    = regexp.MustCompile(`^[\w./:@=-]+$`)
-	shellsExpand = regexp.MustCompile("[\"$`!]|\\\\$")
-)
-
-// shellWord prefers double quotes, which Windows takes too.
-func shellWord(text string) string {
-	switch {
-	case plainWord.MatchString(text):
-		return text
-	case shellsExpand.MatchString(text):
-		return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
-	}
-	return `"` + text + `"`
 }

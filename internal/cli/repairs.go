@@ -3,33 +3,25 @@ package cli
 import (
 	"encoding/json"
 	"fmt"
-	"io"
+	"math"
 	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"rote/internal/fault"
 	"rote/internal/macro"
 	"rote/internal/store"
 	"rote/internal/workspace"
 )
 
 func repairsCommand(o *options) *cobra.Command {
-	command := &cobra.Command{
-		Use: "repairs", Short: "List the steps that Rote has repaired, and keep or undo a repair",
-		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) == 0 {
-				return nil
-			}
-			return fmt.Errorf("repairs has no command %q%s", args[0], macro.DidYouMean(args[0], []string{"accept", "undo"}))
-		},
-	}
+	command := group(o, "repairs", "List the steps that Rote has repaired, and keep or undo a repair",
+		reviewCommand("accept", "Keep repairs", true), reviewCommand("undo", "Put the old locators back, and have Rote ask next time", false))
 	asJSON := command.Flags().Bool("json", false, "print JSON")
 	limit := command.Flags().Int("limit", 20, "list the latest `number` of them")
 	command.RunE = o.using(func(command *cobra.Command, _ []string, e *engine) error {
 		if *limit < 1 {
-			return fault.New(fault.InvalidArgument, "--limit must be 1 or more")
+			return errLimit
 		}
 		repairs, err := e.jobs.Repairs(command.Context(), *limit)
 		if err != nil {
@@ -47,41 +39,40 @@ func repairsCommand(o *options) *cobra.Command {
 			command.PrintErrln("No step has been repaired.")
 			return nil
 		}
+		const entry = "%s  %s  %s\n%s    %s\n\n"
 		for _, r := range repairs {
-			fmt.Fprintf(command.OutOrStdout(), "%s  %s  %s\n", r.ID, r.CreatedAt.Local().Format("2006-01-02 15:04"), printable(r.Macro))
-			writeRepair(command.OutOrStdout(), r)
-			fmt.Fprintf(command.OutOrStdout(), "    %s\n\n", repairState(r))
+			fmt.Fprintf(command.OutOrStdout(), entry, r.ID, minuteOf(r.CreatedAt), printable(r.Macro), repairLines(r), repairState(r))
 		}
 		for _, r := range ofTests.Repairs {
-			writeTestRepair(command.OutOrStdout(), r)
+			lines := changeLines(testRepairPlace(r), r.Label, r.Old.String(), r.New.String(), string(r.Solver), r.Confidence, r.Reasons)
+			fmt.Fprintf(command.OutOrStdout(), entry, r.ID, minuteOf(r.CreatedAt), printable(r.Title), lines, testRepairState(r))
 		}
 		return nil
 	})
-	command.AddCommand(reviewCommand(o, "accept", "Keep repairs", true), reviewCommand(o, "undo", "Put the old locators back, and have Rote ask next time", false))
 	return command
 }
 
-func reviewCommand(o *options, name, about string, accept bool) *cobra.Command {
-	return &cobra.Command{
-		Use: name + " ID...", Short: about, Args: needs("the id of a repair", 1, 1000),
-		RunE: o.using(func(command *cobra.Command, ids []string, e *engine) error {
-			for _, id := range ids {
-				if workspace.IsRepairID(id) {
-					r, err := e.workspace().ReviewRepair(command.Context(), workspace.Owner, workspace.ReviewArgs{ID: id, Accept: accept})
-					if err != nil {
-						return err
-					}
-					fmt.Fprintf(command.OutOrStdout(), "%s: %s.\n", printable(testRepairPlace(r)), testRepairState(r))
-					continue
-				}
-				r, err := e.jobs.Review(command.Context(), id, accept)
+func reviewCommand(name, about string, accept bool) func(*options) *cobra.Command {
+	review := func(command *cobra.Command, ids []string, e *engine) error {
+		for _, id := range ids {
+			if workspace.IsRepairID(id) {
+				r, err := e.workspace().ReviewRepair(command.Context(), workspace.Owner, workspace.ReviewArgs{ID: id, Accept: accept})
 				if err != nil {
 					return err
 				}
-				fmt.Fprintf(command.OutOrStdout(), "%s of %q: %s.\n", r.Section.Place(r.Step-1), r.Macro, repairState(r))
+				fmt.Fprintf(command.OutOrStdout(), "%s: %s.\n", printable(testRepairPlace(r)), testRepairState(r))
+				continue
 			}
-			return nil
-		}),
+			r, err := e.jobs.Review(command.Context(), id, accept)
+			if err != nil {
+				return err
+			}
+			fmt.Fprintf(command.OutOrStdout(), "%s of %q: %s.\n", r.Section.Place(r.Step-1), r.Macro, repairState(r))
+		}
+		return nil
+	}
+	return func(o *options) *cobra.Command {
+		return &cobra.Command{Use: name + " ID...", Short: about, Args: needs("the id of a repair", 1, math.MaxInt), RunE: o.using(review)}
 	}
 }
 
@@ -97,21 +88,43 @@ func repairState(r store.Repair) string {
 	return string(r.Status)
 }
 
-func writeRepair(to io.Writer, r store.Repair) {
+func testRepairPlace(r workspace.Repair) string {
+	if r.ActionID != "" {
+		return fmt.Sprintf("command %d of the action %q", r.Command, r.Action)
+	}
+	return fmt.Sprintf("step %d, command %d of the test %q", r.Step, r.Command, r.Title)
+}
+
+func testRepairState(r workspace.Repair) string {
+	switch r.Status {
+	case workspace.RepairProposed:
+		return fmt.Sprintf("proposed by an execution that %s, not yet reviewed", r.ExecutionStatus)
+	case workspace.RepairAccepted:
+		return fmt.Sprintf("accepted, and saved in version %d", r.Version)
+	default:
+		return r.Status
+	}
+}
+
+func repairLines(r store.Repair) string {
 	describe := func(locator json.RawMessage) string {
 		target := macro.Target{Locators: make([]macro.Locator, 1)}
 		_ = json.Unmarshal(locator, &target.Locators[0])
 		return target.String()
 	}
-	lines := []string{
-		fmt.Sprintf("  %s (%s)", r.Section.Place(r.Step-1), r.Label),
-		"    was  " + describe(r.OldLocator),
-		"    now  " + describe(r.NewLocator),
-		strings.TrimSuffix(fmt.Sprintf("    by   %s, confidence %.2f: %s", r.Solver, r.Confidence, strings.Join(r.Reasons, "; ")), ": "),
+	return changeLines(r.Section.Place(r.Step-1), r.Label, describe(r.OldLocator), describe(r.NewLocator), string(r.Solver), r.Confidence, r.Reasons)
+}
+
+func changeLines(place, label, was, now, solver string, confidence float64, reasons []string) (text string) {
+	for _, line := range []string{
+		fmt.Sprintf("  %s (%s)", place, label),
+		"    was  " + was,
+		"    now  " + now,
+		strings.TrimSuffix(fmt.Sprintf("    by   %s, confidence %.2f: %s", solver, confidence, strings.Join(reasons, "; ")), ": "),
+	} {
+		text += wrapFor(os.Stdout, printable(line), len("    by   ")) + "\n"
 	}
-	for _, line := range lines {
-		fmt.Fprintln(to, wrapFor(os.Stdout, printable(line), len("    by   ")))
-	}
+	return text
 }
 
 // repairsOfRun tells of a run's repairs, and of what to do about them.
@@ -119,7 +132,7 @@ func repairsOfRun(repairs []store.Repair) string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "Rote repaired %s:\n", plural(len(repairs), "step"))
 	for _, r := range repairs {
-		writeRepair(&text, r)
+		text.WriteString(repairLines(r))
 	}
 	switch last := repairs[len(repairs)-1]; {
 	case last.MacroID == "":

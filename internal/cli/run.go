@@ -20,6 +20,9 @@ import (
 	"rote/internal/macro"
 )
 
+// resumedWith are the flags that a resumed run needs again, to find its record and to meet the same browser.
+var resumedWith = []string{"home", "browser", "headless", "browser-arg", "profile", "isolated", "cdp", "extension", "allow-origin", "files"}
+
 type runFlags struct {
 	// source holds the flags that say how to read the data.
 	source                              macro.DataSource
@@ -49,7 +52,7 @@ func runCommand(o *options) *cobra.Command {
 			err = o.needBrowser()
 		}
 		if err == nil {
-			err = attendRun(command.Context(), e, f.request, f.json, "rote run "+shellWord(args[0])+browserFlagsOf(command.Flags()))
+			err = attendRun(command.Context(), e, f.request, f.json, "rote run "+shellWord(args[0])+givenFlags(command.Flags(), resumedWith...))
 		}
 		switch {
 		case errors.Is(err, jobs.ErrWouldRepeat):
@@ -123,12 +126,8 @@ func (f *runFlags) read(ctx context.Context, flags *pflag.FlagSet, e *engine, wh
 }
 
 func (f *runFlags) check(flags *pflag.FlagSet) error {
-	// An unset shell variable must not have other rows run than were meant.
-	for _, name := range []string{"data", "key", "out", "rows", "retry-rows", "run", "rate"} {
-		if flag := flags.Lookup(name); flag.Changed && flag.Value.String() == "" {
-			kind, _ := pflag.UnquoteUsage(flag)
-			return fault.New(fault.InvalidArgument, "--%s is empty; give it a %s", name, strings.NewReplacer("rows", "range", "id", "run's id").Replace(kind))
-		}
+	if err := refuseEmpty(flags, "data", "key", "out", "rows", "retry-rows", "run", "rate"); err != nil {
+		return err
 	}
 	switch r, actions := f.request, []string{"ask", "skipRow", "stop"}; {
 	case flags.Changed("parallel") && (r.Parallel < 1 || r.Parallel > jobs.MaxParallel):
@@ -172,17 +171,6 @@ func (f *runFlags) chooseData(saysHow bool) error {
 	return nil
 }
 
-// parseFlag gives the zero value for a flag that was not given.
-func parseFlag[T any](name, text string, parse func(string) (T, error)) (value T, err error) {
-	if text == "" {
-		return value, nil
-	}
-	if value, err = parse(text); err != nil {
-		err = fmt.Errorf("--%s: %w", name, err)
-	}
-	return value, err
-}
-
 var rateUnits = map[string]time.Duration{
 	"s": time.Second, "sec": time.Second, "second": time.Second, "m": time.Minute, "min": time.Minute, "minute": time.Minute, "h": time.Hour, "hour": time.Hour,
 }
@@ -195,39 +183,4 @@ func parseRate(text string) (time.Duration, error) {
 		return 0, fault.New(fault.InvalidArgument, "%.40q is not a number of rows with its time, such as 30/min, 2/s or 500/h", text)
 	}
 	return time.Duration(float64(rateUnits[unit]) / rows), nil
-}
-
-// browserFlagsOf gives the flags that a resumed run needs again, to find its record and to meet the same browser.
-func browserFlagsOf(flags *pflag.FlagSet) (words string) {
-	for _, name := range []string{"home", "browser", "headless", "browser-arg", "profile", "isolated", "cdp", "extension", "allow-origin", "files"} {
-		flag := flags.Lookup(name)
-		values := []string{flag.Value.String()}
-		if list, isList := flag.Value.(pflag.SliceValue); isList {
-			values = list.GetSlice()
-		}
-		for _, value := range values {
-			if flag.Changed && value == flag.NoOptDefVal {
-				words += " --" + name
-			} else if flag.Changed {
-				words += " --" + name + "=" + shellWord(value)
-			}
-		}
-	}
-	return words
-}
-
-func looksLikeData(path string) bool {
-	return slices.Contains([]string{".csv", ".tsv", ".xlsx"}, strings.ToLower(filepath.Ext(path)))
-}
-
-func findMacro(ctx context.Context, e *engine, which string) (jobs.Saved, error) {
-	if !isFile(which) {
-		saved, err := e.jobs.Macro(ctx, which, 0)
-		looksLikeFile := strings.HasSuffix(strings.ToLower(which), ".json") || strings.ContainsAny(which, `/\`)
-		if !fault.Is(err, fault.NotFound) || !looksLikeFile {
-			return saved, err
-		}
-	}
-	m, err := readMacro(which)
-	return jobs.Saved{Macro: m}, err
 }

@@ -10,19 +10,14 @@ import (
 	"sync"
 	"time"
 
-	"github.com/gofrs/flock"
 	"github.com/spf13/cobra"
 
 	"rote/internal/client"
 	"rote/internal/dispatch"
-	"rote/internal/executor"
 	"rote/internal/fault"
 	"rote/internal/files"
-	"rote/internal/llm"
 	"rote/internal/runner"
-	"rote/internal/store"
 	"rote/internal/tester"
-	"rote/internal/workspace"
 )
 
 func runnerCommand(o *options) *cobra.Command {
@@ -43,9 +38,7 @@ func runnerCommand(o *options) *cobra.Command {
 	flags.DurationVar(&r.Drain, "drain", 20*time.Second, "when told to stop, let the tests under way go on for this `time`, and then hand them back")
 	o.addBrowserFlags(command)
 	flags.Lookup("files").Usage = "a `folder` from which tests may upload; repeatable (default: none)"
-	for _, name := range []string{"profile", "isolated", "extension"} {
-		flags.Lookup(name).Hidden = true
-	}
+	hideFlags(command, "profile", "isolated", "extension")
 	run := o.using(func(command *cobra.Command, _ []string, e *engine) error { return o.work(command.Context(), e, r) })
 	command.RunE = func(command *cobra.Command, args []string) (err error) {
 		host, _ := os.Hostname()
@@ -63,11 +56,8 @@ func runnerCommand(o *options) *cobra.Command {
 			return fault.New(fault.InvalidArgument, "a runner executes other people's tests, and so does not drive your own Chrome; leave --extension out")
 		case r.Drain < 0:
 			return fault.New(fault.InvalidArgument, "--drain cannot be negative")
-		case o.browser.Profile == "" && o.browser.CDP+os.Getenv("ROTE_CDP") == "":
-			// As a flag, it also overrides the setting for the extension.
-			_ = flags.Set("isolated", "true")
 		}
-		o.browser.ForContexts = true
+		o.forTests(command)
 		return run(command, args)
 	}
 	return command
@@ -90,7 +80,7 @@ func (o *options) work(ctx context.Context, e *engine, r runner.Options) error {
 		}
 	}
 	var discard func()
-	if r.Artifacts, discard, err = scratchIn(filepath.Join(o.home, "runner")); err != nil {
+	if r.Artifacts, discard, err = runner.ScratchIn(filepath.Join(o.home, "runner")); err != nil {
 		return machineFault{err}
 	}
 	defer discard()
@@ -134,48 +124,4 @@ func greet(r *runner.Runner, address string) {
 	default:
 		r.Say("It serves " + names + ".")
 	}
-}
-
-// scratchIn gives this process a folder of its own, and removes those of processes that were killed.
-func scratchIn(parent string) (dir string, discard func(), _ error) {
-	if err := os.MkdirAll(parent, 0o700); err != nil {
-		return "", nil, err
-	}
-	remove := func(lock *flock.Flock) {
-		_, _, _ = os.RemoveAll(strings.TrimSuffix(lock.Path(), ".lock")), lock.Close(), os.Remove(lock.Path())
-	}
-	entries, _ := os.ReadDir(parent)
-	for _, entry := range entries {
-		// A folder is made only once its lock is held.
-		if lock := flock.New(filepath.Join(parent, entry.Name()+".lock")); entry.IsDir() {
-			if isFree, _ := lock.TryLock(); isFree {
-				remove(lock)
-			}
-		}
-	}
-	dir = filepath.Join(parent, store.NewID("work"))
-	lock := flock.New(dir + ".lock")
-	if err := lock.Lock(); err != nil {
-		return "", nil, err
-	}
-	return dir, func() { remove(lock) }, os.Mkdir(dir, 0o700)
-}
-
-func (e *engine) executor(artifacts string, policy *files.Policy) (*executor.Executor, error) {
-	model, err := llm.FromEnv()
-	return executor.New(e.driver, executor.Options{Artifacts: artifacts, Files: policy, Model: model, MailAccount: e.jobs.MailAccount}), err
-}
-
-// localDispatch queues in this home, and holds live sessions in this process's browser. end comes before the engine's.
-func (o *options) localDispatch(e *engine, tests *workspace.Service) (_ *dispatch.Service, end func()) {
-	here := runner.NewHere(e.driver, func() (*executor.Executor, error) {
-		policy, err := files.New(o.folders, o.home)
-		if err != nil {
-			return nil, err
-		}
-		return e.executor(filepath.Join(artifactsDir(o.home), "scratch-executions"), policy)
-	})
-	service := dispatch.New(dispatch.Options{Open: e.jobs.Store, Workspace: tests, Here: here.Start})
-	here.Server = runner.Local(service, workspace.Owner)
-	return service, here.Close
 }

@@ -6,53 +6,36 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"text/tabwriter"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"rote/internal/fault"
 	"rote/internal/jobs"
-	"rote/internal/macro"
 	"rote/internal/player"
 )
 
-const timeLayout = "2006-01-02 15:04"
+var errLimit = fault.New(fault.InvalidArgument, "--limit must be 1 or more")
 
 func runsCommand(o *options) *cobra.Command {
-	command := &cobra.Command{
-		Use: "runs", Short: "List, show, stop and prune runs",
-		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) == 0 || (len(args) == 1 && args[0] == "list") {
-				return nil
-			}
-			return fmt.Errorf("runs has no command %q%s", args[0], macro.DidYouMean(args[0], []string{"list", "show", "stop", "prune", "forget"}))
-		},
-	}
-	asJSON := command.Flags().Bool("json", false, "print JSON")
+	command := group(o, "runs", "List, show, stop and prune runs", showRunCommand, stopRunCommand, pruneCommand, forgetCommand)
+	command.ValidArgs = []string{"list"}
+	command.Flags().Bool("json", false, "print JSON")
 	limit := command.Flags().Int("limit", 20, "list the latest `number` of them")
 	command.RunE = o.using(func(command *cobra.Command, _ []string, e *engine) error {
 		if *limit < 1 {
-			return fault.New(fault.InvalidArgument, "--limit must be 1 or more")
+			return errLimit
 		}
 		runs, err := e.jobs.Runs(command.Context(), *limit)
-		switch {
-		case err != nil:
+		if err != nil {
 			return err
-		case *asJSON:
-			return printJSON(command.OutOrStdout(), map[string]any{"runs": runs})
-		case len(runs) == 0:
-			command.PrintErrln("Nothing has run yet.")
-			return nil
 		}
-		table := tabwriter.NewWriter(command.OutOrStdout(), 0, 0, 2, ' ', 0)
-		fmt.Fprintln(table, "RUN\tBEGAN\tSTATUS\tMACRO\tROWS")
+		var rows [][]string
 		for _, run := range runs {
-			fmt.Fprintf(table, "%s\t%s\t%s\t%.40s\t%s\n", run.RunID, run.StartedAt.Local().Format(timeLayout), run.Status, macroWords(run), rowWords(run))
+			rows = append(rows, []string{run.RunID, minuteOf(run.StartedAt), string(run.Status), fmt.Sprintf("%.40s", macroWords(run)), rowWords(run)})
 		}
-		return table.Flush()
+		return printList(command, map[string]any{"runs": runs}, "RUN\tBEGAN\tSTATUS\tMACRO\tROWS", "Nothing has run yet.", rows)
 	})
-	command.AddCommand(showRunCommand(o), stopRunCommand(o), pruneCommand(o), forgetCommand(o))
 	return command
 }
 
@@ -96,7 +79,7 @@ func showRun(ctx context.Context, to io.Writer, service *jobs.Service, id, out s
 		return err
 	}
 	if run.Out = cmp.Or(out, run.Out); !asJSON {
-		fmt.Fprintf(to, "%s of %s, begun %s: %s\n", id, macroWords(run), run.StartedAt.Local().Format(timeLayout), run.Status)
+		fmt.Fprintf(to, "%s of %s, begun %s: %s\n", id, macroWords(run), minuteOf(run.StartedAt), run.Status)
 	}
 	outcome := &outcome{keepsResults: asJSON}
 	err = service.EachResult(ctx, id, func(result player.Result) {

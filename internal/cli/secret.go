@@ -7,7 +7,6 @@ import (
 	"io"
 	"os"
 	"strings"
-	"text/tabwriter"
 	"time"
 	"unicode/utf8"
 
@@ -22,18 +21,8 @@ import (
 )
 
 func secretCommand(o *options) *cobra.Command {
-	command := &cobra.Command{
-		Use: "secret", Short: "Save passwords that macros can type and no one is shown",
-		Example: "  rote secret set crm --origin https://crm.example   then type {{secret.crm}} in a macro",
-		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) == 0 {
-				return nil
-			}
-			return fmt.Errorf("secret has no command %q%s", args[0], macro.DidYouMean(args[0], []string{"set", "list", "delete"}))
-		},
-		RunE: func(command *cobra.Command, _ []string) error { return command.Help() },
-	}
-	command.AddCommand(secretSet(o), secretList(o), secretDelete(o))
+	command := group(o, "secret", "Save passwords that macros can type and no one is shown", secretSet, secretList, secretDelete)
+	command.Example = "  rote secret set crm --origin https://crm.example   then type {{secret.crm}} in a macro"
 	return command
 }
 
@@ -131,28 +120,22 @@ func readSecret(ctx context.Context, prompt string) (string, error) {
 
 func secretList(o *options) *cobra.Command {
 	command := &cobra.Command{Use: "list", Aliases: []string{"ls"}, Short: "List the names and origins of the secrets", Args: needs("no arguments", 0, 0)}
-	asJSON := command.Flags().Bool("json", false, "print JSON")
+	command.Flags().Bool("json", false, "print JSON")
 	command.RunE = o.usingVault(func(command *cobra.Command, _ []string, v *vault.Vault) error {
 		list, err := v.List()
-		switch {
-		case err != nil:
+		if err != nil {
 			return err
-		case *asJSON:
-			return printJSON(command.OutOrStdout(), map[string]any{"secrets": list})
-		case len(list) == 0:
-			command.PrintErrln("No secret is saved yet. Add one with `rote secret set NAME --origin URL`.")
-			return nil
 		}
-		table := tabwriter.NewWriter(command.OutOrStdout(), 0, 0, 2, ' ', 0)
-		fmt.Fprintln(table, "NAME\tSAVED\tTYPED INTO")
+		var rows [][]string
 		for _, info := range list {
 			where := strings.Join(info.Origins, ", ")
 			if info.Private {
 				where = "no page"
 			}
-			fmt.Fprintf(table, "%s\t%s\t%s\n", printable(info.Name), info.Updated.Local().Format(time.DateOnly), printable(where))
+			rows = append(rows, []string{info.Name, info.Updated.Local().Format(time.DateOnly), where})
 		}
-		return table.Flush()
+		return printList(command, map[string]any{"secrets": list}, "NAME\tSAVED\tTYPED INTO",
+			"No secret is saved yet. Add one with `rote secret set NAME --origin URL`.", rows)
 	})
 	return command
 }

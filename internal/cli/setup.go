@@ -90,11 +90,7 @@ func serverCommand(flags *pflag.FlagSet) (clients.Server, error) {
 	}
 	server := clients.Server{Command: self, Args: []string{"mcp"}}
 	flags.Visit(func(flag *pflag.Flag) {
-		values := []string{flag.Value.String()}
-		if list, ok := flag.Value.(pflag.SliceValue); ok {
-			values = list.GetSlice()
-		}
-		for _, value := range values {
+		for _, value := range valuesOf(flag) {
 			if flag.Name == "home" || flag.Name == "files" || (flag.Name == "browser" && strings.ContainsAny(value, `/\`)) {
 				value, _ = filepath.Abs(value)
 			}

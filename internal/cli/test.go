@@ -42,10 +42,7 @@ func testCommand(o *options) *cobra.Command {
 	var f testFlags
 	f.declare(command.Flags())
 	o.addBrowserFlags(command)
-	// Each test begins with empty cookies and storage, so there is no use for a profile or the user's own Chrome.
-	for _, name := range []string{"profile", "isolated", "extension"} {
-		command.Flags().Lookup(name).Hidden = true
-	}
+	hideFlags(command, "profile", "isolated", "extension")
 	command.Flags().Lookup("files").Usage = "a `folder` that uploads may read; repeatable (default: DIR, or else the working folder)"
 	run := o.usingTester(func(command *cobra.Command, _ []string, t *tester.Tester) error {
 		plan, err := t.Plan(command.Context(), f.selection)
@@ -61,11 +58,7 @@ func testCommand(o *options) *cobra.Command {
 		if err := f.read(command.Flags(), args); err != nil {
 			return err
 		}
-		if o.browser.Profile == "" && o.browser.CDP+os.Getenv("ROTE_CDP") == "" && !o.extension {
-			// As a flag, it also overrides the setting for the extension.
-			_ = command.Flags().Set("isolated", "true")
-		}
-		o.browser.ForContexts = true
+		o.forTests(command)
 		// Tests upload the files that lie beside them. A folder that is not there gets a better error later.
 		if info, err := os.Stat(f.selection.Dir); err == nil && info.IsDir() && o.folders == nil {
 			o.folders = []string{f.selection.Dir}
@@ -94,11 +87,8 @@ func (f *testFlags) declare(flags *pflag.FlagSet) {
 }
 
 func (f *testFlags) read(flags *pflag.FlagSet, args []string) (err error) {
-	// An unset shell variable must not have other tests run than were meant, or run them elsewhere.
-	for _, name := range []string{"project", "env", "base-url", "folder", "tag", "title", "shard", "junit", "html"} {
-		if flag := flags.Lookup(name); flag.Changed && flag.Value.String() == "" {
-			return fault.New(fault.InvalidArgument, "--%s is empty; give it a value, or leave it out", name)
-		}
+	if err := refuseEmpty(flags, "project", "env", "base-url", "folder", "tag", "title", "shard", "junit", "html"); err != nil {
+		return err
 	}
 	s := &f.settings
 	// Pictures of each command take time, which is well spent only if a report shows them.

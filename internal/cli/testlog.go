@@ -14,8 +14,6 @@ import (
 // testLog prints whole lines and no bar, since its usual reader is a CI server's log.
 type testLog struct{ count, total int }
 
-func oneLine(text string) string { return strings.ReplaceAll(printable(text), "\n", " ") }
-
 func newTestLog(plan *tester.Plan, parallel int, shard tester.Shard) *testLog {
 	l := &testLog{}
 	for _, task := range plan.Tasks {

@@ -40,7 +40,7 @@ func (b build) String() string {
 	commit := b.Commit + ", of " + b.Time
 	switch {
 	case b.Commit == "":
-		commit = "unknown: it was not built from a git checkout"
+		commit = "unknown: it was built outside a git clone, or with -buildvcs=false"
 	case b.Modified:
 		commit += ", with uncommitted changes"
 	}

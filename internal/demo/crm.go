@@ -14,11 +14,8 @@ import (
 	"rote/internal/fault"
 )
 
-// DefaultPort and DefaultAddr are where the example macros look for the CRM unless their variable "crm" says otherwise.
-const (
-	DefaultPort = 8377
-	DefaultAddr = "127.0.0.1:8377"
-)
+// DefaultPort is where the example macros look for the CRM unless their variable "crm" says otherwise.
+const DefaultPort = 8377
 
 const (
 	maxLeads       = 5000
@@ -38,14 +35,11 @@ type CRM struct {
 }
 
 // Start serves an empty CRM on a free port of 127.0.0.1.
-func Start() (*CRM, error) { return StartAt("127.0.0.1:0") }
+func Start() (*CRM, error) { return StartAt(0) }
 
-// StartAt serves an empty CRM on addr, a host and a port.
-func StartAt(addr string) (*CRM, error) {
-	listener, err := net.Listen("tcp", addr)
-	if _, malformed := errors.AsType[*net.AddrError](err); malformed {
-		return nil, fault.New(fault.InvalidArgument, "cannot start the demo CRM: %v. Give an address like %s", err, DefaultAddr)
-	}
+// StartAt serves an empty CRM on that port of 127.0.0.1.
+func StartAt(port uint16) (*CRM, error) {
+	listener, err := net.Listen("tcp", fmt.Sprintf("127.0.0.1:%d", port))
 	if err != nil {
 		return nil, fault.New(fault.Conflict, "cannot start the demo CRM: %v. If one is already running, use it or stop it", err)
 	}

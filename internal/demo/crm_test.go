@@ -3,6 +3,7 @@ package demo
 import (
 	"io"
 	"net/http"
+	"net/netip"
 	"net/url"
 	"reflect"
 	"strings"
@@ -205,16 +206,13 @@ func TestLeadsSavedAtOnceGetTheirOwnReferences(t *testing.T) {
 func TestStartAt(t *testing.T) {
 	first := start(t)
 	addr := strings.TrimPrefix(first.URL(), "http://")
-	if _, err := StartAt(addr); !fault.Is(err, fault.Conflict) || !strings.Contains(err.Error(), addr) {
+	if _, err := StartAt(netip.MustParseAddrPort(addr).Port()); !fault.Is(err, fault.Conflict) || !strings.Contains(err.Error(), addr) {
 		t.Errorf("on a port in use: %v", err)
-	}
-	if _, err := StartAt("127.0.0.1"); !fault.Is(err, fault.InvalidArgument) {
-		t.Errorf("without a port: %v", err)
 	}
 	if err := first.Close(); err != nil {
 		t.Fatal(err)
 	}
-	second, err := StartAt(addr)
+	second, err := StartAt(netip.MustParseAddrPort(addr).Port())
 	if err != nil {
 		t.Fatalf("Close did not free the port: %v", err)
 	}

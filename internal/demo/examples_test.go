@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/csv"
 	"encoding/json"
+	"fmt"
 	"io/fs"
 	"net/http"
 	"strings"
@@ -55,7 +56,7 @@ func TestTheExampleMacrosStartAtTheDefaultAddress(t *testing.T) {
 			t.Fatalf("%s: %v", name, err)
 		}
 		path, ok := strings.CutPrefix(macro.StartURL, "{{crm}}/")
-		if !ok || macro.Vars["crm"] != "http://"+DefaultAddr {
+		if !ok || macro.Vars["crm"] != fmt.Sprintf("http://127.0.0.1:%d", DefaultPort) {
 			t.Fatalf("%s starts at %s, with crm = %v", name, macro.StartURL, macro.Vars["crm"])
 		}
 		send(t, crm.URL()+"/"+path, "").want(t, http.StatusOK)

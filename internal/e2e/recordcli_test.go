@@ -96,7 +96,7 @@ func TestRecordCommand(t *testing.T) {
 	r.keys("Enter")
 	r.seeLoaded("/submit")
 	r.click("Finish")
-	said := r.ends("  1  Type into \"User\"\n", "rote secret set 127_0_0_1_key --origin "+site.Origin+" --home ", `rote run "Sign in" --home `)
+	said := r.ends("  1  Type into \"User\"\n", "rote secret set 127_0_0_1_key --origin "+site.Origin+" --home=", `rote run "Sign in" --home=`)
 	equal(t, "the steps", strings.Join(stepLines(must(macro.Parse(must(os.ReadFile(out))(t)))(t).Steps), "\n"), strings.Join([]string{
 		`type label "User" = ana`, `click role "button:Show"`, `type label "Key" = {{secret.127_0_0_1_key}}`, `click id "#echo"`,
 		`type label "Code" = {{secret.127_0_0_1_code}} {"pressEnter":true}`,

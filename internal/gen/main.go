@@ -4,28 +4,19 @@ package main
 //go:generate go run -C ../.. ./internal/gen
 
 import (
-	"bytes"
 	"encoding/json"
-	"flag"
 	"fmt"
 	"maps"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"rote/internal/gen/bundle"
+	"rote/internal/gen/output"
 	"rote/internal/macro"
 	"rote/internal/mcpserver"
 )
 
-func main() {
-	check := flag.Bool("check", false, "write nothing, and fail if a generated file is stale")
-	flag.Parse()
-	if err := run(*check); err != nil {
-		fmt.Fprintln(os.Stderr, err)
-		os.Exit(1)
-	}
-}
+func main() { output.Main(generate) }
 
 // forWorld bundles a script for Rote's world in a page. ts/page/unmask.ts says why some properties are renamed.
 func forWorld(entry string) ([]byte, error) {
@@ -44,9 +35,9 @@ func forWorld(entry string) ([]byte, error) {
 var extensionScripts = map[string]string{"worker.js": "worker.ts", "options.js": "options.ts", "panel.js": "panel/main.ts"}
 
 // extension gives the files that package bridge embeds: the scripts, and ts/extension/static as it stands.
-func extension() (map[string][]byte, error) {
+func extension() (output.Files, error) {
 	const from, to = "ts/extension/", "internal/bridge/extension/"
-	made := map[string][]byte{}
+	made := output.Files{}
 	static, err := os.ReadDir(from + "static")
 	if err != nil {
 		return nil, err
@@ -67,24 +58,24 @@ func extension() (map[string][]byte, error) {
 	return made, nil
 }
 
-func run(check bool) error {
+func generate() (output.Files, error) {
 	runtime, err := forWorld("ts/page/main.ts")
 	if err != nil {
-		return err
+		return nil, err
 	}
 	overlay, err := forWorld("ts/overlay/main.ts")
 	if err != nil {
-		return err
+		return nil, err
 	}
 	tools, err := mcpserver.Schemas()
 	if err != nil {
-		return err
+		return nil, err
 	}
 	made, err := extension()
 	if err != nil {
-		return err
+		return nil, err
 	}
-	maps.Copy(made, map[string][]byte{
+	maps.Copy(made, output.Files{
 		"internal/page/runtime.js": runtime,
 		"internal/page/overlay.js": overlay,
 		"docs/macro.schema.json":   macro.Schema(),
@@ -92,19 +83,5 @@ func run(check bool) error {
 		"docs/tools.schema.json":   tools,
 		"docs/steps.md":            []byte(macro.Reference()),
 	})
-	for path, content := range made {
-		if have, _ := os.ReadFile(path); bytes.Equal(have, content) {
-			continue
-		}
-		if check {
-			return fmt.Errorf("%s is stale: run `make generate`", path)
-		}
-		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-			return err
-		}
-		if err := os.WriteFile(path, content, 0o644); err != nil {
-			return err
-		}
-	}
-	return nil
+	return made, nil
 }

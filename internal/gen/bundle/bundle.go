@@ -31,6 +31,16 @@ func ForExtension(entry string) ([]byte, error) {
 	})
 }
 
+// ForWeb bundles a script or a style sheet of the web pages.
+func ForWeb(entry string) ([]byte, error) {
+	banner := "/* Code generated from " + entry + " by `make generate`. DO NOT EDIT. */"
+	return build(entry, api.BuildOptions{
+		Format: api.FormatIIFE, Target: api.ES2022, Charset: api.CharsetUTF8,
+		MinifyWhitespace: true, MinifySyntax: true, LineLimit: 200,
+		Banner: map[string]string{"js": banner, "css": banner},
+	})
+}
+
 // ForNode bundles a CommonJS program. The packages that it imports are left for Node to find.
 func ForNode(entry string) ([]byte, error) {
 	return build(entry, api.BuildOptions{Format: api.FormatCommonJS, Platform: api.PlatformNode, Packages: api.PackagesExternal})
@@ -39,9 +49,13 @@ func ForNode(entry string) ([]byte, error) {
 func build(entry string, options api.BuildOptions) ([]byte, error) {
 	options.EntryPoints = []string{entry}
 	options.Bundle = true
+	options.Metafile = true
 	result := api.Build(options)
 	if len(result.Errors) > 0 {
 		return nil, errors.New(strings.Join(api.FormatMessages(result.Errors, api.FormatMessagesOptions{}), ""))
+	}
+	if strings.Contains(result.Metafile, "node_modules/") {
+		return nil, errors.New(entry + " imports an npm package, whose licence a release would lack: internal/dist gathers only those of Go modules")
 	}
 	return result.OutputFiles[0].Contents, nil
 }

@@ -29,7 +29,7 @@ build: ## Build bin/rote
 
 dist: ## Build the archives of a release into dist/
 	rm -rf dist
-	go run ./internal/dist
+	go run ./internal/dist $(if $(PLATFORMS),-platforms '$(PLATFORMS)')
 
 # The linters take minutes on a fresh machine. They get the processor time that the tests leave idle.
 test: need-browser need-npm-packages need-postgres need-seaweedfs fresh ## Run every check and test

@@ -1,9 +1,20 @@
 package main
 
 import (
+	"os"
 	"strings"
 	"testing"
 )
+
+func TestAReleaseThatCouldNotNameItsCommitIsRefused(t *testing.T) {
+	t.Chdir(t.TempDir())
+	if err := os.WriteFile(".git", []byte("gitdir: ../clone/.git/worktrees/linked\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if err := build("dist", nil); err == nil || !strings.Contains(err.Error(), "top of a clone") {
+		t.Errorf("a linked worktree gives %v", err)
+	}
+}
 
 // A new library with no licence file, or with terms that would bind Rote's users, is noticed here and not at a release.
 func TestEveryLibraryHasItsTerms(t *testing.T) {

@@ -3,9 +3,9 @@ package main
 
 import (
 	"crypto/sha256"
+	"errors"
 	"flag"
 	"fmt"
-	"io/fs"
 	"log"
 	"os"
 	"os/exec"
@@ -18,8 +18,8 @@ import (
 
 const everyPlatform = "linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64"
 
-// shipped lie beside the program in each archive.
-var shipped = []string{"LICENSE", "README.md", "docs", "examples"}
+// shipped lie beside the program in each archive. They are pathspecs of git.
+var shipped = []string{"LICENSE", "README.md", "docs", "examples", ":!*.go"}
 
 // release is one run of this command.
 type release struct {
@@ -40,6 +40,9 @@ func main() {
 }
 
 func build(dir string, platforms []string) error {
+	if info, err := os.Stat(".git"); err != nil || !info.IsDir() {
+		return errors.New("run this at the top of a clone; elsewhere, even in a linked worktree, Go does not note the commit for `rote version`")
+	}
 	r := &release{dir: dir}
 	version, err := output(nil, "git", "describe", "--tags", "--always", "--dirty")
 	if err != nil {
@@ -56,7 +59,11 @@ func build(dir string, platforms []string) error {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return err
 	}
-	var extension []entry
+	licence, err := os.ReadFile("LICENSE")
+	if err != nil {
+		return err
+	}
+	extension := []entry{{"LICENSE", licence, 0o644}}
 	for name, content := range bridge.Files {
 		extension = append(extension, entry{name, content, 0o644})
 	}
@@ -96,7 +103,7 @@ func (r *release) pack(system, processor string) error {
 		return err
 	}
 	for path := range strings.SplitSeq(strings.TrimRight(tracked, "\x00"), "\x00") {
-		content, err := fs.ReadFile(os.DirFS("."), path)
+		content, err := os.ReadFile(path)
 		if err != nil {
 			return err
 		}

@@ -52,8 +52,9 @@ bench: need-browser need-npm-packages need-postgres ## Compare Rote's speed with
 soak: need-browser ## Watch memory, goroutines, tabs and processes over 10,000 rows and 5,000 tool calls (Linux)
 	go test ./internal/e2e -run TestSoak -v -timeout 3h -soak.rows 10000 -soak.calls 5000
 
-fuzz: ## Fuzz each parser of the step language for half a minute
-	for target in Macro Template Condition Locator URL; do go test ./internal/macro -run '^$$' -fuzz "^Fuzz$$target$$" -fuzztime 30s -fuzzminimizetime 1x || exit 1; done
+fuzz: ## Fuzz each reader of untrusted input for a minute
+	grep -r --include '*_test.go' -o '^func Fuzz[A-Za-z]*' internal | while IFS=': ' read -r file _ target; do \
+		go test "./$${file%/*}" -run '^$$' -fuzz "^$$target\$$" -fuzztime 1m -fuzzminimizetime 1x || exit 1; done
 
 lint: need-npm-packages $(LINTER) ## Check the format, style and types of the Go and TypeScript code
 	$(LINTER) run ./...

@@ -8,12 +8,13 @@ import (
 
 	"golang.org/x/net/html"
 
+	"rote/internal/lazy"
 	"rote/internal/macro"
 )
 
 // This file holds the commands that act on a page or move among pages.
 
-var schemeForm = pattern(`^[A-Za-z][A-Za-z0-9+.-]*:`)
+var schemeForm = lazy.Regexp(`^[A-Za-z][A-Za-z0-9+.-]*:`)
 
 func (t *translator) openPage(c *command) { t.visit(c.target) }
 
@@ -62,7 +63,7 @@ func (t *translator) visit(source string) {
 // openingMs is what Rote gives startUrl. Both sources wait for a page at least so long.
 const openingMs = 30_000
 
-var passwordInURL = pattern(`(?i)^\w+://[^/@]*:[^/@{]+@|[?&](?:password|passwd|pwd|token|api_?key)=[^&{]`)
+var passwordInURL = lazy.Regexp(`(?i)^\w+://[^/@]*:[^/@{]+@|[?&](?:password|passwd|pwd|token|api_?key)=[^&{]`)
 
 // pointing handles a command that is one step at an element. With isAt, its value is a point of that.
 func pointing(kind macro.StepType, value string, isAt bool) handler {
@@ -82,7 +83,7 @@ func (t *translator) drag(c *command) {
 	t.emit(macro.Step{Type: macro.Drag, Target: t.actedOn(c.target, c.others), Options: macro.Options{To: t.actedOn(c.value, c.valueOthers)}})
 }
 
-var optionForm = pattern(`^(label|value|index|id)=(?:(mostly-equals|exact|regexp|glob):)?`)
+var optionForm = lazy.Regexp(`^(label|value|index|id)=(?:(mostly-equals|exact|regexp|glob):)?`)
 
 func choosing(mode string) handler {
 	return func(t *translator, c *command) {
@@ -137,7 +138,7 @@ func (t *translator) editContent(c *command) {
 	t.emit(macro.Step{Type: macro.Type, Target: t.actedOn(c.target, c.others), Value: p.template()})
 }
 
-var markupForm = pattern(`</\w+>|<br|&\w+;`)
+var markupForm = lazy.Regexp(`</\w+>|<br|&\w+;`)
 
 func textOfMarkup(markup string) string {
 	var text strings.Builder

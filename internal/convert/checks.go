@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"rote/internal/lazy"
 	"rote/internal/macro"
 )
 
@@ -22,7 +23,7 @@ func (p phrase) globPattern(isTidied bool) string {
 	return literal("(?s)^").join(body).plus("$").template()
 }
 
-var spaces = pattern(`[\s\x{a0}]+`)
+var spaces = lazy.Regexp(`[\s\x{a0}]+`)
 
 // equalling gives the assertion that something, such as "text", is as the phrase says.
 func (t *translator) equalling(what string, p phrase, isNegated bool) string {

@@ -7,15 +7,16 @@ import (
 	"strings"
 
 	"rote/internal/fault"
+	"rote/internal/lazy"
 	"rote/internal/macro"
 )
 
 // This file reads an iMacros .iim file: one command a line, with no branches. So the importer can follow its settings.
 
 var (
-	iimCommand = pattern(`(?im)^[ \t]*(?:VERSION\s+BUILD\s*=|URL\s+GOTO\s*=|TAG\s+(?:POS|XPATH|SELECTOR)\s*=|TAB\s+(?:T\s*=|OPEN|CLOSE)|SET\s+!\w|WAIT\s+SECONDS\s*=|EVENTS?\s+TYPE\s*=)`)
+	iimCommand = lazy.Regexp(`(?im)^[ \t]*(?:VERSION\s+BUILD\s*=|URL\s+GOTO\s*=|TAG\s+(?:POS|XPATH|SELECTOR)\s*=|TAB\s+(?:T\s*=|OPEN|CLOSE)|SET\s+!\w|WAIT\s+SECONDS\s*=|EVENTS?\s+TYPE\s*=)`)
 	// iimScript tells the .js files that play macros from the macros themselves.
-	iimScript = pattern(`(?m)^[^'\n]*\biimPlay(?:Code)?\s*\(`)
+	iimScript = lazy.Regexp(`(?m)^[^'\n]*\biimPlay(?:Code)?\s*\(`)
 )
 
 func isIMacros(s *source) bool { return s.fields == nil && iimCommand().Match(s.text) }
@@ -151,7 +152,7 @@ func (m *iim) loading(step macro.Step) {
 	m.do(step)
 }
 
-var hasScheme = pattern(`^[A-Za-z]+:(?:\D|$)`)
+var hasScheme = lazy.Regexp(`^[A-Za-z]+:(?:\D|$)`)
 
 func (m *iim) open() {
 	raw, isGoto := cutPrefixFold(m.rest, "GOTO")
@@ -183,7 +184,7 @@ func (m *iim) open() {
 	m.loading(macro.Step{Type: macro.Navigate, Value: address.template()})
 }
 
-var percentCodes = pattern(`(?:%[0-9A-Fa-f]{2})+`)
+var percentCodes = lazy.Regexp(`(?:%[0-9A-Fa-f]{2})+`)
 
 func percentDecoded(text string) string {
 	return percentCodes().ReplaceAllStringFunc(text, func(codes string) string {

@@ -7,14 +7,15 @@ import (
 	"strconv"
 	"strings"
 
+	"rote/internal/lazy"
 	"rote/internal/macro"
 )
 
 // This file holds EVENT and EVENTS.
 
 var (
-	pointForm = pattern(`\(\s*(\d+(?:\.\d+)?)\s*,\s*(\d+(?:\.\d+)?)\s*\)`)
-	digits    = pattern(`\d+`)
+	pointForm = lazy.Regexp(`\(\s*(\d+(?:\.\d+)?)\s*,\s*(\d+(?:\.\d+)?)\s*\)`)
+	digits    = lazy.Regexp(`\d+`)
 )
 
 func keyOfCode(text string) string {

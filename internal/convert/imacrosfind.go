@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"rote/internal/lazy"
 	"rote/internal/macro"
 )
 
@@ -31,7 +32,7 @@ func xpathOf(p phrase) phrase {
 	return all.plus(")")
 }
 
-var iimSpaces = pattern(`[\s\x{a0}]+`)
+var iimSpaces = lazy.Regexp(`[\s\x{a0}]+`)
 
 // segments cuts a pattern at its wildcards.
 func segments(glob phrase) []phrase {
@@ -163,8 +164,8 @@ func addressTest(subject string, glob phrase) phrase {
 }
 
 var (
-	nextAttribute = pattern(`&&[-\w]+:`)
-	attributeName = pattern(`^[A-Za-z_][-\w]*$`)
+	nextAttribute = lazy.Regexp(`&&[-\w]+:`)
+	attributeName = lazy.Regexp(`^[A-Za-z_][-\w]*$`)
 )
 
 // attributeTests reads a list such as NAME:q&&CLASS:wide*.
@@ -197,7 +198,7 @@ func (m *iim) attributeTests(raw string) (tests []phrase) {
 	return slices.DeleteFunc(tests, func(test phrase) bool { return slices.Equal(test, literal("true()")) })
 }
 
-var typeForm = pattern(`^([a-z][-a-z0-9]*|\*)(?::([-a-z*]*))?$`)
+var typeForm = lazy.Regexp(`^([a-z][-a-z0-9]*|\*)(?::([-a-z*]*))?$`)
 
 // elementStep gives the XPath step for a TYPE such as INPUT:TEXT.
 func elementStep(name, kind string) string {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"rote/internal/lazy"
 	"rote/internal/macro"
 )
 
@@ -145,7 +146,7 @@ func (m *iim) scan(code phrase) *codeScanner {
 
 func (m *iim) script(code phrase) string { return m.scan(code).out.String() }
 
-var notAnExpression = pattern(`^\s*(?:\{|(?:if|else|for|while|do|var|let|const|try|switch|function|class|throw|with)\b)|\n`)
+var notAnExpression = lazy.Regexp(`^\s*(?:\{|(?:if|else|for|while|do|var|let|const|try|switch|function|class|throw|with)\b)|\n`)
 
 // evaluation gives the body of a function that returns what eval would. It does without eval where it can, since V8
 // takes any eval for a side effect, which a dry run stops at.
@@ -166,7 +167,7 @@ func (m *iim) evaluation(code phrase) string {
 	return lead + text[:s.statement] + " return (" + last + "\n);"
 }
 
-var timeCodes = pattern(`yyyy|yy|mm|dd|hh|nn|ss|dow|doy`)
+var timeCodes = lazy.Regexp(`yyyy|yy|mm|dd|hh|nn|ss|dow|doy`)
 
 // nowScript gives the code for {{!NOW:format}}.
 func nowScript(format string) string {

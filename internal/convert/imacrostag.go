@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"rote/internal/lazy"
 	"rote/internal/macro"
 )
 
@@ -20,8 +21,8 @@ type tagged struct {
 }
 
 var (
-	lastElement = pattern(`(?i)(?:^|[\s>+~/(])(a|img|select|table|input|textarea|button)(?:[#.:\[][^\s>+~/]*)?(?:\)\[\d+\])?$`)
-	typeInTest  = pattern(`(?i)\[@?type\s*=\s*["']?(\w+)[^\s>+~/]*$`)
+	lastElement = lazy.Regexp(`(?i)(?:^|[\s>+~/(])(a|img|select|table|input|textarea|button)(?:[#.:\[][^\s>+~/]*)?(?:\)\[\d+\])?$`)
+	typeInTest  = lazy.Regexp(`(?i)\[@?type\s*=\s*["']?(\w+)[^\s>+~/]*$`)
 )
 
 // element reads XPATH or SELECTOR.
@@ -130,7 +131,7 @@ func (m *iim) tagEvent(e tagged, event string) {
 	}
 }
 
-var yesOrNo = pattern(`(?i)^(?:(yes|true|on)|no|false|off)$`)
+var yesOrNo = lazy.Regexp(`(?i)^(?:(yes|true|on)|no|false|off)$`)
 
 func (m *iim) enter(e tagged, raw string) {
 	isUnknown := e.name == "" || e.name == "*"
@@ -185,7 +186,7 @@ func (m *iim) setHidden(e tagged, value phrase) {
 	m.do(macro.Step{Type: macro.RunJS, Value: find + ".value = " + m.inScript(value) + ";", Options: macro.Options{Name: "!RESULT"}})
 }
 
-var choiceForm = pattern(`^(?:\d+(?::\d+)*|\{\{[^{}]+\}\})$`)
+var choiceForm = lazy.Regexp(`^(?:\d+(?::\d+)*|\{\{[^{}]+\}\})$`)
 
 // choose reads a list of options: by %value, $text, or number from 1.
 func (m *iim) choose(e tagged, raw string) {

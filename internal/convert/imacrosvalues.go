@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode"
 
+	"rote/internal/lazy"
 	"rote/internal/macro"
 )
 
@@ -79,9 +80,9 @@ func (m *iim) params(known ...string) iimParams {
 }
 
 var (
-	iimSpecial  = pattern(`(?i)<(?:SP|BR|LF)>`)
-	iimEscape   = pattern(`\\(?:[0btnvfr"'\\]|x[0-9A-Fa-f]{2}|u[0-9A-Fa-f]{4})`)
-	iimVariable = pattern(`(#NOVAR#)?\{\{([^\s{}]+)\}\}`)
+	iimSpecial  = lazy.Regexp(`(?i)<(?:SP|BR|LF)>`)
+	iimEscape   = lazy.Regexp(`\\(?:[0btnvfr"'\\]|x[0-9A-Fa-f]{2}|u[0-9A-Fa-f]{4})`)
+	iimVariable = lazy.Regexp(`(#NOVAR#)?\{\{([^\s{}]+)\}\}`)
 )
 
 // unwrapped takes the quotes off a value, or else reads its <SP> and <BR>.
@@ -123,7 +124,7 @@ func (m *iim) variables(text string) (p phrase) {
 
 func variable(name string) phrase { return phrase(nil).plusVariable(name) }
 
-var numbered = pattern(`^!(VAR|COL)(\d{1,3})$`)
+var numbered = lazy.Regexp(`^!(VAR|COL)(\d{1,3})$`)
 
 func (m *iim) variable(name string) phrase {
 	upper := strings.ToUpper(name)

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"rote/internal/lazy"
 	"rote/internal/macro"
 )
 
@@ -23,7 +24,7 @@ const (
 	csvCell = "!csvCell"
 )
 
-var columnName = pattern(`^!col([1-9]\d{0,2})$`)
+var columnName = lazy.Regexp(`^!col([1-9]\d{0,2})$`)
 
 // given makes sure that a variable has a first value.
 func (t *translator) given(name string, value any) use {

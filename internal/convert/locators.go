@@ -6,15 +6,16 @@ import (
 	"strings"
 	"unicode"
 
+	"rote/internal/lazy"
 	"rote/internal/macro"
 )
 
 var (
-	strategyForm = pattern(`^([A-Za-z]+)=`)
-	positionForm = pattern(`(?i)^(.+)@POS=(\d{1,6})$`)
-	containsForm = pattern(`^(.*[^\s>+~]):contains\(["']?([^"'()]+)["']?\)$`)
-	simpleID     = pattern(`^[\w.:$-]+$`)
-	byPlace      = pattern(`\[\d+\]|:nth-|^xpath=[/\w]+$`)
+	strategyForm = lazy.Regexp(`^([A-Za-z]+)=`)
+	positionForm = lazy.Regexp(`(?i)^(.+)@POS=(\d{1,6})$`)
+	containsForm = lazy.Regexp(`^(.*[^\s>+~]):contains\(["']?([^"'()]+)["']?\)$`)
+	simpleID     = lazy.Regexp(`^[\w.:$-]+$`)
+	byPlace      = lazy.Regexp(`\[\d+\]|:nth-|^xpath=[/\w]+$`)
 )
 
 // cut takes a prefix off a phrase's first literal.

@@ -5,12 +5,13 @@ import (
 	"slices"
 	"strings"
 
+	"rote/internal/lazy"
 	"rote/internal/macro"
 )
 
 // This file makes key presses of a recording's keyDown and keyUp steps.
 
-var keyCode = pattern(`^(?:Key([A-Z])|(?:Digit|Numpad)(\d)|(Shift|Control|Alt|Meta)(?:Left|Right)|Numpad(Enter))$`)
+var keyCode = lazy.Regexp(`^(?:Key([A-Z])|(?:Digit|Numpad)(\d)|(Shift|Control|Alt|Meta)(?:Left|Right)|Numpad(Enter))$`)
 
 // recordedKey gives Rote's name for a key, which a recording may also name by its place on the keyboard.
 func recordedKey(key scalar) string {

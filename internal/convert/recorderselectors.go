@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"rote/internal/lazy"
 	"rote/internal/macro"
 )
 
@@ -20,7 +21,7 @@ func (p *selectorPath) UnmarshalJSON(data []byte) error {
 	return json.Unmarshal(data, (*[]string)(p))
 }
 
-var ariaAttribute = pattern(`\[\s*(\w+)\s*=\s*(?:"((?:\\.|[^"\\])*)"|'((?:\\.|[^'\\])*)')\s*\]`)
+var ariaAttribute = lazy.Regexp(`\[\s*(\w+)\s*=\s*(?:"((?:\\.|[^"\\])*)"|'((?:\\.|[^'\\])*)')\s*\]`)
 
 func ariaLocator(selector string) macro.Locator {
 	given := map[string]string{}
@@ -71,7 +72,7 @@ func recordedLocator(selector string) macro.Locator {
 	}))}
 }
 
-var deepCombinator = pattern(`"[^"]*"|'[^']*'|>{3,4}`)
+var deepCombinator = lazy.Regexp(`"[^"]*"|'[^']*'|>{3,4}`)
 
 func isUsable(t *macro.Target) bool { return macro.Step{Type: macro.Hover, Target: t}.Check() == nil }
 

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"rote/internal/lazy"
 	"rote/internal/macro"
 )
 
@@ -23,9 +24,9 @@ type rowLoop struct {
 }
 
 var (
-	untilEnd  = pattern(`(?i)^\(?["']?\$\{!csvReadStatus\}["']?(?:={2,3}["']OK["']|!==?["']END_OF_FILE["'])\)?$|^(?:Number\()?\$\{!csvReadLineNumber\}\)?<=(?:Number\()?\$\{!csvReadMaxRow\}\)?$`)
-	nextLine  = pattern(`(?i)^(?:return)?\(?(?:Number|parseInt)?\(?(?:\$\{!csvReadLineNumber\}|storedVars\[['"]!csvReadLineNumber['"]\])\)?\+1\)?;?$`)
-	namesRead = pattern(`(?i)\$\{(!?\w+)|storedVars\[['"](!?\w+)`)
+	untilEnd  = lazy.Regexp(`(?i)^\(?["']?\$\{!csvReadStatus\}["']?(?:={2,3}["']OK["']|!==?["']END_OF_FILE["'])\)?$|^(?:Number\()?\$\{!csvReadLineNumber\}\)?<=(?:Number\()?\$\{!csvReadMaxRow\}\)?$`)
+	nextLine  = lazy.Regexp(`(?i)^(?:return)?\(?(?:Number|parseInt)?\(?(?:\$\{!csvReadLineNumber\}|storedVars\[['"]!csvReadLineNumber['"]\])\)?\+1\)?;?$`)
+	namesRead = lazy.Regexp(`(?i)\$\{(!?\w+)|storedVars\[['"](!?\w+)`)
 )
 
 func unspaced(text string) string { return strings.Join(strings.Fields(text), "") }

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"rote/internal/lazy"
 	"rote/internal/macro"
 )
 
@@ -20,7 +21,7 @@ type script struct {
 	returns bool
 }
 
-var storedVars = pattern(`^storedVars\[['"](!?\w{1,200})['"]\]`)
+var storedVars = lazy.Regexp(`^storedVars\[['"](!?\w{1,200})['"]\]`)
 
 // leadingName gives the ASCII identifier that code begins with.
 func leadingName(code string) string {
@@ -258,7 +259,7 @@ func (s *script) templateVariable() (string, bool) {
 	return s.variable()
 }
 
-var scrollScript = pattern(`^window\.scrollTo\(0, ?(\d{1,7})(?:\.\d+)?\);?$`)
+var scrollScript = lazy.Regexp(`^window\.scrollTo\(0, ?(\d{1,7})(?:\.\d+)?\);?$`)
 
 // execute makes the step of any command that runs a script.
 func (t *translator) execute(c *command) {

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"rote/internal/lazy"
 	"rote/internal/macro"
 )
 
@@ -204,7 +205,7 @@ func (t *translator) storeJSON(c *command) {
 	t.emit(step)
 }
 
-var passwordField = pattern(`(?i)"[^"]*(?:passw|pwd|secret)[^"]*"\s*:\s*"[^"]`)
+var passwordField = lazy.Regexp(`(?i)"[^"]*(?:passw|pwd|secret)[^"]*"\s*:\s*"[^"]`)
 
 func (t *translator) setSpeed(c *command) {
 	text := strings.TrimSpace(cmp.Or(c.target, c.value))

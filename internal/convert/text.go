@@ -2,12 +2,11 @@ package convert
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode"
 
+	"rote/internal/lazy"
 	"rote/internal/macro"
 )
 
@@ -86,12 +85,7 @@ func (p phrase) template() string {
 	return out.String()
 }
 
-// pattern compiles on first use, since nothing may slow the program's start.
-func pattern(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
-}
-
-var plainName = pattern(`^!?[\pL_][\pL\pN_ -]*$`)
+var plainName = lazy.Regexp(`^!?[\pL_][\pL\pN_ -]*$`)
 
 // reference gives the expression for a variable. No name can make it a function, a built-in or a secret.
 func reference(name string) string {
@@ -125,7 +119,7 @@ func xpathText(text string) string {
 	return `concat('` + strings.ReplaceAll(text, `'`, `', "'", '`) + `')`
 }
 
-var passwordWords = pattern(`(?i)passw|passcode|passphrase|pwd|kennwort|contrase|senha|mot.?de.?passe|secret|api.?key|(^|[^a-z])(pass|pw|psw|pin|cvv|cvc|otp|token)([^a-z]|$)|(?-i:[a-z](Pass|Pin|Token)([^a-z]|$))|密码|パスワード|пароль`)
+var passwordWords = lazy.Regexp(`(?i)passw|passcode|passphrase|pwd|kennwort|contrase|senha|mot.?de.?passe|secret|api.?key|(^|[^a-z])(pass|pw|psw|pin|cvv|cvc|otp|token)([^a-z]|$)|(?-i:[a-z](Pass|Pin|Token)([^a-z]|$))|密码|パスワード|пароль`)
 
 // soundsSecret reports whether any of a field's locators or names speaks of a password.
 func soundsSecret(names ...string) bool { return passwordWords().MatchString(strings.Join(names, " ")) }

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"strings"
 
+	"rote/internal/lazy"
 	"rote/internal/macro"
 )
 
@@ -31,7 +32,7 @@ type visionFile struct {
 	}
 }
 
-var internalName = pattern(`![a-z]\w*`)
+var internalName = lazy.Regexp(`![a-z]\w*`)
 
 func readVision(s *source, out *output) error {
 	var file visionFile

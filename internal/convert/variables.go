@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"rote/internal/lazy"
 	"rote/internal/macro"
 )
 
@@ -88,8 +89,8 @@ type use struct {
 type part = piece
 
 var (
-	pathPart  = pattern(`^(?:\.([\pL\pN_$]+)|\[(\d+)\]|\[\$\{(!?\w+)\}\])`)
-	visionUse = pattern(`^!?\w+$`)
+	pathPart  = lazy.Regexp(`^(?:\.([\pL\pN_$]+)|\[(\d+)\]|\[\$\{(!?\w+)\}\])`)
+	visionUse = lazy.Regexp(`^!?\w+$`)
 )
 
 // resolve reads what stands in ${…}. It is false for text that the source leaves as it is.

@@ -4,6 +4,8 @@ import (
 	_ "embed"
 	"regexp"
 	"strings"
+
+	"rote/internal/lazy"
 )
 
 // Each paragraph of these files declares one helper. An export ends with those that it needs.
@@ -23,17 +25,17 @@ func helperSource() string {
 }
 
 var (
-	declaration = regexp.MustCompile(`(?m)^export ((?:async function|function|const|type) (\w+))`)
-	comments    = regexp.MustCompile(`(?s)/\*\*.*?\*/`)
-	anyWord     = regexp.MustCompile(`\w+`)
+	declaration = lazy.Regexp(`(?m)^export ((?:async function|function|const|type) (\w+))`)
+	comments    = lazy.Regexp(`(?s)/\*\*.*?\*/`)
+	anyWord     = lazy.Regexp(`\w+`)
 )
 
 func helpersFor(used map[string]bool) string {
 	var names []string
 	code := map[string]string{}
 	for paragraph := range strings.SplitSeq(helperSource(), "\n\n") {
-		if found := declaration.FindStringSubmatch(paragraph); found != nil {
-			names, code[found[2]] = append(names, found[2]), declaration.ReplaceAllString(strings.TrimSpace(paragraph), "$1")
+		if found := declaration().FindStringSubmatch(paragraph); found != nil {
+			names, code[found[2]] = append(names, found[2]), declaration().ReplaceAllString(strings.TrimSpace(paragraph), "$1")
 		}
 	}
 	needed := map[string]bool{}
@@ -41,7 +43,7 @@ func helpersFor(used map[string]bool) string {
 	need = func(name string) {
 		if code[name] != "" && !needed[name] {
 			needed[name] = true
-			for _, word := range anyWord.FindAllString(comments.ReplaceAllString(code[name], ""), -1) {
+			for _, word := range anyWord().FindAllString(comments().ReplaceAllString(code[name], ""), -1) {
 				need(word)
 			}
 		}

@@ -179,7 +179,7 @@ func importedRecorderRules() map[macro.StepType]recorderRule {
 		},
 		macro.SwitchTo: func(r *recording, s macro.Step) {
 			which := must(r.FillURL(r.known(s.Value)))
-			if wholeForm.MatchString(which) {
+			if wholeForm().MatchString(which) {
 				refuse("a recording finds a frame by its path, not by one number")
 			}
 			r.tab, r.frame = which, nil

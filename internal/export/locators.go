@@ -1,11 +1,11 @@
 package export
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"rote/internal/lazy"
 	"rote/internal/macro"
 )
 
@@ -110,13 +110,13 @@ func byAttribute(name string) locatorRule {
 	}
 }
 
-var plainTestID = regexp.MustCompile(`^\[data-testid="([^"\\]+)"\]$`)
+var plainTestID = lazy.Regexp(`^\[data-testid="([^"\\]+)"\]$`)
 
 func (p *program) byTestID(root string, l macro.Locator) string {
 	if !l.IsSelector() {
 		return p.help("byTestId", root, p.wording(l.Value))
 	}
-	if found := plainTestID.FindStringSubmatch(l.Value); found != nil {
+	if found := plainTestID().FindStringSubmatch(l.Value); found != nil {
 		return call(root+".getByTestId", p.wording(found[1]))
 	}
 	return call(root+".locator", p.tagged("cssOf", l.Value))

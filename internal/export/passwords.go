@@ -3,16 +3,16 @@ package export
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
+	"rote/internal/lazy"
 	"rote/internal/macro"
 )
 
-var passwordWords = regexp.MustCompile(`(?i)passw|passphrase|pwd|secret|token|^(pass|pw|pin)$`)
+var passwordWords = lazy.Regexp(`(?i)passw|passphrase|pwd|secret|token|^(pass|pw|pin)$`)
 
-func isPasswordName(name string) bool { return passwordWords.MatchString(name) }
+func isPasswordName(name string) bool { return passwordWords().MatchString(name) }
 
 // typesPassword reports whether the step enters text, as it stands, into what is called a password field.
 func typesPassword(step macro.Step) bool {

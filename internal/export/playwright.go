@@ -6,10 +6,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
+	"rote/internal/lazy"
 	"rote/internal/macro"
 )
 
@@ -128,11 +128,11 @@ func (p *program) routines() (all []*routine) {
 	return all
 }
 
-var asciiWord = regexp.MustCompile(`[a-z0-9]+`)
+var asciiWord = lazy.Regexp(`[a-z0-9]+`)
 
 // functionName has at least two words, so it is no keyword.
 func (p *program) functionName(title string) string {
-	words := asciiWord.FindAllString(strings.ToLower(title), 8)
+	words := asciiWord().FindAllString(strings.ToLower(title), 8)
 	if len(words) == 0 {
 		words = []string{"action"}
 	}

@@ -3,10 +3,10 @@ package export
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
+	"rote/internal/lazy"
 	"rote/internal/macro"
 )
 
@@ -45,7 +45,7 @@ func labelTest(label string) string {
 		fmt.Sprintf(says, "."), fmt.Sprintf(says, "text()[normalize-space()]"), fmt.Sprintf(says, "@aria-label"))
 }
 
-var simpleCSS = regexp.MustCompile(`^([a-z][a-z0-9]*)?(?:#([\w-]+)|\.([\w-]+))?$`)
+var simpleCSS = lazy.Regexp(`^([a-z][a-z0-9]*)?(?:#([\w-]+)|\.([\w-]+))?$`)
 
 // xpathOf gives the XPath of a filled locator, or "" if it has none.
 func xpathOf(l macro.Locator) string {
@@ -66,7 +66,7 @@ func xpathOf(l macro.Locator) string {
 			test += fmt.Sprintf("][normalize-space() = %[1]s or @value = %[1]s or @alt = %[1]s or %s", xpathText(tidy(name)), labelTest(name))
 		}
 	default:
-		found := simpleCSS.FindStringSubmatch(l.Value)
+		found := simpleCSS().FindStringSubmatch(l.Value)
 		if found == nil {
 			return ""
 		}

@@ -87,7 +87,7 @@ func playwrightRules() map[macro.StepType]stepRule {
 		macro.Loop: func(p *program, s macro.Step) {
 			count := p.number(s.Value)
 			p.loops++
-			if turn := p.turn(); wholeForm.MatchString(count) {
+			if turn := p.turn(); wholeForm().MatchString(count) {
 				p.openLoop("let " + turn + " = 1; " + turn + " <= " + count + "; " + turn + "++")
 			} else {
 				p.openLoop("const " + turn + " of " + p.help("oneTo", count))

@@ -1,11 +1,11 @@
 package export
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"rote/internal/lazy"
 	"rote/internal/macro"
 )
 
@@ -70,7 +70,7 @@ func (p *program) wording(template string) string {
 }
 
 func (p *program) number(template string) string {
-	if text, _ := macro.Literal(template); wholeForm.MatchString(strings.TrimSpace(text)) && len(parts(template)) == 1 {
+	if text, _ := macro.Literal(template); wholeForm().MatchString(strings.TrimSpace(text)) && len(parts(template)) == 1 {
 		return strings.TrimSpace(text)
 	}
 	return p.help("asNumber", p.value(template))
@@ -88,11 +88,11 @@ func (p *program) pattern(template string) string {
 	return call("new RegExp", p.backticked(all, func(t term) string { return p.help("exactly", p.asText(t)) }), when(flags != "", quoted(flags)))
 }
 
-var notInName = regexp.MustCompile(`[^A-Z0-9]`)
+var notInName = lazy.Regexp(`[^A-Z0-9]`)
 
 // fromEnvironment reads a variable as rote test would.
 func (p *program) fromEnvironment(helper, name string) term {
-	variable := "ROTE_VAR_" + notInName.ReplaceAllString(strings.ToUpper(name), "_")
+	variable := "ROTE_VAR_" + notInName().ReplaceAllString(strings.ToUpper(name), "_")
 	if owner, isTaken := p.needs[variable]; isTaken && owner != name {
 		refuse("%q and %q would both be read from %s", owner, name, variable)
 	}

@@ -4,11 +4,11 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
+	"rote/internal/lazy"
 	"rote/internal/macro"
 )
 
@@ -56,15 +56,15 @@ func remark(text string) (lines []string) {
 }
 
 var (
-	identifier = regexp.MustCompile(`^[A-Za-z_$][A-Za-z0-9_$]*$`)
-	wholeForm  = regexp.MustCompile(`^(0|[1-9][0-9]{0,14})$`)
+	identifier = lazy.Regexp(`^[A-Za-z_$][A-Za-z0-9_$]*$`)
+	wholeForm  = lazy.Regexp(`^(0|[1-9][0-9]{0,14})$`)
 )
 
 func member(key string) string {
 	switch {
-	case identifier.MatchString(key):
+	case identifier().MatchString(key):
 		return "." + key
-	case wholeForm.MatchString(key):
+	case wholeForm().MatchString(key):
 		return "[" + key + "]"
 	}
 	return "[" + quoted(key) + "]"
@@ -73,7 +73,7 @@ func member(key string) string {
 func entry(key, value string) string {
 	if key == "__proto__" {
 		key = `["__proto__"]`
-	} else if !identifier.MatchString(key) {
+	} else if !identifier().MatchString(key) {
 		key = quoted(key)
 	}
 	return key + ": " + value
@@ -131,14 +131,14 @@ func each[T, R any](items []T, change func(T) R) []R {
 }
 
 var (
-	leadingFlags = regexp.MustCompile(`^\(\?([ims]+)\)`)
+	leadingFlags = lazy.Regexp(`^\(\?([ims]+)\)`)
 	// patternToken matches an escape, or what else differs between RE2 and JavaScript.
-	patternToken = regexp.MustCompile(`(?s)\\x\{|\\.|\(\?P?<|\(\?[^:]|\[:\^?[a-z]+:\]|\[\^?\]|[/\n\r\x{2028}\x{2029}]`)
+	patternToken = lazy.Regexp(`(?s)\\x\{|\\.|\(\?P?<|\(\?[^:]|\[:\^?[a-z]+:\]|\[\^?\]|[/\n\r\x{2028}\x{2029}]`)
 )
 
 // regexSource rewrites a piece of an RE2 expression for a JavaScript one.
 func regexSource(re2 string) string {
-	return patternToken.ReplaceAllStringFunc(re2, func(token string) string {
+	return patternToken().ReplaceAllStringFunc(re2, func(token string) string {
 		if same, has := map[string]string{
 			`\A`: `(?<![^])`, `\z`: `(?![^])`, `\a`: `\x07`, "(?P<": "(?<", "(?<": "(?<", "[]": `[\]`, "[^]": `[^\]`,
 			"/": `\/`, "\n": `\n`, "\r": `\r`, "\u2028": `\u2028`, "\u2029": `\u2029`, "\\\n": `\n`, "\\\r": `\r`,
@@ -153,7 +153,7 @@ func regexSource(re2 string) string {
 }
 
 func cutFlags(re2 string) (rest, flags string) {
-	if found := leadingFlags.FindStringSubmatch(re2); found != nil {
+	if found := leadingFlags().FindStringSubmatch(re2); found != nil {
 		return re2[len(found[0]):], string(slices.Compact(slices.Sorted(slices.Values([]rune(found[1])))))
 	}
 	return re2, ""

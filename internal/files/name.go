@@ -2,16 +2,17 @@ package files
 
 import (
 	"path"
-	"regexp"
 	"strings"
 	"unicode"
+
+	"rote/internal/lazy"
 )
 
 // maxNameBytes leaves room for a number below the 255 bytes that file systems allow.
 const maxNameBytes = 200
 
 // Windows opens a device for these names, whatever extension follows.
-var deviceName = regexp.MustCompile(`(?i)^(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[0-9¹²³]) *(\.|$)`)
+var deviceName = lazy.Regexp(`(?i)^(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[0-9¹²³]) *(\.|$)`)
 
 // SafeName turns any text into one harmless file name for Linux, macOS and Windows. Ordinary names stay as they are.
 func SafeName(name string) string {
@@ -28,7 +29,7 @@ func SafeName(name string) string {
 	switch {
 	case name == "":
 		return "file"
-	case deviceName.MatchString(name):
+	case deviceName().MatchString(name):
 		return shorten("_" + name)
 	default:
 		return name

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,6 +14,7 @@ import (
 	"unicode/utf8"
 
 	"rote/internal/fault"
+	"rote/internal/lazy"
 	"rote/internal/sheet"
 	"rote/internal/suite"
 	"rote/internal/workspace"
@@ -186,11 +186,11 @@ type item struct {
 	text   string
 }
 
-var itemStart = regexp.MustCompile(`(?mi)^[ \t]*(?:step[ \t]*)?(\d{1,4})(?:[.:](?:[ \t]+|$|(\pL))|\)[ \t]*)`)
+var itemStart = lazy.Regexp(`(?mi)^[ \t]*(?:step[ \t]*)?(\d{1,4})(?:[.:](?:[ \t]+|$|(\pL))|\)[ \t]*)`)
 
 // numbered gives the entries of a cell that is a list with rising numbers, and else nil.
 func numbered(cell string) (items []item) {
-	starts := itemStart.FindAllStringSubmatchIndex(cell, -1)
+	starts := itemStart().FindAllStringSubmatchIndex(cell, -1)
 	for i, start := range starts {
 		number, _ := strconv.Atoi(cell[start[2]:start[3]])
 		if i == 0 && start[0] > 0 || i > 0 && number <= items[i-1].number {

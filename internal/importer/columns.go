@@ -1,10 +1,11 @@
 package importer
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
+
+	"rote/internal/lazy"
 )
 
 // field is what a column of a table of test cases holds.
@@ -80,13 +81,13 @@ func (l layout) reads(column int) bool {
 // record is a row's cells by field.
 type record [fieldCount]string
 
-var bareNumber = regexp.MustCompile(`^(?i:step\s*)?(\d+)\.?$`)
+var bareNumber = lazy.Regexp(`^(?i:step\s*)?(\d+)\.?$`)
 
 func (l layout) record(row []string) (r record) {
 	for f, columns := range l {
 		for _, column := range columns {
 			cell := strings.TrimSpace(strings.ReplaceAll(row[column], "\r\n", "\n"))
-			switch number := bareNumber.FindStringSubmatch(cell); {
+			switch number := bareNumber().FindStringSubmatch(cell); {
 			case field(f) == tags:
 				r[tags] += cell + "\n"
 			// Some tools call the step's number "Step", and others its text.

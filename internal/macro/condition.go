@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"rote/internal/lazy"
 )
 
 // Condition is the value of an if or while step.
@@ -18,10 +20,10 @@ type Condition struct {
 }
 
 var (
-	operatorForm = regexp.MustCompile(strings.Join(each(operatorTable, (*operator).pattern), "|"))
+	operatorForm = lazy.Regexp(strings.Join(each(operatorTable, (*operator).pattern), "|"))
 	// Read as plain text, these would make a condition that is valid but never means what was intended.
-	strayNegation  = regexp.MustCompile(`(?i)(?:\s(?:is|not|does|doesn't|isn't)|[!=])$|^(?:not\s|!)`)
-	secondOperator = regexp.MustCompile(`^[=<>]|==|!=|>=|<=|\s[<>]\s|&&|\|\||(?i:\s(?:and|or)\s(?:.*\s)?(?:\x00|contains|startsWith|endsWith|empty|notEmpty))`)
+	strayNegation  = lazy.Regexp(`(?i)(?:\s(?:is|not|does|doesn't|isn't)|[!=])$|^(?:not\s|!)`)
+	secondOperator = lazy.Regexp(`^[=<>]|==|!=|>=|<=|\s[<>]\s|&&|\|\||(?i:\s(?:and|or)\s(?:.*\s)?(?:\x00|contains|startsWith|endsWith|empty|notEmpty))`)
 )
 
 const scriptPrefix = string(AssertScript) + ":"
@@ -48,18 +50,18 @@ func ParseCondition(value string) (Condition, error) {
 		return Condition{}, err
 	}
 	skip := quotedSize(mask)
-	found := operatorForm.FindStringIndex(mask[skip:])
+	found := operatorForm().FindStringIndex(mask[skip:])
 	if found == nil {
 		return Condition{}, invalid("the condition %s has no operator; %s", quote(value), conditionAdvice)
 	}
 	from, to := skip+found[0], skip+found[1]
 	name := strings.TrimSpace(value[from:to])
 	c := Condition{operator: operatorTable[slices.IndexFunc(operatorTable, func(o *operator) bool { return o.name == name })]}
-	if c.left, err = parseOperand(value[:from], mask[:from], strayNegation); err != nil {
+	if c.left, err = parseOperand(value[:from], mask[:from], strayNegation()); err != nil {
 		return Condition{}, at("left of "+name, err)
 	}
 	if !c.operator.unary {
-		if c.right, err = parseOperand(value[to:], mask[to:], secondOperator); err != nil {
+		if c.right, err = parseOperand(value[to:], mask[to:], secondOperator()); err != nil {
 			return Condition{}, at("right of "+name, err)
 		}
 	}

@@ -2,8 +2,9 @@ package macro
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
+
+	"rote/internal/lazy"
 )
 
 // cssWriter follows a selector's syntax far enough to know how a value must be escaped where it stands.
@@ -22,8 +23,8 @@ type cssBracket struct {
 }
 
 var (
-	nthEnd      = regexp.MustCompile(`(?i):nth-[a-z-]+$`)
-	wholeNumber = regexp.MustCompile(`^[0-9]+$`)
+	nthEnd      = lazy.Regexp(`(?i):nth-[a-z-]+$`)
+	wholeNumber = lazy.Regexp(`^[0-9]+$`)
 )
 
 func (w *cssWriter) syntax(text string) {
@@ -43,7 +44,7 @@ func (w *cssWriter) syntax(text string) {
 			w.open = append(w.open, cssBracket{closer: ']'})
 		case c == '(':
 			before := text[max(0, i-len(":nth-last-of-type")):i]
-			w.open = append(w.open, cssBracket{closer: ')', counting: nthEnd.MatchString(before)})
+			w.open = append(w.open, cssBracket{closer: ')', counting: nthEnd().MatchString(before)})
 		case c == ']' || c == ')':
 			if last := len(w.open) - 1; last >= 0 && w.open[last].closer == c {
 				w.open = w.open[:last]
@@ -62,7 +63,7 @@ func (w *cssWriter) data(value string, _ *expression) error {
 	case w.quote != 0:
 		w.WriteString(cssString(value))
 	case len(w.open) > 0 && w.open[len(w.open)-1].counting:
-		if value = strings.TrimSpace(value); !wholeNumber.MatchString(value) {
+		if value = strings.TrimSpace(value); !wholeNumber().MatchString(value) {
 			return invalid("must be a whole number inside :nth-…(), not %s", quote(value))
 		}
 		w.WriteString(value)

@@ -5,7 +5,6 @@ import (
 	"math/big"
 	"math/rand/v2"
 	"net/url"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,6 +12,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/google/uuid"
+
+	"rote/internal/lazy"
 )
 
 // builtinSpec declares a variable that is always there.
@@ -125,7 +126,7 @@ func pad(args []any) (any, error) {
 	}
 	text := Text(args[0])
 	zeros := strings.Repeat("0", max(0, size-utf8.RuneCountInString(text)))
-	if digits, negative := strings.CutPrefix(text, "-"); negative && decimalForm.MatchString(text) {
+	if digits, negative := strings.CutPrefix(text, "-"); negative && decimalForm().MatchString(text) {
 		return "-" + zeros + digits, nil
 	}
 	return zeros + text, nil
@@ -219,12 +220,12 @@ func add(args []any) (any, error) {
 
 const numberAdvice = "a number is digits with at most one decimal point, and replace() can take out separators and units"
 
-var decimalForm = regexp.MustCompile(`^[+-]?([0-9]+(\.[0-9]+)?|\.[0-9]+)([eE][+-]?[0-9]{1,3})?$`)
+var decimalForm = lazy.Regexp(`^[+-]?([0-9]+(\.[0-9]+)?|\.[0-9]+)([eE][+-]?[0-9]{1,3})?$`)
 
 func parseDecimal(text string) (*big.Rat, bool) {
 	// Arithmetic on big numbers takes more than linear time.
 	const mostDigits = 2000
-	if len(text) > mostDigits || !decimalForm.MatchString(text) {
+	if len(text) > mostDigits || !decimalForm().MatchString(text) {
 		return nil, false
 	}
 	return new(big.Rat).SetString(text)

@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"golang.org/x/net/http/httpguts"
+
+	"rote/internal/lazy"
 )
 
 // This file holds what request and mock steps share: methods, statuses, headers and addresses.
@@ -21,8 +23,8 @@ type Status string
 const Broken Status = "fail"
 
 var (
-	oneStatus      = regexp.MustCompile(`^[2-5][0-9][0-9]$`)
-	expectedStatus = regexp.MustCompile(`^(any|[2-5]([0-9][0-9]|xx)(\s*,\s*[2-5]([0-9][0-9]|xx))*)$`)
+	oneStatus      = lazy.Regexp(`^[2-5][0-9][0-9]$`)
+	expectedStatus = lazy.Regexp(`^(any|[2-5]([0-9][0-9]|xx)(\s*,\s*[2-5]([0-9][0-9]|xx))*)$`)
 
 	methods = []string{http.MethodGet, http.MethodHead, http.MethodOptions, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete}
 	// ownHeaders say where a message goes and where it ends, which is for its sender to say.
@@ -31,7 +33,7 @@ var (
 
 // MarshalJSON writes a single status as the number that it is.
 func (s Status) MarshalJSON() ([]byte, error) {
-	if oneStatus.MatchString(string(s)) {
+	if oneStatus().MatchString(string(s)) {
 		return []byte(s), nil
 	}
 	return marshal(string(s))
@@ -122,9 +124,9 @@ func (s Step) checkHTTP(report func(error)) {
 	}
 	switch {
 	case o.Status == "":
-	case s.Type == Request && !expectedStatus.MatchString(string(o.Status)):
+	case s.Type == Request && !expectedStatus().MatchString(string(o.Status)):
 		report(invalid(`options.status must be a status from 200 to 599, a class such as "4xx", several such as "200,404", or "any"; not %s`, quote(string(o.Status))))
-	case s.Type == Mock && o.Status != Broken && !oneStatus.MatchString(string(o.Status)):
+	case s.Type == Mock && o.Status != Broken && !oneStatus().MatchString(string(o.Status)):
 		report(invalid("options.status must be a status from 200 to 599, or %q; not %s", Broken, quote(string(o.Status))))
 	}
 	for _, name := range slices.Sorted(maps.Keys(o.Headers)) {
@@ -243,7 +245,7 @@ func (s Scope) FillURLPattern(template string) (URLPattern, error) {
 
 func checkMockPattern(value string) error { return checkBy(parseURLPattern)(strings.TrimSpace(value)) }
 
-var patternOrigin = regexp.MustCompile(`(?i)^(https?|\*)://([^/?]+)(.*)$`)
+var patternOrigin = lazy.Regexp(`(?i)^(https?|\*)://([^/?]+)(.*)$`)
 
 func parseURLPattern(pattern string) (URLPattern, error) {
 	if len(pattern) > MaxPatternBytes {
@@ -254,7 +256,7 @@ func parseURLPattern(pattern string) (URLPattern, error) {
 	}
 	p := URLPattern{source: strings.NewReplacer(ownStar, "*", ownMark, "?").Replace(pattern), hasQuery: strings.Contains(pattern, "?")}
 	var form string
-	switch parts := patternOrigin.FindStringSubmatch(pattern); {
+	switch parts := patternOrigin().FindStringSubmatch(pattern); {
 	case parts != nil:
 		scheme, host, path := strings.ToLower(parts[1]), parts[2], parts[3]
 		// A browser leaves a scheme's own port out.

@@ -1,10 +1,11 @@
 package macro
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"rote/internal/lazy"
 )
 
 // This file declares the steps and options that let a macro keep the meaning of another tool's commands.
@@ -139,14 +140,14 @@ type Offset struct {
 	Y float64 `json:"y"`
 }
 
-var offsetForm = regexp.MustCompile(`^\s*(-?\d{1,6}(?:\.\d+)?)\s*,\s*(-?\d{1,6}(?:\.\d+)?)\s*$`)
+var offsetForm = lazy.Regexp(`^\s*(-?\d{1,6}(?:\.\d+)?)\s*,\s*(-?\d{1,6}(?:\.\d+)?)\s*$`)
 
 // ParseOffset reads options.offset. It gives nil for none.
 func ParseOffset(value string) (*Offset, error) {
 	if value == "" {
 		return nil, nil
 	}
-	match := offsetForm.FindStringSubmatch(value)
+	match := offsetForm().FindStringSubmatch(value)
 	if match == nil {
 		return nil, invalid("the offset %s is not two numbers of pixels, such as 10,20", quote(value))
 	}

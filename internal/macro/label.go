@@ -1,9 +1,10 @@
 package macro
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
+
+	"rote/internal/lazy"
 )
 
 // nameSteps fills in ids and labels. Of steps with the same id, as copying leaves them, the first keeps it.
@@ -55,7 +56,7 @@ func (s Step) defaultLabel() string {
 	case s.Type == Request:
 		// A query may hold a key.
 		path, _, _ := strings.Cut(s.Value, "?")
-		words = append(words, s.Method(), cut(urlUser.ReplaceAllString(path, "//")))
+		words = append(words, s.Method(), cut(urlUser().ReplaceAllString(path, "//")))
 	case s.Type == SetVar:
 		words = append(words, cut(s.Stores()))
 	case spec.has(showsValue) && s.Value != "":
@@ -64,9 +65,9 @@ func (s Step) defaultLabel() string {
 	return strings.Join(words, " ")
 }
 
-var urlUser = regexp.MustCompile(`//[^/]*@`)
+var urlUser = lazy.Regexp(`//[^/]*@`)
 
-var quotedAttribute = regexp.MustCompile(`=\s*(?:"([^"]+)"|'([^']+)')`)
+var quotedAttribute = lazy.Regexp(`=\s*(?:"([^"]+)"|'([^']+)')`)
 
 // name returns what a person would call the element, or else its first locator.
 func (t *Target) name() string {
@@ -79,7 +80,7 @@ func (t *Target) name() string {
 				return name
 			}
 		case ByAria, ByPlaceholder:
-			if match := quotedAttribute.FindStringSubmatch(locator.Value); match != nil {
+			if match := quotedAttribute().FindStringSubmatch(locator.Value); match != nil {
 				return match[1] + match[2]
 			}
 			return locator.Value

@@ -1,9 +1,10 @@
 package macro
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"rote/internal/lazy"
 )
 
 // locatorSpec declares a kind of locator.
@@ -65,18 +66,18 @@ func splitRole(value string) (role, name string, err error) {
 
 var (
 	// An id may hold dots, colons and brackets, but no white space.
-	idSelector = regexp.MustCompile(`^#.*[\s>\\]|^[A-Za-z][\w-]*#|^[\w-]*\[\s*[\w-]+\s*[~|^$*]?=`)
+	idSelector = lazy.Regexp(`^#.*[\s>\\]|^[A-Za-z][\w-]*#|^[\w-]*\[\s*[\w-]+\s*[~|^$*]?=`)
 	// A bare value may hold brackets too, as user[email] does, but hardly a test of one of these attributes.
-	attributeSelector = regexp.MustCompile(`^\[\s*[\w:-]+\s*[~|^$*]?=|\[\s*(name|placeholder|title|aria-[\w-]+|data-[\w-]+)\s*[~|^$*]?=`)
+	attributeSelector = lazy.Regexp(`^\[\s*[\w:-]+\s*[~|^$*]?=|\[\s*(name|placeholder|title|aria-[\w-]+|data-[\w-]+)\s*[~|^$*]?=`)
 )
 
 // isSelector reports whether a locator of this kind is written as CSS. No variable's value has a say in that.
 func (k LocatorKind) isSelector(t template) bool {
 	switch {
 	case k == ByID:
-		return idSelector.MatchString(t.sketch())
+		return idSelector().MatchString(t.sketch())
 	case k.attributes() != nil:
-		return attributeSelector.MatchString(t.sketch())
+		return attributeSelector().MatchString(t.sketch())
 	default:
 		return k == ByCSS
 	}
@@ -94,7 +95,7 @@ func (k LocatorKind) selectorFor(bare string) string {
 	return strings.Join(tests, ", ")
 }
 
-var tagForm = regexp.MustCompile(`^[A-Za-z][^\s<>{}#\[\]]*$`)
+var tagForm = lazy.Regexp(`^[A-Za-z][^\s<>{}#\[\]]*$`)
 
 func (l Locator) check() error {
 	if !slices.Contains(LocatorKinds(), l.Kind) {
@@ -103,7 +104,7 @@ func (l Locator) check() error {
 	if blank(l.Value) || l.Kind == ByID && strings.TrimSpace(l.Value) == "#" {
 		return invalid("the %s locator needs a value", l.Kind)
 	}
-	if l.Tag != "" && !tagForm.MatchString(l.Tag) {
+	if l.Tag != "" && !tagForm().MatchString(l.Tag) {
 		return invalid(`the tag %s is not the name of an element, such as "button"`, quote(l.Tag))
 	}
 	if len(l.Frame) > MaxWithinDepth {

@@ -1,10 +1,11 @@
 package macro
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"time"
+
+	"rote/internal/lazy"
 )
 
 // operator declares one way for a condition to test its left side.
@@ -99,12 +100,12 @@ func isEmpty(value any) bool {
 	return blank(Text(value))
 }
 
-var fractionForm = regexp.MustCompile(`^-?(0|[1-9][0-9]*)\.[0-9]+$`)
+var fractionForm = lazy.Regexp(`^-?(0|[1-9][0-9]*)\.[0-9]+$`)
 
 // equal compares text, except that zeros at the end of a decimal fraction do not count.
 func equal(a, b string) bool {
 	shortest := func(text string) string {
-		if !fractionForm.MatchString(text) {
+		if !fractionForm().MatchString(text) {
 			return text
 		}
 		return strings.TrimSuffix(strings.TrimRight(text, "0"), ".")

@@ -1,9 +1,10 @@
 package macro
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
+
+	"rote/internal/lazy"
 )
 
 // This file declares what recordings of Chrome's Recorder and of iMacros need of steps.
@@ -120,8 +121,8 @@ type Throttle struct {
 }
 
 var (
-	throttleForm = regexp.MustCompile(`^(-1|\d{1,12}(?:\.\d+)?),(-1|\d{1,12}(?:\.\d+)?),(\d{1,7}(?:\.\d+)?)$`)
-	ratioForm    = regexp.MustCompile(`^\d(\.\d+)?x$`)
+	throttleForm = lazy.Regexp(`^(-1|\d{1,12}(?:\.\d+)?),(-1|\d{1,12}(?:\.\d+)?),(\d{1,7}(?:\.\d+)?)$`)
+	ratioForm    = lazy.Regexp(`^\d(\.\d+)?x$`)
 )
 
 // ParseNetwork reads the value of a network step.
@@ -129,7 +130,7 @@ func ParseNetwork(value string) (t Throttle, _ error) {
 	if value = strings.ReplaceAll(value, " ", ""); value == "offline" || value == "normal" {
 		return Throttle{Offline: value == "offline", Download: -1, Upload: -1}, nil
 	}
-	found := throttleForm.FindStringSubmatch(value)
+	found := throttleForm().FindStringSubmatch(value)
 	if found == nil {
 		return t, invalid("%s is not offline, normal, or three numbers such as 180000,84000,560", quote(value))
 	}
@@ -150,7 +151,7 @@ func ParseDevice(value string) (d Device, _ error) {
 	for word := range strings.FieldsSeq(value) {
 		if flag := map[string]*bool{"mobile": &d.Mobile, "touch": &d.Touch, "landscape": &d.Landscape}[word]; flag != nil {
 			*flag = true
-		} else if ratioForm.MatchString(word) {
+		} else if ratioForm().MatchString(word) {
 			d.Ratio, _ = strconv.ParseFloat(strings.TrimSuffix(word, "x"), 64)
 		} else {
 			return d, invalid("options.device cannot hold %s; write mobile, touch, landscape or a pixel ratio below 10, such as 2x", quote(word))

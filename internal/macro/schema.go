@@ -143,7 +143,7 @@ func (s stepSpec) forms() []schema {
 	case If, While:
 		return []schema{
 			both(aimed, having("value", schema{"enum": pageConditions})),
-			both(unaimed, having("value", schema{"type": "string", "pattern": `^\s*js:|` + operatorForm.String()})),
+			both(unaimed, having("value", schema{"type": "string", "pattern": `^\s*js:|` + operatorForm().String()})),
 		}
 	case Scroll:
 		return []schema{aimed, having("value", schema{"minLength": 1})}

@@ -2,11 +2,11 @@ package macro
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"rote/internal/fault"
+	"rote/internal/lazy"
 )
 
 // The step language knows secrets only by name. Their values are fetched by whoever types them, so that no variable,
@@ -41,11 +41,11 @@ func (s Sealed) String() string {
 // MarshalText makes it that template in JSON too.
 func (s Sealed) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
 
-var secretNameForm = regexp.MustCompile(`^[A-Za-z0-9_][A-Za-z0-9_-]*$`)
+var secretNameForm = lazy.Regexp(`^[A-Za-z0-9_][A-Za-z0-9_-]*$`)
 
 // CheckSecretName judges the name of a secret.
 func CheckSecretName(name string) error {
-	if len(name) > 64 || !secretNameForm.MatchString(name) {
+	if len(name) > 64 || !secretNameForm().MatchString(name) {
 		return invalid("%s cannot be the name of a secret; use up to 64 letters from A to Z, digits, _ and -", quote(name))
 	}
 	return nil
@@ -165,11 +165,11 @@ func refuseSecrets(templates ...string) (err error) {
 	return err
 }
 
-var secretMention = regexp.MustCompile(`\{\{\s*(?:totp\(\s*)?secret\.[\w-]+\s*\)?\s*\}\}`)
+var secretMention = lazy.Regexp(`\{\{\s*(?:totp\(\s*)?secret\.[\w-]+\s*\)?\s*\}\}`)
 
 // LoneSecret gives the secret of a text that is {{secret.NAME}} or {{totp(secret.NAME)}} and nothing else; otherwise nil.
 func LoneSecret(text string) Sealed {
-	if secretMention.FindString(text) != text {
+	if secretMention().FindString(text) != text {
 		return nil
 	}
 	value, _ := Scope{}.SealedValue(text)
@@ -180,7 +180,7 @@ func LoneSecret(text string) Sealed {
 // refuseSecretVars catches a secret among values that are never filled, where it would be typed as its own name.
 func refuseSecretVars(vars Vars) error {
 	for _, name := range slices.Sorted(maps.Keys(vars)) {
-		if mention := secretMention.FindString(Text(vars[name])); mention != "" {
+		if mention := secretMention().FindString(Text(vars[name])); mention != "" {
 			return at("vars, "+quote(name), misuse(mention))
 		}
 	}
@@ -192,7 +192,7 @@ func (s Step) checkSecrets(hasSealedVars bool) error {
 	if err := refuseSecrets(s.openTemplates()...); err != nil {
 		return err
 	}
-	if mention := secretMention.FindString(s.Script()); mention != "" {
+	if mention := secretMention().FindString(s.Script()); mention != "" {
 		return misuse(mention)
 	}
 	nested := maps.Clone(s.Options.Vars)
@@ -249,7 +249,7 @@ func (m *Macro) Secrets() []Piece {
 	return used
 }
 
-var scriptVariable = regexp.MustCompile(`\bvars(?:\.([\pL\pN_$]+)|\[["']([^"']+)["']\])`)
+var scriptVariable = lazy.Regexp(`\bvars(?:\.([\pL\pN_$]+)|\[["']([^"']+)["']\])`)
 
 // followSecrets notes the variables that step i does more with than type, and refuses a call that hands a secret to one.
 func (f *flow) followSecrets(i int) (err error) {
@@ -265,7 +265,7 @@ func (f *flow) followSecrets(i int) (err error) {
 			show(e.source, f.place(i))
 		}
 	}, step.templates()...)
-	for _, match := range scriptVariable.FindAllStringSubmatch(step.Script(), -1) {
+	for _, match := range scriptVariable().FindAllStringSubmatch(step.Script(), -1) {
 		show(match[1]+match[2], f.place(i))
 	}
 	callee := f.callees[i]

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+
+	"rote/internal/lazy"
 )
 
 // Section names one of a macro's lists of steps.
@@ -56,14 +58,14 @@ func (s *SignedOut) MatchesURL(address string) bool {
 	}
 	pattern := strings.ReplaceAll(regexp.QuoteMeta(s.URL), `\*`, ".*")
 	// A page that only names the login page in its query is not that page.
-	if webScheme.MatchString(s.URL) {
+	if webScheme().MatchString(s.URL) {
 		pattern = "^" + pattern
 	}
 	matches, err := regexp.MatchString("(?i)"+pattern, address)
 	return err == nil && matches
 }
 
-var webScheme = regexp.MustCompile(`(?i)^https?://`)
+var webScheme = lazy.Regexp(`(?i)^https?://`)
 
 func (s *SignedOut) templates() []string {
 	if s == nil {

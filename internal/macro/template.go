@@ -1,8 +1,9 @@
 package macro
 
 import (
-	"regexp"
 	"strings"
+
+	"rote/internal/lazy"
 )
 
 // template is text with expressions in double braces, parsed.
@@ -109,13 +110,13 @@ func (t template) sketch() string {
 	return out.String()
 }
 
-var callStart = regexp.MustCompile(`^\s*([a-z][A-Za-z0-9]*)\(`)
+var callStart = lazy.Regexp(`^\s*([a-z][A-Za-z0-9]*)\(`)
 
 // expressionEnd returns the index of the }} that closes an expression, or -1.
 func expressionEnd(s string) int {
 	// In a name such as "Sales ('000)" a quote opens nothing.
 	opensString := "["
-	if match := callStart.FindStringSubmatch(s); match != nil && functions[match[1]] != nil {
+	if match := callStart().FindStringSubmatch(s); match != nil && functions[match[1]] != nil {
 		opensString = "[(,"
 	}
 	for i := 0; i < len(s); i++ {
@@ -154,13 +155,13 @@ func unquote(quoted string) string { return stringEscapes.Replace(quoted[1 : len
 
 func parseExpression(source string, depth int) (*expression, error) {
 	e := &expression{source: strings.TrimSpace(source)}
-	call := callStart.FindStringSubmatch(e.source)
+	call := callStart().FindStringSubmatch(e.source)
 	switch {
 	case e.source == "":
 		return nil, invalid(`{{}} names no variable; write \{{ for literal braces`)
 	case depth > 0 && stringSize(e.source) == len(e.source):
 		e.constant = unquote(e.source)
-	case depth > 0 && decimalForm.MatchString(e.source):
+	case depth > 0 && decimalForm().MatchString(e.source):
 		e.constant = e.source
 	case call != nil && functions[call[1]] != nil:
 		if depth == MaxTemplateDepth {

@@ -113,5 +113,5 @@ func (t Trigger) MatchesURL(address string) bool {
 	stars := func(text, with string) string { return strings.ReplaceAll(regexp.QuoteMeta(text), `\*`, with) }
 	pattern := "^(?i:" + stars(scheme, "[a-z]*") + "://" + stars(host, "[^/?#@]*") + ")/" + stars(path, ".*") + "(?:#.*)?$"
 	matches, err := regexp.MatchString(pattern, address)
-	return t.Type == OnVisit && err == nil && matches && webScheme.MatchString(address)
+	return t.Type == OnVisit && err == nil && matches && webScheme().MatchString(address)
 }

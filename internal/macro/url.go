@@ -2,9 +2,10 @@ package macro
 
 import (
 	"net/url"
-	"regexp"
 	"strings"
 	"unicode"
+
+	"rote/internal/lazy"
 )
 
 // FillURL fills a template for a URL so that no value reaches beyond the part it stands in. A variable that
@@ -50,7 +51,7 @@ type urlWriter struct {
 
 // pastHost matches a URL whose host has ended, or whose scheme has none. Browsers skip any number of
 // slashes before the host of a web address, and read a backslash as a slash.
-var pastHost = regexp.MustCompile(`(?i)^(?:(?:about|blob|data|mailto|tel):|file://[^/]*/|/(?:[^/\\]|$))|[^:/\\][/\\]|[^/\\]:[0-9]+[/\\]|//[^/\\]+:[/\\]`)
+var pastHost = lazy.Regexp(`(?i)^(?:(?:about|blob|data|mailto|tel):|file://[^/]*/|/(?:[^/\\]|$))|[^:/\\][/\\]|[^/\\]:[0-9]+[/\\]|//[^/\\]+:[/\\]`)
 
 func (w *urlWriter) syntax(text string) {
 	w.begun = true
@@ -59,7 +60,7 @@ func (w *urlWriter) syntax(text string) {
 	switch {
 	case strings.ContainsAny(text, "?#"):
 		w.section = inQuery
-	case w.section == inHost && pastHost.MatchString(w.String()):
+	case w.section == inHost && pastHost().MatchString(w.String()):
 		w.section = inPath
 	}
 }

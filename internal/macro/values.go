@@ -2,10 +2,11 @@ package macro
 
 import (
 	"net/url"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"rote/internal/lazy"
 )
 
 // ParseYesNo reads the value of a check step, in the words that spreadsheets use. Blank is an error.
@@ -21,11 +22,11 @@ func ParseYesNo(value string) (bool, error) {
 }
 
 // Exports often write 3 as 3.0 or 3.00. Three zeros could be a group of thousands, so they are not read.
-var countForm = regexp.MustCompile(`^([0-9]+)(\.00?)?$`)
+var countForm = lazy.Regexp(`^([0-9]+)(\.00?)?$`)
 
 // ParseCount reads a whole number that is not negative: milliseconds, turns or elements.
 func ParseCount(value string) (int, error) {
-	match := countForm.FindStringSubmatch(strings.TrimSpace(value))
+	match := countForm().FindStringSubmatch(strings.TrimSpace(value))
 	if match == nil {
 		return 0, invalid("%s is not a whole number from 0 up; write digits only, with no unit", quote(value))
 	}
@@ -39,12 +40,12 @@ func ParseCount(value string) (int, error) {
 // Size is that of a viewport, in CSS pixels.
 type Size struct{ Width, Height int }
 
-var sizeForm = regexp.MustCompile(`^\s*([0-9]{1,9})\s*[xX×]\s*([0-9]{1,9})\s*$`)
+var sizeForm = lazy.Regexp(`^\s*([0-9]{1,9})\s*[xX×]\s*([0-9]{1,9})\s*$`)
 
 // ParseSize reads the value of a viewport step.
 func ParseSize(value string) (Size, error) {
 	var size Size
-	if match := sizeForm.FindStringSubmatch(value); match != nil {
+	if match := sizeForm().FindStringSubmatch(value); match != nil {
 		size.Width, _ = strconv.Atoi(match[1])
 		size.Height, _ = strconv.Atoi(match[2])
 	}

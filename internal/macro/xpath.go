@@ -1,8 +1,9 @@
 package macro
 
 import (
-	"regexp"
 	"strings"
+
+	"rote/internal/lazy"
 )
 
 // xpathWriter rebuilds each string literal that holds a variable, since XPath 1.0 has no escapes.
@@ -21,7 +22,7 @@ type xpathWriter struct {
 }
 
 // Beyond 15 digits XPath's numbers are not exact, and as a number 007 would also match 7.
-var xpathNumber = regexp.MustCompile(`^(0|[1-9][0-9]{0,14})(\.[0-9]{1,15})?$`)
+var xpathNumber = lazy.Regexp(`^(0|[1-9][0-9]{0,14})(\.[0-9]{1,15})?$`)
 
 func (w *xpathWriter) Len() int { return w.out.Len() + w.literal.Len() }
 
@@ -72,7 +73,7 @@ func (w *xpathWriter) data(value string, from *expression) error {
 		return nil
 	// Only a position has to be a number. Elsewhere XPath converts text as it needs to, while a number
 	// that is turned into text loses digits: contains(., 1.50) looks for "1.5".
-	case w.last == '[' && xpathNumber.MatchString(trimmed):
+	case w.last == '[' && xpathNumber().MatchString(trimmed):
 		w.out.WriteString(trimmed)
 	default:
 		if w.last == '[' {

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"rote/internal/fault"
+	"rote/internal/lazy"
 )
 
 const (
@@ -19,22 +20,22 @@ const (
 )
 
 var (
-	address = lazy(`(?i)(?:\bhttps?://|\bwww\.|\b[a-z0-9-]+\.[a-z]{2,}/)[!-~]+|[\w.+-]+@[\w-]+(?:\.[\w-]+)+`)
+	address = lazy.Regexp(`(?i)(?:\bhttps?://|\bwww\.|\b[a-z0-9-]+\.[a-z]{2,}/)[!-~]+|[\w.+-]+@[\w-]+(?:\.[\w-]+)+`)
 	// token keeps a date, a price or a phone number in one piece, so that no part of it looks like a code.
-	token = lazy(`\d(?:\n+\d\b){3,}|\(?\d{1,4}\)?(?:[ -]\d{1,4}\b)+(?:[-.,:/]\d+)*|\d+(?:[.,:/]\d+)+|(?:[A-Z0-9]+-)+[A-Z0-9]+\b|\w+`)
+	token = lazy.Regexp(`\d(?:\n+\d\b){3,}|\(?\d{1,4}\)?(?:[ -]\d{1,4}\b)+(?:[-.,:/]\d+)*|\d+(?:[.,:/]\d+)+|(?:[A-Z0-9]+-)+[A-Z0-9]+\b|\w+`)
 
-	numeric  = lazy(`^(?:(?:G-)?\d{4,8}|\d{3}[ -]\d{3}|\d{4}[ -]\d{4}|\d\d \d\d \d\d|\d(?:\s+\d){3,7})$`)
-	capitals = lazy(`^(?:[A-Z0-9]{4,10}|[A-Z0-9]{3,5}-[A-Z0-9]{3,5})$`)
-	anyCase  = lazy(`^[A-Za-z0-9]{6,10}$`)
+	numeric  = lazy.Regexp(`^(?:(?:G-)?\d{4,8}|\d{3}[ -]\d{3}|\d{4}[ -]\d{4}|\d\d \d\d \d\d|\d(?:\s+\d){3,7})$`)
+	capitals = lazy.Regexp(`^(?:[A-Z0-9]{4,10}|[A-Z0-9]{3,5}-[A-Z0-9]{3,5})$`)
+	anyCase  = lazy.Regexp(`^[A-Za-z0-9]{6,10}$`)
 	// goesOn follows a token that is only the start of something longer.
-	goesOn = lazy(`^[-/]\w`)
+	goesOn = lazy.Regexp(`^[-/]\w`)
 	// wordy is a word with a number, such as "Office365", or the reverse, such as "15mins".
-	wordy = lazy(`^(?:\d+[a-z]+|[A-Z]?[a-z]{3,}\d+)$`)
-	year  = lazy(`^(?:19|20)\d\d(?:[ -](?:19|20)\d\d)?$`)
+	wordy = lazy.Regexp(`^(?:\d+[a-z]+|[A-Z]?[a-z]{3,}\d+)$`)
+	year  = lazy.Regexp(`^(?:19|20)\d\d(?:[ -](?:19|20)\d\d)?$`)
 	// stop ends a sentence. A single line break does so only before a capital, since plain text is wrapped anywhere.
-	stop    = lazy(`[.!?]\s+\p{Lu}|[.!?] *\n|。|\n\s*\n|\n *\p{Lu}`)
-	setOff  = lazy(`(?:^|[.:!。]\s*|\n\s*\n)` + gap + `$`)
-	nothing = lazy(`^` + gap + `\.?$`)
+	stop    = lazy.Regexp(`[.!?]\s+\p{Lu}|[.!?] *\n|。|\n\s*\n|\n *\p{Lu}`)
+	setOff  = lazy.Regexp(`(?:^|[.:!。]\s*|\n\s*\n)` + gap + `$`)
+	nothing = lazy.Regexp(`^` + gap + `\.?$`)
 )
 
 // Code gives the message's one-time code. With a pattern it is what that regular expression, or its first group,

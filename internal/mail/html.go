@@ -1,27 +1,21 @@
 package mail
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 
 	"golang.org/x/net/html"
 
 	"rote/internal/fault"
+	"rote/internal/lazy"
 )
-
-// lazy compiles a pattern when it is first used, so that a process that reads no mail pays nothing.
-func lazy(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
 
 // A font size of 0 is not among these: layouts set it on containers whose children set their own.
 var (
-	unseen    = lazy(`(?:^|;)(?:display:none|visibility:hidden|opacity:0(?:\.0+)?)(?:!important)?(?:;|$)`)
-	flattened = lazy(`(?:^|;)(?:max-)?height:0[a-z]*(?:!important)?(?:;|$)`)
-	blankRun  = lazy(`\n{3,}`)
+	unseen    = lazy.Regexp(`(?:^|;)(?:display:none|visibility:hidden|opacity:0(?:\.0+)?)(?:!important)?(?:;|$)`)
+	flattened = lazy.Regexp(`(?:^|;)(?:max-)?height:0[a-z]*(?:!important)?(?:;|$)`)
+	blankRun  = lazy.Regexp(`\n{3,}`)
 )
 
 // render gives the text and the links that a reader of the HTML sees.

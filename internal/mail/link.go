@@ -5,11 +5,12 @@ import (
 	"strings"
 
 	"rote/internal/fault"
+	"rote/internal/lazy"
 )
 
 type link struct{ url, wording string }
 
-var bareURL = lazy(`(?i)\bhttps?://[^\s\p{Z}<>"“”«»。，、（）「」]+`)
+var bareURL = lazy.Regexp(`(?i)\bhttps?://[^\s\p{Z}<>"“”«»。，、（）「」]+`)
 
 // bareLinks finds the URLs in plain text. The wording of each is what leads up to it: the start of its line or, where
 // it starts the line, the line above.

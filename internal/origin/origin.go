@@ -4,7 +4,6 @@ package origin
 import (
 	"cmp"
 	"net/netip"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,6 +12,7 @@ import (
 	"golang.org/x/net/idna"
 
 	"rote/internal/fault"
+	"rote/internal/lazy"
 )
 
 // List is a set of patterns. A nil List allows everything.
@@ -28,9 +28,9 @@ type pattern struct {
 }
 
 var (
-	patternForm   = regexp.MustCompile(`(?i)^(?:(https?)://)?(\*\.)?([^\s/:*@?#\\\[\],;]+|\[[0-9a-f:.]+\])(?::(\*|\d{1,5}))?/?$`)
-	authorityForm = regexp.MustCompile(`^(?:.*@)?([^:\[\]]+|\[[^\]]+\])(?::(\d*))?$`)
-	nameForm      = regexp.MustCompile(`^[a-z0-9_-]+(\.[a-z0-9_-]+)*$`)
+	patternForm   = lazy.Regexp(`(?i)^(?:(https?)://)?(\*\.)?([^\s/:*@?#\\\[\],;]+|\[[0-9a-f:.]+\])(?::(\*|\d{1,5}))?/?$`)
+	authorityForm = lazy.Regexp(`^(?:.*@)?([^:\[\]]+|\[[^\]]+\])(?::(\d*))?$`)
+	nameForm      = lazy.Regexp(`^[a-z0-9_-]+(\.[a-z0-9_-]+)*$`)
 	// browserNames takes underscores and hyphens anywhere, as browsers do.
 	browserNames = idna.New(idna.MapForLookup(), idna.StrictDomainName(false), idna.CheckHyphens(false))
 	defaultPorts = map[string]string{"http": "80", "https": "443"}
@@ -55,7 +55,7 @@ func Parse(texts []string) (*List, error) {
 }
 
 func parsePattern(text string) (pattern, bool) {
-	parts := patternForm.FindStringSubmatch(text)
+	parts := patternForm().FindStringSubmatch(text)
 	if parts == nil {
 		return pattern{}, false
 	}
@@ -75,7 +75,7 @@ func plainHost(host string) (string, bool) {
 		host, err = browserNames.ToASCII(host)
 	}
 	host = strings.TrimSuffix(strings.ToLower(host), ".")
-	return host, err == nil && nameForm.MatchString(host)
+	return host, err == nil && nameForm().MatchString(host)
 }
 
 // isNumeric reports whether a host is an IP address or the end of one, which has no subdomains.
@@ -101,7 +101,7 @@ func (l *List) Allows(address string) bool {
 	if end := strings.IndexAny(rest, `/?#\`); end >= 0 {
 		rest = rest[:end]
 	}
-	parts := authorityForm.FindStringSubmatch(rest)
+	parts := authorityForm().FindStringSubmatch(rest)
 	scheme = webSchemes[strings.ToLower(scheme)]
 	if parts == nil || scheme == "" {
 		return false

@@ -1,10 +1,10 @@
 package quality
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"rote/internal/lazy"
 	"rote/internal/macro"
 	"rote/internal/suite"
 )
@@ -12,7 +12,7 @@ import (
 // This file holds the rules on what a test checks.
 
 var (
-	wholePage = regexp.MustCompile(`^(?i:html|body|:root|\*|/+(html|body|\*)|/html/body)$`)
+	wholePage = lazy.Regexp(`^(?i:html|body|:root|\*|/+(html|body|\*)|/html/body)$`)
 	anyURL    = []string{"/", "//", ":", "://", "http", "."}
 )
 
@@ -26,7 +26,7 @@ func assertionOf(step macro.Step) (macro.Assertion, bool) {
 
 func isWholePage(target *macro.Target) bool {
 	return target == nil || (target.HasText == "" && target.Within == nil && slices.ContainsFunc(target.Locators, func(l macro.Locator) bool {
-		return (l.Kind == macro.ByCSS || l.Kind == macro.ByXPath) && wholePage.MatchString(strings.TrimSpace(l.Value))
+		return (l.Kind == macro.ByCSS || l.Kind == macro.ByXPath) && wholePage().MatchString(strings.TrimSpace(l.Value))
 	}))
 }
 

@@ -4,10 +4,10 @@ import (
 	"maps"
 	"net"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
+	"rote/internal/lazy"
 	"rote/internal/macro"
 	"rote/internal/suite"
 )
@@ -15,21 +15,21 @@ import (
 // This file holds the rules on what belongs in an environment or a reusable action, and not in a test.
 
 var (
-	passwordField = regexp.MustCompile(`(?i)passw|passphrase|passcode|pwd|kennwort|contraseña|mot de passe|senha|wachtwoord|пароль|密码|パスワード|(^|[#="'])(pw|pass)($|["'\]])`)
-	notAPassword  = regexp.MustCompile(`(?i)hint|search|reminder|question|(reset|forgot)\W*(passw\w*\W*)?e-?mail|passw\w*\W*(reset\W*)?e-?mail`)
-	credentialKey = regexp.MustCompile(`(?i)(passw(or)?d|passphrase|pwd|secret|api[-_]?key|(access|auth|api)[-_]?token)$|^(authorization|pass|pw)$`)
-	credentialSet = regexp.MustCompile(`(?:^|[?&{,\s])"?([\w-]+)"?\s*(?::\s*"((?:[^"\\]|\\.)+)"|=([^&#\s]+))`)
-	urlPassword   = regexp.MustCompile(`^\w+://[^/:@]*:([^/]+)@`)
-	authScheme    = regexp.MustCompile(`(?i)^(bearer|basic|token)\s+`)
-	madeUpValue   = regexp.MustCompile(`(?i)^(wrong|invalid|incorrect|nope)|^(bad|short|weak|expired)([-_ ]?(pass|pw|token|key)|$)|^not[-_ ](the|my|right)`)
-	madeUpOnPlan  = regexp.MustCompile(`(?i)\b(wrong|invalid|incorrect|bad|short|weak|mismatch\w*)\W+(\w+\W+)?(passw|token|key|credential)`)
+	passwordField = lazy.Regexp(`(?i)passw|passphrase|passcode|pwd|kennwort|contraseña|mot de passe|senha|wachtwoord|пароль|密码|パスワード|(^|[#="'])(pw|pass)($|["'\]])`)
+	notAPassword  = lazy.Regexp(`(?i)hint|search|reminder|question|(reset|forgot)\W*(passw\w*\W*)?e-?mail|passw\w*\W*(reset\W*)?e-?mail`)
+	credentialKey = lazy.Regexp(`(?i)(passw(or)?d|passphrase|pwd|secret|api[-_]?key|(access|auth|api)[-_]?token)$|^(authorization|pass|pw)$`)
+	credentialSet = lazy.Regexp(`(?:^|[?&{,\s])"?([\w-]+)"?\s*(?::\s*"((?:[^"\\]|\\.)+)"|=([^&#\s]+))`)
+	urlPassword   = lazy.Regexp(`^\w+://[^/:@]*:([^/]+)@`)
+	authScheme    = lazy.Regexp(`(?i)^(bearer|basic|token)\s+`)
+	madeUpValue   = lazy.Regexp(`(?i)^(wrong|invalid|incorrect|nope)|^(bad|short|weak|expired)([-_ ]?(pass|pw|token|key)|$)|^not[-_ ](the|my|right)`)
+	madeUpOnPlan  = lazy.Regexp(`(?i)\b(wrong|invalid|incorrect|bad|short|weak|mismatch\w*)\W+(\w+\W+)?(passw|token|key|credential)`)
 
-	aboutLogin     = regexp.MustCompile(`(?i)\b(log|sign)(s|ged|ging|ed|ing)?[ -]?(in|on|out|off|up)\b|passw|authenticat|credential|regist|locks? ?out`)
-	newPassword    = regexp.MustCompile(`(?i)\b(new|confirm|repeat|again|choose|current|old)`)
-	otherThanLogin = regexp.MustCompile(`(?i)sign\W?up|regist|create|save|change|update|reset|delete|\badd\b|invite`)
+	aboutLogin     = lazy.Regexp(`(?i)\b(log|sign)(s|ged|ging|ed|ing)?[ -]?(in|on|out|off|up)\b|passw|authenticat|credential|regist|locks? ?out`)
+	newPassword    = lazy.Regexp(`(?i)\b(new|confirm|repeat|again|choose|current|old)`)
+	otherThanLogin = lazy.Regexp(`(?i)sign\W?up|regist|create|save|change|update|reset|delete|\badd\b|invite`)
 
-	urlOrigin = regexp.MustCompile(`(?i)^\s*https?://[^/?#]+`)
-	stageHost = regexp.MustCompile(`(?i)(^|[.-])(localhost|local|internal|staging|stage|stg|dev|test|qa|uat|preview|preprod)\d*([.-]|$)`)
+	urlOrigin = lazy.Regexp(`(?i)^\s*https?://[^/?#]+`)
+	stageHost = lazy.Regexp(`(?i)(^|[.-])(localhost|local|internal|staging|stage|stg|dev|test|qa|uat|preview|preprod)\d*([.-]|$)`)
 )
 
 func typesPassword(step macro.Step) bool {
@@ -39,10 +39,10 @@ func typesPassword(step macro.Step) bool {
 	return slices.ContainsFunc(step.Target.Locators, func(l macro.Locator) bool {
 		// In a longer selector, the rest is about the form.
 		own := l.Value
-		if parts := strings.Fields(quotedText.ReplaceAllStringFunc(own, withoutSpaces)); l.Kind == macro.ByCSS && len(parts) > 0 {
+		if parts := strings.Fields(quotedText().ReplaceAllStringFunc(own, withoutSpaces)); l.Kind == macro.ByCSS && len(parts) > 0 {
 			own = parts[len(parts)-1]
 		}
-		return passwordField.MatchString(own) && !notAPassword.MatchString(own)
+		return passwordField().MatchString(own) && !notAPassword().MatchString(own)
 	})
 }
 
@@ -63,13 +63,13 @@ func credentialsOf(step macro.Step) (found []string) {
 			}
 		case nil, bool:
 		default:
-			if credentialKey.MatchString(key) {
-				found = append(found, authScheme.ReplaceAllString(macro.Text(value), ""))
+			if credentialKey().MatchString(key) {
+				found = append(found, authScheme().ReplaceAllString(macro.Text(value), ""))
 			}
 		}
 	}
 	scan := func(text string) {
-		for _, match := range credentialSet.FindAllStringSubmatch(text, -1) {
+		for _, match := range credentialSet().FindAllStringSubmatch(text, -1) {
 			walk(match[1], match[2]+match[3])
 		}
 	}
@@ -83,7 +83,7 @@ func credentialsOf(step macro.Step) (found []string) {
 	case macro.Call:
 		walk("", map[string]any(step.Options.Vars))
 	case macro.Navigate, macro.Request:
-		if match := urlPassword.FindStringSubmatch(step.Value); match != nil {
+		if match := urlPassword().FindStringSubmatch(step.Value); match != nil {
 			found = append(found, match[1])
 		}
 		scan(step.Value)
@@ -99,7 +99,7 @@ func credentialsOf(step macro.Step) (found []string) {
 
 // isMadeUp reports whether a password is meant to be refused.
 func (r *review) isMadeUp(c command, password string) bool {
-	return madeUpValue.MatchString(password) || madeUpOnPlan.MatchString(r.sentences(c))
+	return madeUpValue().MatchString(password) || madeUpOnPlan().MatchString(r.sentences(c))
 }
 
 func (r *review) checkPasswords() {
@@ -136,7 +136,7 @@ func (r *review) isPlain(name string) bool {
 
 // hostOf gives the host and port of an address that spells them out, and otherwise "".
 func hostOf(address string) string {
-	parsed, err := url.Parse(strings.TrimSpace(urlOrigin.FindString(address)))
+	parsed, err := url.Parse(strings.TrimSpace(urlOrigin().FindString(address)))
 	if err != nil {
 		return ""
 	}
@@ -165,7 +165,7 @@ func (r *review) checkURLs() {
 		case base >= 0:
 			r.report(literalURL, c.at, `Write only the path, such as "/leads": it resolves against the baseUrl of each environment.`,
 				"The command spells out the address of the environment %s, so it goes there from any other too.", r.quote(r.Environments[base].Name))
-		case c.Type != macro.Mock && (isFirst || isListed || stageHost.MatchString(name) || net.ParseIP(name) != nil):
+		case c.Type != macro.Mock && (isFirst || isListed || stageHost().MatchString(name) || net.ParseIP(name) != nil):
 			r.report(literalURL, c.at, `Make that the environment's baseUrl and write only the path or, for a second site, begin the URL with a variable, as in "{{adminUrl}}/users".`,
 				"The command spells out the host %s, so it goes there in every environment.", r.quote(host))
 		}
@@ -186,15 +186,15 @@ func (r *review) checkLogin() {
 		if submit < 0 || slices.ContainsFunc(rest[:submit], isPassword) {
 			return
 		}
-		if words := strings.Join(wordsOf(rest[submit].Target), " "); otherThanLogin.MatchString(words) {
+		if words := strings.Join(wordsOf(rest[submit].Target), " "); otherThanLogin().MatchString(words) {
 			return
 		}
 		rest = rest[submit+1:]
 	}
 	// A test of the login itself may go on to sign out, or to reload.
 	further := len(slices.DeleteFunc(slices.Clone(rest), func(c command) bool { return !drives(c.Step) }))
-	isSubject := aboutLogin.MatchString(r.Case.Title) && further <= 2
-	if isSubject || r.isMadeUp(entry, entry.Value) || newPassword.MatchString(strings.Join(wordsOf(entry.Target), " ")) {
+	isSubject := aboutLogin().MatchString(r.Case.Title) && further <= 2
+	if isSubject || r.isMadeUp(entry, entry.Value) || newPassword().MatchString(strings.Join(wordsOf(entry.Target), " ")) {
 		return
 	}
 	r.report(inlineLogin, entry.at, "Move the login's commands into a reusable action with create_action, and attach that as a precondition.",

@@ -2,9 +2,9 @@ package quality
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 
+	"rote/internal/lazy"
 	"rote/internal/macro"
 	"rote/internal/suite"
 )
@@ -12,7 +12,7 @@ import (
 // This file holds the rules on what would stop an execution, whatever the application does.
 
 // leadingPlaces matches the places in an error of package macro, whose numbers are not those of the test.
-var leadingPlaces = regexp.MustCompile(`^(step \d+( calls "[^"]*")?: )+`)
+var leadingPlaces = lazy.Regexp(`^(step \d+( calls "[^"]*")?: )+`)
 
 // overrides gives a test of whether a command may get a variable from another command, and not from the environment.
 func (r *review) overrides() func(c command, name string) bool {
@@ -54,7 +54,7 @@ func (r *review) checkVariables() {
 		// The error quotes commands, and may have cut a password short.
 		reason := "execute_test says why"
 		if len(r.passwords) == 0 {
-			reason = leadingPlaces.ReplaceAllString(err.Error(), "")
+			reason = leadingPlaces().ReplaceAllString(err.Error(), "")
 		}
 		r.report(cannotRun, suite.Place{}, "Correct that command; execute_test names its place.", "The test is refused before it begins: %s.", reason)
 	}

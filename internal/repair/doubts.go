@@ -1,10 +1,11 @@
 package repair
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
+
+	"rote/internal/lazy"
 )
 
 // This file holds the rules that no score overrides. Each stands for a way in which the best fit is the wrong element.
@@ -178,14 +179,14 @@ func (t *trial) whyElsewhere(likeness float64) string {
 const StillLoading = "the page is still loading"
 
 var (
-	busyClass = regexp.MustCompile(`(?i)(^|[\s_-])(spinner|skeleton|loader|loading)($|\s|-(border|grow|icon|indicator|overlay))`)
-	busyText  = regexp.MustCompile(`(?i)^(loading|please wait)\b.{0,30}(\.\.\.|…)$|^loading$`)
+	busyClass = lazy.Regexp(`(?i)(^|[\s_-])(spinner|skeleton|loader|loading)($|\s|-(border|grow|icon|indicator|overlay))`)
+	busyText  = lazy.Regexp(`(?i)^(loading|please wait)\b.{0,30}(\.\.\.|…)$|^loading$`)
 )
 
 // IsBusy reports whether the page shows that it is loading.
 func (s *Scene) IsBusy() bool {
 	return slices.ContainsFunc(s.Nodes, func(n Node) bool {
 		isPicture := n.Tag == "img" || strings.Contains(n.Class, "lazy")
-		return !n.Hidden && !isPicture && (n.Busy || busyClass.MatchString(n.Class) || busyClass.MatchString(n.ID) || busyText.MatchString(n.Text))
+		return !n.Hidden && !isPicture && (n.Busy || busyClass().MatchString(n.Class) || busyClass().MatchString(n.ID) || busyText().MatchString(n.Text))
 	})
 }

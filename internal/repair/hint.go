@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"rote/internal/lazy"
 	"rote/internal/macro"
 )
 
@@ -29,11 +30,11 @@ type Hint struct {
 }
 
 var (
-	keyInCSS    = regexp.MustCompile(`(?:#([\w-]+)|\[(?:id|name|data-[\w-]+)=["']?([^"'\]]+)["']?\]|^\w*\.([\w-]+))$`)
-	keyInXPath  = regexp.MustCompile(`@(?:id|name|data-[\w-]+)\s*=\s*["']([^"']+)["']\s*\]$`)
-	nameInCSS   = regexp.MustCompile(`\[(?:aria-label|placeholder|title|alt)=["']([^"']+)["']\]$`)
-	nameInXPath = regexp.MustCompile(`(?:text\(\)|normalize-space\(\.?\)|\.)\s*=\s*["']([^"']+)["']\s*\]$`)
-	quotedName  = regexp.MustCompile(`["“']([^"”']+)["”']`)
+	keyInCSS    = lazy.Regexp(`(?:#([\w-]+)|\[(?:id|name|data-[\w-]+)=["']?([^"'\]]+)["']?\]|^\w*\.([\w-]+))$`)
+	keyInXPath  = lazy.Regexp(`@(?:id|name|data-[\w-]+)\s*=\s*["']([^"']+)["']\s*\]$`)
+	nameInCSS   = lazy.Regexp(`\[(?:aria-label|placeholder|title|alt)=["']([^"']+)["']\]$`)
+	nameInXPath = lazy.Regexp(`(?:text\(\)|normalize-space\(\.?\)|\.)\s*=\s*["']([^"']+)["']\s*\]$`)
+	quotedName  = lazy.Regexp(`["“']([^"”']+)["”']`)
 
 	// idleWords say what kind of thing it is, or what is done with it.
 	idleWords = strings.Fields("btn button input field txt link box checkbox dropdown menu js the")
@@ -79,15 +80,15 @@ func HintOf(target *macro.Target, label string) *Hint {
 				h.kinds = append(h.kinds, Other)
 			}
 		case macro.ByXPath:
-			add(&h.names, split(captured(nameInXPath, l.Value)))
-			add(&h.keys, telling(captured(keyInXPath, l.Value)))
+			add(&h.names, split(captured(nameInXPath(), l.Value)))
+			add(&h.keys, telling(captured(keyInXPath(), l.Value)))
 		default:
-			add(&h.names, split(captured(nameInCSS, l.Value)))
-			add(&h.keys, telling(captured(keyInCSS, l.Value)))
+			add(&h.names, split(captured(nameInCSS(), l.Value)))
+			add(&h.keys, telling(captured(keyInCSS(), l.Value)))
 		}
 	}
-	h.label = telling(cmp.Or(captured(quotedName, label), label))
-	for len(h.label) > 1 && slices.Contains(verbs, h.label[0]) && !quotedName.MatchString(label) {
+	h.label = telling(cmp.Or(captured(quotedName(), label), label))
+	for len(h.label) > 1 && slices.Contains(verbs, h.label[0]) && !quotedName().MatchString(label) {
 		h.label = h.label[1:]
 	}
 	return h

@@ -2,9 +2,10 @@ package repair
 
 import (
 	"net/url"
-	"regexp"
 	"strings"
 	"time"
+
+	"rote/internal/lazy"
 )
 
 const (
@@ -68,7 +69,7 @@ func shorten(text string) string {
 	return text
 }
 
-var variablePart = regexp.MustCompile(`[^/#]*\d[^/#]*`)
+var variablePart = lazy.Regexp(`[^/#]*\d[^/#]*`)
 
 // addressOf takes /orders/17 and /orders/18 for one page.
 func addressOf(address string) (host, path token) {
@@ -80,7 +81,7 @@ func addressOf(address string) (host, path token) {
 	if !strings.Contains(route, "/") {
 		route = ""
 	}
-	return digest(parsed.Host), digest("/" + variablePart.ReplaceAllString(strings.Trim(parsed.Path, "/")+"#"+route, "*"))
+	return digest(parsed.Host), digest("/" + variablePart().ReplaceAllString(strings.Trim(parsed.Path, "/")+"#"+route, "*"))
 }
 
 // pageWords gives the words of the controls and headings that are nearest to a part.

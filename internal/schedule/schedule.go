@@ -3,7 +3,6 @@ package schedule
 
 import (
 	"errors"
-	"regexp"
 	"strings"
 	"time"
 	_ "time/tzdata" // Windows has no database of time zones.
@@ -11,6 +10,7 @@ import (
 	"github.com/robfig/cron/v3"
 
 	"rote/internal/fault"
+	"rote/internal/lazy"
 )
 
 // MaxBytes bounds an expression.
@@ -80,13 +80,13 @@ func firstBadField(fields []string) (string, error) {
 	return "", nil
 }
 
-var upToSunday = regexp.MustCompile(`^([1-6]|mon|tue|wed|thu|fri|sat)-(7|sun)$|^(0)-7$`)
+var upToSunday = lazy.Regexp(`^([1-6]|mon|tue|wed|thu|fri|sat)-(7|sun)$|^(0)-7$`)
 
 // sundayAsZero allows 7 and FRI-SUN, as crontab does. The library's week ends on Saturday.
 func sundayAsZero(days string) string {
 	list := strings.Split(days, ",")
 	for i, day := range list {
-		if list[i] = upToSunday.ReplaceAllString(day, "$1$3-6,0"); day == "7" {
+		if list[i] = upToSunday().ReplaceAllString(day, "$1$3-6,0"); day == "7" {
 			list[i] = "0"
 		}
 	}

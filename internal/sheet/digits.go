@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"rote/internal/lazy"
 )
 
 // Plain numbers are laid out here, since excelize shows 1.005 under 0.00 as 1.00 where Excel shows 1.01, and
@@ -23,19 +25,19 @@ type section struct {
 }
 
 var (
-	formatToken = regexp.MustCompile(`(?s)"[^"]*"|[\\_*].|\[[^\]]*\]|(?i:general|e[+-])|.`)
-	condition   = regexp.MustCompile(`^\[(<=|>=|<>|<|>|=)\s*(-?[\d.]+)\]$`)
-	datePart    = regexp.MustCompile(`^(?i)[dy]$`)
-	timePart    = regexp.MustCompile(`^(?i)([hms]|\[(h+|m+|s+)\])$`)
-	exponent    = regexp.MustCompile(`^(?i)e[+-]$`)
+	formatToken = lazy.Regexp(`(?s)"[^"]*"|[\\_*].|\[[^\]]*\]|(?i:general|e[+-])|.`)
+	condition   = lazy.Regexp(`^\[(<=|>=|<>|<|>|=)\s*(-?[\d.]+)\]$`)
+	datePart    = lazy.Regexp(`^(?i)[dy]$`)
+	timePart    = lazy.Regexp(`^(?i)([hms]|\[(h+|m+|s+)\])$`)
+	exponent    = lazy.Regexp(`^(?i)e[+-]$`)
 )
 
 // sectionsOf leaves out the section for text.
 func sectionsOf(code string) []section {
 	sections := []section{{}}
-	for _, token := range formatToken.FindAllString(code, -1) {
+	for _, token := range formatToken().FindAllString(code, -1) {
 		last := &sections[len(sections)-1]
-		switch match := condition.FindStringSubmatch(token); {
+		switch match := condition().FindStringSubmatch(token); {
 		case token == ";":
 			sections = append(sections, section{})
 		case match != nil:
@@ -55,7 +57,7 @@ func (s section) has(part *regexp.Regexp) bool {
 // isPlain reports whether layOut can show the section.
 func (s section) isPlain() bool {
 	fraction := slices.Contains(s.tokens, "/") && slices.Contains(s.tokens, "?")
-	return !fraction && !s.has(datePart) && !s.has(timePart) && !s.has(exponent)
+	return !fraction && !s.has(datePart()) && !s.has(timePart()) && !s.has(exponent())
 }
 
 // pick finds the section for a value. One that is for negative numbers alone spells their sign itself.

@@ -2,7 +2,6 @@ package sheet
 
 import (
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -10,6 +9,7 @@ import (
 	"github.com/xuri/excelize/v2"
 
 	"rote/internal/fault"
+	"rote/internal/lazy"
 )
 
 // formats shows a workbook's numbers and dates.
@@ -43,8 +43,8 @@ var builtIn = map[int]string{
 }
 
 var (
-	systemDate = regexp.MustCompile(`(?i)\[\$-(F800|x-sysdate)\]`)
-	systemTime = regexp.MustCompile(`(?i)\[\$-(F400|x-systime)\]`)
+	systemDate = lazy.Regexp(`(?i)\[\$-(F800|x-sysdate)\]`)
+	systemTime = lazy.Regexp(`(?i)\[\$-(F400|x-systime)\]`)
 )
 
 func newFormats() *formats { return &formats{codes: map[int]string{}, ready: map[int]*format{}} }
@@ -78,9 +78,9 @@ func (f *formats) of(style int) (*format, error) {
 	code, spelled := f.codes[id]
 	made := &format{}
 	switch {
-	case systemTime.MatchString(code):
+	case systemTime().MatchString(code):
 		code = "hh:mm:ss"
-	case systemDate.MatchString(code) || !spelled && isRegionalDate(id):
+	case systemDate().MatchString(code) || !spelled && isRegionalDate(id):
 		code, made.regional = isoDate, true
 	case !spelled && id == 22:
 		code, made.regional = isoDate+" hh:mm", true
@@ -95,7 +95,7 @@ func (f *formats) of(style int) (*format, error) {
 		made.sections = sectionsOf(code)
 	}
 	for i, s := range made.sections {
-		made.date, made.exponent = made.date || s.has(datePart), made.exponent || s.has(exponent)
+		made.date, made.exponent = made.date || s.has(datePart()), made.exponent || s.has(exponent())
 		if !s.isPlain() {
 			made.sections[i].cell = cellName(len(f.ready), i+1)
 			if err := f.prepare(made.sections[i].cell, strings.Join(s.tokens, "")); err != nil {

@@ -1,8 +1,9 @@
 package sheet
 
 import (
-	"regexp"
 	"slices"
+
+	"rote/internal/lazy"
 )
 
 // heading says which record is the header.
@@ -82,11 +83,11 @@ func standsOut(rec record, above []record) bool {
 }
 
 func (r record) holdsValues() bool {
-	return slices.ContainsFunc(r.cells, func(cell string) bool { return dataCell.MatchString(cell) && !year.MatchString(cell) })
+	return slices.ContainsFunc(r.cells, func(cell string) bool { return dataCell().MatchString(cell) && !year().MatchString(cell) })
 }
 
 // dataCell matches what is far likelier a value than the name of a column: a number, a date or an address.
-var dataCell = regexp.MustCompile(`^[\s\d.,:/+-]*\d[\s\d.,:/+-]*$|\S@\S|://`)
+var dataCell = lazy.Regexp(`^[\s\d.,:/+-]*\d[\s\d.,:/+-]*$|\S@\S|://`)
 
 // titleRows counts the records above the header. They hold one cell each, or else a blank row sets them
 // apart from a wider row. When in doubt it answers 0, and a row that is too long is then refused.
@@ -128,8 +129,8 @@ func heads(rec record, below []record) bool {
 }
 
 var (
-	totalLabel = regexp.MustCompile(`(?i)^\s*((grand |sub)?totals?|sum)\s*:?\s*$`)
-	amount     = regexp.MustCompile(`^\PL*\d\PL*$`)
+	totalLabel = lazy.Regexp(`(?i)^\s*((grand |sub)?totals?|sum)\s*:?\s*$`)
+	amount     = lazy.Regexp(`^\PL*\d\PL*$`)
 )
 
 // sumsUp reports whether r is a label such as "Total" with amounts, and leaves out a cell that the row above fills.
@@ -137,28 +138,28 @@ func (r record) sumsUp(above record) bool {
 	labels, amounts := 0, 0
 	for _, cell := range r.cells {
 		switch {
-		case totalLabel.MatchString(cell):
+		case totalLabel().MatchString(cell):
 			labels++
-		case amount.MatchString(cell):
+		case amount().MatchString(cell):
 			amounts++
 		}
 	}
 	return labels == 1 && amounts > 0 && labels+amounts == r.filled() && r.filled() < above.filled()
 }
 
-var year = regexp.MustCompile(`^(19|20)\d\d$`)
+var year = lazy.Regexp(`^(19|20)\d\d$`)
 
 // isFootnote reports whether r is a lone first cell that a gap sets apart from a wide table.
 func (r record) isFootnote(above record) bool {
 	return r.afterGap && !above.afterGap && r.extent() == 1 && above.filled() > 2
 }
 
-var unit = regexp.MustCompile(`^\s*(\p{Sc}|%|°[CF]|[(\[].{1,12}[)\]]|[kcm]?[gml]|lbs?|pcs|EUR|USD|GBP|CHF)\s*$`)
+var unit = lazy.Regexp(`^\s*(\p{Sc}|%|°[CF]|[(\[].{1,12}[)\]]|[kcm]?[gml]|lbs?|pcs|EUR|USD|GBP|CHF)\s*$`)
 
 // givesUnits reports whether r holds nothing but units, such as kg or €, with amounts below them.
 func (r record) givesUnits(below record) bool {
 	for i, cell := range r.cells {
-		if !isBlank(cell) && (!unit.MatchString(cell) || i >= len(below.cells) || !amount.MatchString(below.cells[i])) {
+		if !isBlank(cell) && (!unit().MatchString(cell) || i >= len(below.cells) || !amount().MatchString(below.cells[i])) {
 			return false
 		}
 	}

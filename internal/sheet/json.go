@@ -6,13 +6,13 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
-	"regexp"
 	"slices"
 
 	"rote/internal/fault"
+	"rote/internal/lazy"
 )
 
-var jsonStart = regexp.MustCompile(`^\s*(\{\s*["}]|\[\s*([\[{"]|\]\s*$))`)
+var jsonStart = lazy.Regexp(`^\s*(\{\s*["}]|\[\s*([\[{"]|\]\s*$))`)
 
 // objects reads a JSON list of objects, or one object after another, as in JSON Lines.
 type objects struct {

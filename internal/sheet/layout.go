@@ -2,10 +2,11 @@ package sheet
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
+
+	"rote/internal/lazy"
 )
 
 // dialect says how the cells of a line are set apart.
@@ -25,7 +26,7 @@ type layout struct {
 	bareTitle bool
 }
 
-var separatorLine = regexp.MustCompile(`^(?i)"?sep=([^"\r\n\x00\x{FFFD}])"?[,;\t]*\r?\n`)
+var separatorLine = lazy.Regexp(`^(?i)"?sep=([^"\r\n\x00\x{FFFD}])"?[,;\t]*\r?\n`)
 
 var separatorNames = map[string]string{"tab": "\t", `\t`: "\t", "comma": ",", "semicolon": ";", "pipe": "|", "space": " "}
 
@@ -33,7 +34,7 @@ var separatorNames = map[string]string{"tab": "\t", `\t`: "\t", "comma": ",", "s
 func (s *text) delimited(o Options) (*table, error) {
 	var separator rune
 	skip := 0
-	if match := separatorLine.FindSubmatch(s.head); match != nil {
+	if match := separatorLine().FindSubmatch(s.head); match != nil {
 		separator, skip = []rune(string(match[1]))[0], 1
 	}
 	if o.Delimiter != "" {

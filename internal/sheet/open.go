@@ -124,7 +124,7 @@ func openTable(source *bufio.Reader, extension string, o Options) (*table, error
 	if err != nil {
 		return nil, err
 	}
-	if jsonStart.Match(copied.head) || slices.Contains([]string{".json", ".jsonl", ".ndjson"}, extension) {
+	if jsonStart().Match(copied.head) || slices.Contains([]string{".json", ".jsonl", ".ndjson"}, extension) {
 		defer func() { _ = copied.close() }()
 		return copied.objects(o)
 	}

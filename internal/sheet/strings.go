@@ -3,12 +3,12 @@ package sheet
 import (
 	"encoding/binary"
 	"errors"
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode/utf16"
 
 	"rote/internal/fault"
+	"rote/internal/lazy"
 )
 
 // sharedStrings holds a workbook's texts on disk, since they grow with its rows.
@@ -74,12 +74,12 @@ func (s *sharedStrings) close() {
 	}
 }
 
-var escapes = regexp.MustCompile(`(_x[0-9A-Fa-f]{4}_)+`)
+var escapes = lazy.Regexp(`(_x[0-9A-Fa-f]{4}_)+`)
 
 // unescape reads the _x000D_ by which a workbook spells what XML cannot hold. Line breaks become \n, as in CSV.
 func unescape(cell string) string {
 	if strings.Contains(cell, "_x") {
-		cell = escapes.ReplaceAllStringFunc(cell, func(run string) string {
+		cell = escapes().ReplaceAllStringFunc(cell, func(run string) string {
 			var units []uint16
 			for ; run != ""; run = run[7:] {
 				unit, _ := strconv.ParseUint(run[2:6], 16, 16)

@@ -1,11 +1,11 @@
 package sheet
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"rote/internal/fault"
+	"rote/internal/lazy"
 )
 
 // survey is what the rows so far have shown.
@@ -18,7 +18,7 @@ type survey struct {
 }
 
 // roundedID matches what Excel writes into a CSV for a number of 12 digits or more.
-var roundedID = regexp.MustCompile(`^\d[.,]\d{1,5}E\+(1[1-9]|2\d)$`)
+var roundedID = lazy.Regexp(`^\d[.,]\d{1,5}E\+(1[1-9]|2\d)$`)
 
 func (f *file) checkRow(rec record, seen *survey) error {
 	if f.isSpare(rec) {
@@ -52,7 +52,7 @@ func (f *file) checkRow(rec record, seen *survey) error {
 			return invalid("cell %s (%.60q) %s", cellName(i, rec.line), f.names[i], rec.flaws[i])
 		case f.count == 1 && rec.mergedFrom > 0 && rec.mergedFrom <= f.header.line:
 			return f.bad(rec.line, "the header's merged cells reach into this row; give --header-row %d, and --columns for any name that it lacks", rec.line)
-		case !seen.rounded && f.separator != 0 && roundedID.MatchString(cell):
+		case !seen.rounded && f.separator != 0 && roundedID().MatchString(cell):
 			seen.rounded = true
 			f.note("line %d: %.60q holds %s, which may be a long number that a spreadsheet rounded; the .xlsx has its digits", rec.line, f.names[i], cell)
 		}

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"rote/internal/fault"
+	"rote/internal/lazy"
 )
 
 // text is a copy of a text file, as UTF-8.
@@ -26,11 +27,11 @@ type text struct {
 
 var otherFormats = []struct {
 	name  string
-	start *regexp.Regexp
+	start func() *regexp.Regexp
 }{
-	{"a PDF", regexp.MustCompile(`^%PDF-`)},
-	{"Markdown", regexp.MustCompile("^\\s*```")},
-	{"HTML or XML", regexp.MustCompile(`(?i)^\s*<(\?xml|!doctype|html|table)`)},
+	{"a PDF", lazy.Regexp(`^%PDF-`)},
+	{"Markdown", lazy.Regexp("^\\s*```")},
+	{"HTML or XML", lazy.Regexp(`(?i)^\s*<(\?xml|!doctype|html|table)`)},
 }
 
 func newText(source io.Reader, encodingName string) (*text, error) {
@@ -52,7 +53,7 @@ func newText(source io.Reader, encodingName string) (*text, error) {
 		return nil, invalid("it cannot be read: %v", err)
 	}
 	for _, format := range otherFormats {
-		if format.start.Match(head) {
+		if format.start().Match(head) {
 			return nil, unsupported(format.name)
 		}
 	}

@@ -1,14 +1,13 @@
 package convert
 
 import (
-	"bytes"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 
 	"rote/internal/fault"
 	"rote/internal/macro"
+	"rote/internal/plainjson"
 )
 
 // output gathers what a reader makes of a file.
@@ -138,13 +137,11 @@ func (b *builder) finish() error {
 }
 
 func (b *builder) parse() (*macro.Macro, error) {
-	var text bytes.Buffer
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(b.Macro); err != nil {
+	text, err := plainjson.Marshal(b.Macro)
+	if err != nil {
 		return nil, err
 	}
-	return macro.Parse(text.Bytes())
+	return macro.Parse(text)
 }
 
 // startBlank gives a macro a tab of its own if it opens a page before it uses one, but not with its first step.

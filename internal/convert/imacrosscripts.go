@@ -1,24 +1,16 @@
 package convert
 
 import (
-	"encoding/json"
 	"fmt"
 	"strings"
 
 	"rote/internal/lazy"
 	"rote/internal/macro"
+	"rote/internal/plainjson"
 )
 
 // This file makes code of EVAL and its kin. iMacros pastes a variable's text into the code. Here it is read from vars,
 // so that no cell can become code.
-
-func jsText(text string) string {
-	var out strings.Builder
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(text) // Any text can be encoded.
-	return strings.TrimSpace(out.String())
-}
 
 func (m *iim) compute(code string) phrase {
 	name := m.scratch()
@@ -32,12 +24,12 @@ func (m *iim) compute(code string) phrase {
 // inScript gives an expression of JavaScript for a phrase.
 func (m *iim) inScript(p phrase) string {
 	if text, isConstant := p.constant(); isConstant {
-		return jsText(text)
+		return plainjson.Text(text)
 	}
 	if len(p) > 1 || !plainName().MatchString(p[0].text) {
 		p = m.store(m.scratch(), p)
 	}
-	return "vars[" + jsText(p[0].text) + "]"
+	return "vars[" + plainjson.Text(p[0].text) + "]"
 }
 
 // codeScanner follows JavaScript far enough to know what a character stands in.
@@ -162,7 +154,7 @@ func (m *iim) evaluation(code phrase) string {
 	}
 	last := strings.TrimRight(text[s.statement:end], "; \t")
 	if notAnExpression().MatchString(last) || strings.TrimSpace(last) == "" {
-		return lead + "return eval(" + jsText(text) + ");"
+		return lead + "return eval(" + plainjson.Text(text) + ");"
 	}
 	return lead + text[:s.statement] + " return (" + last + "\n);"
 }
@@ -171,7 +163,7 @@ var timeCodes = lazy.Regexp(`yyyy|yy|mm|dd|hh|nn|ss|dow|doy`)
 
 // nowScript gives the code for {{!NOW:format}}.
 func nowScript(format string) string {
-	parts := timeCodes().ReplaceAllStringFunc(jsText(format), func(code string) string {
+	parts := timeCodes().ReplaceAllStringFunc(plainjson.Text(format), func(code string) string {
 		return `" + ` + map[string]string{
 			"yyyy": "now.getFullYear()", "yy": "two(now.getFullYear() % 100)", "mm": "two(now.getMonth() + 1)", "dd": "two(now.getDate())",
 			"hh": "two(now.getHours())", "nn": "two(now.getMinutes())", "ss": "two(now.getSeconds())", "dow": "(now.getDay() + 1)",

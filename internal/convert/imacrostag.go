@@ -9,6 +9,7 @@ import (
 
 	"rote/internal/lazy"
 	"rote/internal/macro"
+	"rote/internal/plainjson"
 )
 
 // This file holds TAG, which clicks, enters or extracts.
@@ -177,9 +178,9 @@ func (m *iim) setHidden(e tagged, value phrase) {
 	if !isLiteral {
 		cannot("a hidden field cannot be found by a variable")
 	}
-	find := "document.querySelector(" + jsText(selector) + ")"
+	find := "document.querySelector(" + plainjson.Text(selector) + ")"
 	if e.Locators[0].Kind == macro.ByXPath {
-		find = "document.evaluate(" + jsText(selector) + ", document, null, 9).singleNodeValue"
+		find = "document.evaluate(" + plainjson.Text(selector) + ", document, null, 9).singleNodeValue"
 	}
 	e.IncludeHidden = true
 	m.on(e, macro.Assert, string(macro.AssertExists), macro.Options{})

@@ -3,9 +3,7 @@
 package export
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,6 +11,7 @@ import (
 
 	"rote/internal/fault"
 	"rote/internal/macro"
+	"rote/internal/plainjson"
 	"rote/internal/suite"
 )
 
@@ -226,12 +225,8 @@ func (s *source) file(extension string, content []byte) File {
 }
 
 func (s *source) jsonFile(extension string, value any) (File, error) {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	err := encoder.Encode(value)
-	return s.file(extension, out.Bytes()), err
+	content, err := plainjson.Indent(value)
+	return s.file(extension, content), err
 }
 
 // refusal is raised by a rule for what its format cannot hold, and caught for the one step.

@@ -10,6 +10,7 @@ import (
 
 	"rote/internal/fault"
 	"rote/internal/macro"
+	"rote/internal/plainjson"
 )
 
 // The limits of a recording.
@@ -91,13 +92,7 @@ func (s *source) asRecording() (File, error) {
 
 func (r *recording) isFull() bool { return r.spent > MaxRecordedSteps || r.size > MaxRecordingBytes }
 
-func asJSON(value any) string {
-	var out strings.Builder
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	must(0, encoder.Encode(value))
-	return strings.TrimSpace(out.String())
-}
+func asJSON(value any) string { return string(must(plainjson.Marshal(value))) }
 
 // emit adds a step in the current tab and frame, with the timeout of the step that it stands for.
 func (r *recording) emit(from macro.Step, step recorded) {

@@ -9,6 +9,8 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+
+	"rote/internal/plainjson"
 )
 
 // encoding is the language of a body, in which a variable has to stay data.
@@ -36,8 +38,8 @@ type Message struct {
 func (m Message) Escape(text string) string {
 	switch m.encoding {
 	case asJSON:
-		quoted := Text([]any{text})
-		return quoted[len(`["`) : len(quoted)-len(`"]`)]
+		quoted := plainjson.Text(text)
+		return quoted[1 : len(quoted)-1]
 	case asForm:
 		return url.QueryEscape(text)
 	case asMarkup:

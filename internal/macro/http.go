@@ -12,6 +12,7 @@ import (
 	"golang.org/x/net/http/httpguts"
 
 	"rote/internal/lazy"
+	"rote/internal/plainjson"
 )
 
 // This file holds what request and mock steps share: methods, statuses, headers and addresses.
@@ -36,7 +37,7 @@ func (s Status) MarshalJSON() ([]byte, error) {
 	if oneStatus().MatchString(string(s)) {
 		return []byte(s), nil
 	}
-	return marshal(string(s))
+	return plainjson.Marshal(string(s))
 }
 
 // UnmarshalJSON reads a number or text.

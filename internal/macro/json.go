@@ -3,15 +3,9 @@ package macro
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
-	"fmt"
-	"io"
 	"iter"
-	"strings"
-	"unicode/utf8"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"rote/internal/plainjson"
 )
 
 // node is a well-formed JSON value that knows its place in the input. Macros are read through it, and not
@@ -26,60 +20,12 @@ func readJSON(data []byte) ([]byte, node, error) {
 	if len(data) > MaxMacroBytes {
 		return nil, node{}, tooMuch("the JSON takes %d bytes, over the limit of %d; put large data into a CSV file", len(data), MaxMacroBytes)
 	}
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	text, err := plainjson.Read(data)
 	if err != nil {
-		return nil, node{}, invalid("the JSON cannot be read as text: %v", err)
+		return nil, node{}, err
 	}
-	for offset := 0; offset < len(text); {
-		r, size := utf8.DecodeRune(text[offset:])
-		if r == utf8.RuneError && size == 1 {
-			line, column := position(text, offset)
-			return nil, node{}, invalid("line %d, column %d is not UTF-8; save the file as UTF-8", line, column)
-		}
-		offset += size
-	}
-	if len(bytes.TrimSpace(text)) == 0 {
-		return nil, node{}, invalid("the JSON is empty")
-	}
-	var raw json.RawMessage
-	if err := json.Unmarshal(text, &raw); err != nil {
-		offset := len(text)
-		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-			offset = max(0, int(syntax.Offset)-1)
-		}
-		line, column := position(text, offset)
-		return nil, node{}, invalid("broken JSON at line %d, column %d: %s", line, column, explainSyntax(text, offset, err))
-	}
+	raw := bytes.TrimSpace(text)
 	return text, node{raw: raw, offset: bytes.IndexByte(text, raw[0])}, nil
-}
-
-// explainSyntax names the habits of other languages that JSON does not share. Other slips keep the decoder's words.
-func explainSyntax(text []byte, offset int, err error) string {
-	before := bytes.TrimSpace(text[:offset])
-	switch r, _ := utf8.DecodeRune(text[offset:]); {
-	// The decoder stops at the last byte of a text that is cut short, whatever that byte is.
-	case errors.Is(json.NewDecoder(bytes.NewReader(text)).Decode(new(json.RawMessage)), io.ErrUnexpectedEOF):
-		return "it ends before every quote and bracket is closed"
-	case strings.Contains(err.Error(), "in string escape"):
-		return `a backslash in text is written twice, as \\`
-	case (r == '}' || r == ']') && bytes.HasSuffix(before, []byte(",")):
-		return fmt.Sprintf("remove the comma before this %c", r)
-	case r == '/' || r == '#':
-		return "JSON has no comments; a macro can have comment steps"
-	case r == '`' && len(before) == 0:
-		return "remove the Markdown fence around the JSON"
-	case strings.ContainsRune("'`‘’“”„", r):
-		return fmt.Sprintf(`text goes between straight double quotes ("), not %c`, r)
-	case r >= utf8.RuneSelf:
-		return fmt.Sprintf("%#U cannot stand outside quotes", r)
-	default:
-		return err.Error()
-	}
-}
-
-func position(text []byte, offset int) (line, column int) {
-	before := text[:min(offset, len(text))]
-	return bytes.Count(before, []byte("\n")) + 1, utf8.RuneCount(before[bytes.LastIndexByte(before, '\n')+1:]) + 1
 }
 
 // jsonKind names a JSON type as messages do.

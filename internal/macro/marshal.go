@@ -3,18 +3,11 @@ package macro
 import (
 	"bytes"
 	"encoding/json"
+
+	"rote/internal/plainjson"
 )
 
 // In JSON, options.to stands for either of two fields of Options.
-
-// marshal leaves it to the caller's encoder whether HTML is escaped.
-func marshal(v any) ([]byte, error) {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(v)
-	return out.Bytes(), err
-}
 
 func unmarshal(data []byte, v any) error {
 	if len(data) == 0 {
@@ -30,9 +23,9 @@ type plainOptions Options
 // MarshalJSON writes Recipient as "to".
 func (o Options) MarshalJSON() ([]byte, error) {
 	if o.Recipient == "" {
-		return marshal(plainOptions(o))
+		return plainjson.Marshal(plainOptions(o))
 	}
-	return marshal(struct {
+	return plainjson.Marshal(struct {
 		plainOptions
 		To string `json:"to"`
 	}{plainOptions(o), o.Recipient})

@@ -7,6 +7,8 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+
+	"rote/internal/plainjson"
 )
 
 var (
@@ -101,7 +103,7 @@ func (r *reader) steps(section Section, n node, text []byte) stepList {
 		if !multiline {
 			return section.Place(i)
 		}
-		line, _ := position(text, nodes[i].offset)
+		line, _ := plainjson.Position(text, nodes[i].offset)
 		return fmt.Sprintf("%s (line %d)", section.Place(i), line)
 	})
 }

@@ -1,21 +1,20 @@
 package macro
 
 import (
-	"bytes"
 	"encoding/json"
+
+	"rote/internal/plainjson"
 )
 
 // This file reads the parts of a macro that come as the separate arguments of a call.
 
 // FromFields is Parse for a macro that is given field by field.
 func FromFields(fields map[string]json.RawMessage) (*Macro, error) {
-	var text bytes.Buffer
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(fields); err != nil {
+	text, err := plainjson.Marshal(fields)
+	if err != nil {
 		return nil, invalid("the macro is not JSON: %v", err)
 	}
-	return Parse(text.Bytes())
+	return Parse(text)
 }
 
 // ParseTarget reads and validates a target. It returns nil when raw is empty or null.

@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"rote/internal/plainjson"
 )
 
 // Scope holds all that a template can refer to.
@@ -72,13 +74,11 @@ func Text(v any) string {
 	case json.Number:
 		return string(v)
 	}
-	var out strings.Builder
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(v); err != nil {
+	text, err := plainjson.Marshal(v)
+	if err != nil {
 		return fmt.Sprint(v)
 	}
-	return strings.TrimSuffix(out.String(), "\n")
+	return string(text)
 }
 
 func (s Scope) value(t template) (any, error) {

@@ -3,7 +3,6 @@ package report
 import (
 	"cmp"
 	"embed"
-	"encoding/json"
 	"fmt"
 	"html/template"
 	"io"
@@ -11,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"rote/internal/macro"
+	"rote/internal/plainjson"
 	"rote/internal/suite"
 )
 
@@ -27,7 +26,7 @@ func SaveHTML(dir string, run Run) (string, error) {
 
 func writeHTML(w io.Writer, run Run, room int64) error {
 	page, err := template.New("index.html").Funcs(template.FuncMap{
-		"elapsed": Elapsed, "where": Where, "join": strings.Join, "json": targetJSON, "plural": plural,
+		"elapsed": Elapsed, "where": Where, "join": strings.Join, "json": plainjson.Text, "plural": plural,
 		"percent": func(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) },
 	}).ParseFS(pageFiles, "page/*")
 	if err != nil {
@@ -198,14 +197,6 @@ func (t tryView) stageOf(place suite.Place) stage {
 		step := stepAt(t.test, place)
 		return stage{Title: fmt.Sprintf("%d. %s", place.Step, step.Action), Expected: step.Expected}
 	}
-}
-
-func targetJSON(target *macro.Target) (string, error) {
-	var text strings.Builder
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(target)
-	return text.String(), err
 }
 
 func plural(count int, noun string) string {

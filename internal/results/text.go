@@ -1,15 +1,14 @@
 package results
 
 import (
-	"bytes"
 	"encoding/csv"
-	"encoding/json"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
 	"unicode/utf16"
 
+	"rote/internal/plainjson"
 	"rote/internal/sheet"
 )
 
@@ -60,16 +59,7 @@ func show(value any) string {
 	if text, ok := value.(string); ok || value == nil {
 		return text
 	}
-	return string(encode(value))
-}
-
-// encode cannot fail on what was decoded from JSON.
-func encode(value any) []byte {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value)
-	return bytes.TrimSuffix(out.Bytes(), []byte("\n"))
+	return plainjson.Text(value)
 }
 
 // fit turns control characters into their pictures, such as ␀, and cuts what is too long for a cell.
@@ -130,11 +120,11 @@ func writeJSONL(w *Writer, out io.Writer) error {
 		}
 		fields = append(fields, row.Status, row.Reason, append([]string{}, row.Warnings...), row.Values, append([]string{}, row.Files...), row.Screenshot)
 		// A map would lose the order of the columns.
-		pairs := make([][]byte, len(keys))
+		pairs := make([]string, len(keys))
 		for i, key := range keys {
-			pairs[i] = slices.Concat(encode(key), []byte(":"), encode(fields[i]))
+			pairs[i] = plainjson.Text(key) + ":" + plainjson.Text(fields[i])
 		}
-		_, err := fmt.Fprintf(out, "{%s}\n", bytes.Join(pairs, []byte(",")))
+		_, err := fmt.Fprintf(out, "{%s}\n", strings.Join(pairs, ","))
 		return err
 	})
 }

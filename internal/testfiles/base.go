@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"rote/internal/files"
+	"rote/internal/plainjson"
 )
 
 // baseDir holds a file for each workspace project that the folder has been pulled from or pushed to.
@@ -58,7 +59,7 @@ func readBase(dir, projectID string) (b base, err error) {
 		return b, nil
 	}
 	if err == nil {
-		data, err = wellFormed(data)
+		data, err = plainjson.Read(data)
 	}
 	if err == nil {
 		err = json.Unmarshal(data, &b)

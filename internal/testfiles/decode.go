@@ -3,19 +3,15 @@ package testfiles
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"maps"
 	"net/url"
 	"reflect"
 	"slices"
 	"strings"
-	"unicode/utf8"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"rote/internal/fault"
 	"rote/internal/macro"
+	"rote/internal/plainjson"
 	"rote/internal/suite"
 )
 
@@ -81,7 +77,7 @@ var expectations = map[reflect.Kind]string{
 
 // decode reads a file into a struct. It refuses a field that is unknown or comes twice, which would be lost.
 func decode(data []byte, into any, required ...string) error {
-	text, err := wellFormed(data)
+	text, err := plainjson.Read(data)
 	if err != nil {
 		return err
 	}
@@ -97,7 +93,7 @@ func decode(data []byte, into any, required ...string) error {
 	for decoder.More() {
 		token, _ := decoder.Token()
 		name, _ := token.(string)
-		line, _ := position(text, int(decoder.InputOffset()))
+		line, _ := plainjson.Position(text, int(decoder.InputOffset()))
 		field, isKnown := fields[name]
 		switch {
 		case !isKnown:
@@ -115,35 +111,4 @@ func decode(data []byte, into any, required ...string) error {
 		}
 	}
 	return nil
-}
-
-// wellFormed gives the JSON of a file as UTF-8, whatever byte order mark an editor has given it.
-func wellFormed(data []byte) ([]byte, error) {
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	if err != nil {
-		return nil, invalid("it cannot be read as text: %v", err)
-	}
-	for offset := 0; offset < len(text); {
-		r, size := utf8.DecodeRune(text[offset:])
-		if r == utf8.RuneError && size == 1 {
-			line, column := position(text, offset)
-			return nil, invalid("line %d, column %d is not UTF-8; save the file as UTF-8", line, column)
-		}
-		offset += size
-	}
-	syntax, isBroken := errors.AsType[*json.SyntaxError](json.Unmarshal(text, new(json.RawMessage)))
-	if !isBroken {
-		return text, nil
-	}
-	offset := max(0, int(syntax.Offset)-1)
-	line, column := position(text, offset)
-	if bytes.HasPrefix(text[offset:], []byte("<<<<<<<")) {
-		return nil, invalid("line %d: a merge conflict has not been resolved", line)
-	}
-	return nil, invalid("broken JSON at line %d, column %d: %v", line, column, syntax)
-}
-
-func position(text []byte, offset int) (line, column int) {
-	before := text[:offset]
-	return bytes.Count(before, []byte("\n")) + 1, utf8.RuneCount(before[bytes.LastIndexByte(before, '\n')+1:]) + 1
 }

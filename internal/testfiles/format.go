@@ -2,10 +2,10 @@ package testfiles
 
 import (
 	"bytes"
-	"encoding/json"
 	"slices"
 
 	"rote/internal/macro"
+	"rote/internal/plainjson"
 	"rote/internal/suite"
 )
 
@@ -33,14 +33,10 @@ func (i *Item) encode() []byte {
 
 // layOut indents JSON down to a depth, and gives each value there one line, so that a diff shows whole commands.
 func layOut(value any, depth int) []byte {
-	var indented bytes.Buffer
-	encoder := json.NewEncoder(&indented)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
 	// The values are read from JSON.
-	_ = encoder.Encode(value)
+	indented, _ := plainjson.Indent(value)
 	var out []byte
-	for line := range bytes.Lines(indented.Bytes()) {
+	for line := range bytes.Lines(indented) {
 		content := bytes.TrimLeft(line, " ")
 		level := (len(line) - len(content)) / 2
 		if closes := content[0] == '}' || content[0] == ']'; level > depth || (level == depth && closes) {

@@ -31,7 +31,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	for name, c := range map[string]struct{ file, content, link, says string }{
 		"UTF-16":           {file: "tests/a.JSON", content: wide},
 		"Latin-1":          {file: "tests/a.json", content: "{\n\"title\": \"Caf\xe9\"}", says: "a.json: line 2, column 14 is not UTF-8"},
-		"empty":            {file: "tests/a.json", says: "a.json: broken JSON at line 1"},
+		"empty":            {file: "tests/a.json", says: "a.json: the JSON is empty"},
 		"a list":           {file: "tests/a.json", content: "[]", says: "a.json: it must hold one JSON object"},
 		"no title":         {file: "tests/a.json", content: `{"title": " ", "steps": []}`, says: "a.json: title is missing"},
 		"too large":        {file: "tests/a.json", content: plain + strings.Repeat(" ", MaxFileBytes), says: "over the limit"},

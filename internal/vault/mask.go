@@ -14,6 +14,8 @@ import (
 
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/unicode/norm"
+
+	"rote/internal/plainjson"
 )
 
 const (
@@ -107,8 +109,8 @@ func (m *Masker) addSpellings(value string) {
 
 func (m *Masker) addEncodings(value string) {
 	latin1, _ := charmap.ISO8859_1.NewEncoder().String(value)
-	inJSON := quote(value)
-	for _, plain := range []string{value, latin1, url.QueryEscape(value), url.PathEscape(value), string(inJSON[1 : len(inJSON)-1])} {
+	inJSON := plainjson.Text(value)
+	for _, plain := range []string{value, latin1, url.QueryEscape(value), url.PathEscape(value), inJSON[1 : len(inJSON)-1]} {
 		// The value may begin at any byte of base64's groups of three.
 		for shift := range 3 {
 			for _, alphabet := range []*base64.Encoding{base64.RawStdEncoding, base64.RawURLEncoding} {
@@ -274,16 +276,8 @@ func (m *Masker) MaskJSON(raw []byte) []byte {
 		var text string
 		_ = json.Unmarshal(literal, &text)
 		if hidden := masker.Mask(text); hidden != text {
-			literal = quote(hidden)
+			literal = []byte(plainjson.Text(hidden))
 		}
 		out, raw = append(append(out, raw[:start]...), literal...), raw[end:]
 	}
-}
-
-func quote(text string) []byte {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(text)
-	return bytes.TrimSpace(out.Bytes())
 }

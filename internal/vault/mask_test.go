@@ -11,6 +11,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"rote/internal/plainjson"
 )
 
 func TestMask(t *testing.T) {
@@ -49,7 +51,7 @@ func TestAnyValueIsMaskedUnderAnyEscapes(t *testing.T) {
 	inside := func(quoted string) string { return quoted[1 : len(quoted)-1] }
 	escapes := []func(string) string{
 		url.QueryEscape, url.PathEscape, html.EscapeString,
-		func(s string) string { return inside(string(quote(s))) },
+		func(s string) string { return inside(plainjson.Text(s)) },
 		func(s string) string { text, _ := json.Marshal(s); return inside(string(text)) },
 	}
 	rapid.Check(t, func(t *rapid.T) {
@@ -61,8 +63,8 @@ func TestAnyValueIsMaskedUnderAnyEscapes(t *testing.T) {
 		if got := m.Mask("(" + text + ")"); got != "(***)" {
 			t.Fatalf("%s became %s", text, got)
 		}
-		if got := string(m.MaskJSON(quote(text))); got != `"***"` {
-			t.Fatalf("%s became %s", quote(text), got)
+		if got := string(m.MaskJSON([]byte(plainjson.Text(text)))); got != `"***"` {
+			t.Fatalf("%s became %s", plainjson.Text(text), got)
 		}
 		user := rapid.StringMatching(`[a-z]{0,2}`).Draw(t, "user")
 		if got := m.Mask(base64.URLEncoding.EncodeToString([]byte(user + value))); len(strings.TrimRight(got, "=")) > len(user)+len(Masked) {

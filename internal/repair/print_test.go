@@ -25,6 +25,21 @@ func TestAPrintIsTheSameWhateverWasTyped(t *testing.T) {
 	}
 }
 
+func TestAPrintsNameHoldsNoValue(t *testing.T) {
+	long, note := strings.Repeat("wombat ", 40), "The quokka has not paid its last invoice"
+	for text, values := range map[string][]string{
+		"Open Quokka Wombat Numbat": {"Quokka", "Wombat", "Numbat"},
+		"Open 山田太郎様":                {"山田", "山田太郎"},
+		"Open " + long[:114] + "…":  {long},
+		"Open " + note[:30] + "…":   {note},
+		"Open " + note:              {note},
+	} {
+		if name := Take(draw(t, `<button at>`+text+`</button>`).Scene, values).Name; strings.TrimRight(name, " 様") != "Open" {
+			t.Errorf("the name of %q is %q", text, name)
+		}
+	}
+}
+
 func TestAColumnsYesLeavesAButtonItsName(t *testing.T) {
 	if fingerprint := Take(draw(t, `<button at>Yes</button><button>No</button>`).Scene, []string{"yes"}); fingerprint.Name != "Yes" {
 		t.Errorf("the name is %q", fingerprint.Name)

@@ -1,6 +1,7 @@
 package repair
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -13,24 +14,38 @@ import (
 const (
 	// A shorter value is as likely a part of the page as of the data.
 	leastValueRunes = 3
-	maxValueBytes   = 200
+	// maxTextRunes is where ts/page/scene.ts cuts a text short. A value that it has cut is known by its first headRunes.
+	maxTextRunes = 120
+	headRunes    = 24
+	// edge is what may stand beside a value: no letter or digit, but for those of scripts that put no space after a name.
+	edge = `[^\pL\pN]|[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}]`
 )
 
 // valuePattern matches any of the values as whole words. It is nil when there is none to match.
 func valuePattern(values []string) *regexp.Regexp {
-	var forms []string
+	var forms, heads []string
 	for _, value := range values {
-		value = strings.Join(strings.Fields(strings.ToValidUTF8(value[:min(len(value), maxValueBytes)], "")), " ")
+		value = strings.Join(strings.Fields(strings.ToValidUTF8(value, "")), " ")
+		length := utf8.RuneCountInString(value)
 		// A column's "yes" gives nothing away, and a dialog's "Yes" must not lose its name by it.
-		if _, err := macro.ParseYesNo(value); err != nil && utf8.RuneCountInString(value) >= leastValueRunes {
-			forms = append(forms, regexp.QuoteMeta(value))
+		if _, err := macro.ParseYesNo(value); err == nil || length < leastValueRunes {
+			continue
+		}
+		head := regexp.QuoteMeta(fmt.Sprintf("%.*s", headRunes, value))
+		switch {
+		case length > maxTextRunes:
+			heads = append(heads, head+".*")
+		case length > headRunes:
+			forms, heads = append(forms, regexp.QuoteMeta(value)), append(heads, head+".*…")
+		default:
+			forms = append(forms, head)
 		}
 	}
-	if len(forms) == 0 {
+	if len(forms)+len(heads) == 0 {
 		return nil
 	}
 	slices.SortFunc(forms, func(a, b string) int { return len(b) - len(a) })
-	return regexp.MustCompile(`(?i)(^|[^\pL\pN])(?:` + strings.Join(forms, "|") + `)($|[^\pL\pN])`)
+	return regexp.MustCompile(`(?i)(^|` + edge + `)(?:` + strings.Join(append(forms, heads...), "|") + `)($|` + edge + `)`)
 }
 
 // HoldsValue reports whether a text has one of the values in it.
@@ -57,7 +72,10 @@ func (s *Scene) without(values []string) *Scene {
 			case node.Kind.isInput() || !pattern.MatchString(*text):
 				harmless[markDigest(*text)] = true
 			default:
-				*text, wasCut = pattern.ReplaceAllString(*text, "$1 $2"), true
+				// A match takes the edge after it along, which a value that follows needs for its own.
+				for wasCut = true; pattern.MatchString(*text); {
+					*text = pattern.ReplaceAllString(*text, "$1 $2")
+				}
 				if clean.isInLocated(i) {
 					clean.Mark[markName] = 0
 				}

@@ -3,6 +3,7 @@ package convert
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"net/url"
 	"path"
@@ -33,7 +34,7 @@ type Options struct {
 // Result is what a file has become.
 type Result struct {
 	Format Format `json:"format"`
-	// Macros are valid, and each has a name of its own. Only one from UI.Vision may call a macro, which is in another file.
+	// Macros are valid, and each has a name of its own. One from UI.Vision may call a macro that is in another file.
 	Macros []*macro.Macro `json:"macros"`
 	Notes  []Note         `json:"notes"`
 }
@@ -112,13 +113,27 @@ func Import(name string, content []byte, options Options) (Result, error) {
 	return Result{}, invalid("the file is in no format that Rote reads: Selenium IDE .side, Chrome DevTools Recorder JSON, UI.Vision JSON, iMacros .iim, SmartMacros JSON or Rote's own")
 }
 
+// readOwn also takes the macros that an export has put beside their caller.
 func readOwn(s *source, out *output) error {
 	m, err := macro.Parse(s.text)
-	if err == nil {
-		m.Name = cmp.Or(m.Name, out.uniqueName(s.name))
-		out.Macros = append(out.Macros, m)
+	if err != nil {
+		return err
 	}
-	return err
+	m.Name = cmp.Or(m.Name, out.uniqueName(s.name))
+	out.Macros = append(out.Macros, m)
+	var callees []json.RawMessage
+	// A field of that name which is no list is another program's.
+	if _ = json.Unmarshal(s.fields["callees"], &callees); len(callees) >= MaxMacros {
+		return tooMuch("it holds more than the limit of %d macros", MaxMacros)
+	}
+	for i, text := range callees {
+		callee, err := macro.Parse(text)
+		if err != nil {
+			return fmt.Errorf("callee %d: %w", i+1, err)
+		}
+		out.Macros = append(out.Macros, callee)
+	}
+	return nil
 }
 
 func isWeb(u *url.URL) bool { return (u.Scheme == "http" || u.Scheme == "https") && u.Host != "" }

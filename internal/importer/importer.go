@@ -4,7 +4,6 @@ package importer
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -78,20 +77,9 @@ func ReadFile(path string) ([]byte, error) {
 	return ReadAll(path, file)
 }
 
-// Convert is convert.Import, which also takes the macros that an export of Rote's has put beside their caller.
+// Convert is convert.Import, with the file's name in its error.
 func Convert(name string, content []byte, options convert.Options) (convert.Result, error) {
 	result, err := convert.Import(name, content, options)
-	var own struct{ Callees []json.RawMessage }
-	if err == nil && result.Format == convert.Rote && json.Unmarshal(content, &own) == nil && len(own.Callees) >= convert.MaxMacros {
-		err = fault.New(fault.LimitExceeded, "it holds more than the limit of %d macros", convert.MaxMacros)
-	}
-	for i := 0; err == nil && i < len(own.Callees); i++ {
-		var callee *macro.Macro
-		if callee, err = macro.Parse(own.Callees[i]); err != nil {
-			err = fmt.Errorf("callee %d: %w", i+1, err)
-		}
-		result.Macros = append(result.Macros, callee)
-	}
 	if err != nil {
 		return convert.Result{}, fmt.Errorf("%s: %w", name, err)
 	}

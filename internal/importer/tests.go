@@ -11,6 +11,7 @@ import (
 
 	"rote/internal/convert"
 	"rote/internal/macro"
+	"rote/internal/plainjson"
 	"rote/internal/sheet"
 	"rote/internal/store"
 	"rote/internal/suite"
@@ -75,7 +76,7 @@ func Tests(ctx context.Context, ws Workspace, caller workspace.Caller, to Destin
 
 // IsCases reports whether a file is for Cases: a table, or tests that Rote has exported.
 func IsCases(name string, content []byte) bool {
-	if bytes.HasPrefix(content, []byte("PK\x03\x04")) || isBundle(content) {
+	if bytes.HasPrefix(content, []byte("PK\x03\x04")) || exportedTests(content) != nil {
 		return true
 	}
 	if slices.Contains([]string{".csv", ".tsv", ".xlsx", ".xls", ".ods", ".numbers"}, strings.ToLower(filepath.Ext(name))) {
@@ -87,21 +88,24 @@ func IsCases(name string, content []byte) bool {
 	return !bytes.ContainsAny(header, "{[") && l[title] != nil && (l[action] != nil || l[expected] != nil)
 }
 
-func isBundle(content []byte) bool {
+// exportedTests gives the JSON of tests that Rote has exported, and nil for any other file.
+func exportedTests(content []byte) []byte {
 	var head struct{ Format string }
-	return bytes.Contains(content, []byte(`"rote tests"`)) && json.Unmarshal(content, &head) == nil && head.Format == "rote tests"
+	if text, err := plainjson.Read(content); err == nil && json.Unmarshal(text, &head) == nil && head.Format == "rote tests" {
+		return text
+	}
+	return nil
 }
 
 // Cases adds all the tests of a file for which IsCases holds, or none.
 func Cases(ctx context.Context, ws Workspace, caller workspace.Caller, to Destination, name string, content []byte, o sheet.Options) (_ Report, err error) {
 	report := Report{Format: "cases", Notes: []convert.Note{}}
 	var bundle workspace.Bundle
-	switch {
+	switch text := exportedTests(content); {
 	case len(content) > MaxBytes:
 		return Report{}, errTooLarge(name)
-	case isBundle(content):
-		decoder := json.NewDecoder(bytes.NewReader(content))
-		if report.Format = string(convert.Rote); decoder.Decode(&bundle) != nil || len(bundle.Tests) == 0 {
+	case text != nil:
+		if report.Format = string(convert.Rote); json.Unmarshal(text, &bundle) != nil || len(bundle.Tests) == 0 {
 			return Report{}, invalid("%s holds no tests in the shape that rote export writes", name)
 		}
 	default:

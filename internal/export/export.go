@@ -134,6 +134,12 @@ func Macro(format Format, m *macro.Macro, lookup func(nameOrID string) (*macro.M
 	if first := slices.IndexFunc(m.Steps, func(step macro.Step) bool { return !step.Prepares() }); first < 0 || m.Steps[first].Type != macro.Navigate {
 		s.startURL = m.StartURL
 	}
+	for _, section := range []macro.Section{macro.Confirm, macro.SignIn} {
+		// The other formats leave these out.
+		if part := m.Of(section); part != nil && format == Rote {
+			s.after = append(s.after, &routine{where: string(section) + " step", steps: part.Steps})
+		}
+	}
 	var callees []*macro.Macro
 	if err := s.follow(func(name string) (*routine, error) {
 		callee, err := lookup(name)

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"rote/internal/lazy"
 	"rote/internal/macro"
@@ -17,9 +16,7 @@ func isPasswordName(name string) bool { return passwordWords().MatchString(name)
 // typesPassword reports whether the step enters text, as it stands, into what is called a password field.
 func typesPassword(step macro.Step) bool {
 	text, isLiteral := macro.Literal(step.Value)
-	return step.Type == macro.Type && isLiteral && text != "" && slices.ContainsFunc(step.Target.Locators, func(l macro.Locator) bool {
-		return strings.Contains(strings.ToLower(l.Value), "passw") || strings.Contains(strings.ToLower(l.Value), "pwd")
-	})
+	return isLiteral && text != "" && step.MayTypePassword()
 }
 
 // hidePasswords makes secrets of the passwords that are written out in steps and vars, since exports go into repositories.

@@ -160,8 +160,9 @@ func (p *program) writeSettings() {
 		p.open("const rows = [")
 		for _, row := range p.rows {
 			cells := make([]string, len(p.columns))
+			copy(cells, row)
 			for i, column := range p.columns {
-				cells[i] = entry(column, quoted(append(row[:len(row):len(row)], make([]string, i+1)...)[i]))
+				cells[i] = entry(column, quoted(cells[i]))
 			}
 			p.line(cmp.Or(object(cells...), "{}") + ",")
 		}

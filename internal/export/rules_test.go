@@ -219,6 +219,22 @@ func TestNoSecretIsExported(t *testing.T) {
 	}
 }
 
+func TestAPasswordFieldIsKnownInOtherLanguages(t *testing.T) {
+	m := parsed(t, `{"steps": [{"type": "type", "target": {"locators": [{"kind": "label", "value": "Kennwort"}]}, "value": "tr0ub4dor"}]}`)
+	if content := string(got(Macro(Playwright, m, nil))(t).Content); strings.Contains(content, "tr0ub4dor") {
+		t.Errorf("the export holds the password:\n%s", content)
+	}
+}
+
+func TestRotesFormatCoversSignIn(t *testing.T) {
+	m := parsed(t, `{"steps": [{"type": "reload"}], "signedOutWhen": "/login", "signIn": [{"type": "call", "value": "Pick"},
+		{"type": "type", "target": {"locators": [{"kind": "label", "value": "Password"}]}, "value": "tr0ub4dor"}]}`)
+	file := got(Macro(Rote, m, pick))(t)
+	if !strings.Contains(string(file.Content), `"callees"`) || !strings.Contains(fmt.Sprint(file.Notes), "signIn step 2: the file holds the password") {
+		t.Errorf("the export gives %v and\n%s", file.Notes, file.Content)
+	}
+}
+
 // FuzzExport takes any file that imports.
 func FuzzExport(f *testing.F) {
 	for _, path := range []string{"testdata/plain.json", "testdata/beyond.json", studio + "values.iim", studio + "pointer.json"} {

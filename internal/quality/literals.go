@@ -15,7 +15,6 @@ import (
 // This file holds the rules on what belongs in an environment or a reusable action, and not in a test.
 
 var (
-	passwordField = lazy.Regexp(`(?i)passw|passphrase|passcode|pwd|kennwort|contraseña|mot de passe|senha|wachtwoord|пароль|密码|パスワード|(^|[#="'])(pw|pass)($|["'\]])`)
 	notAPassword  = lazy.Regexp(`(?i)hint|search|reminder|question|(reset|forgot)\W*(passw\w*\W*)?e-?mail|passw\w*\W*(reset\W*)?e-?mail`)
 	credentialKey = lazy.Regexp(`(?i)(passw(or)?d|passphrase|pwd|secret|api[-_]?key|(access|auth|api)[-_]?token)$|^(authorization|pass|pw)$`)
 	credentialSet = lazy.Regexp(`(?:^|[?&{,\s])"?([\w-]+)"?\s*(?::\s*"((?:[^"\\]|\\.)+)"|=([^&#\s]+))`)
@@ -42,7 +41,7 @@ func typesPassword(step macro.Step) bool {
 		if parts := strings.Fields(quotedText().ReplaceAllStringFunc(own, withoutSpaces)); l.Kind == macro.ByCSS && len(parts) > 0 {
 			own = parts[len(parts)-1]
 		}
-		return passwordField().MatchString(own) && !notAPassword().MatchString(own)
+		return macro.SoundsLikePassword(own) && !notAPassword().MatchString(own)
 	})
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"html"
 	"io"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -105,6 +106,20 @@ func TestCellsAreReadAsShown(t *testing.T) {
 	mac := formatted(14, "43898").with("xl/workbook.xml", "<sheets>", `<workbookPr date1904="1"/><sheets>`)
 	if notes := wantTable(t, mac.zipped(t), cells("a / 2024-03-09")); !strings.Contains(notes, "read as 2024-03-09") {
 		t.Errorf("the notes are %q", notes)
+	}
+}
+
+func TestACellOfManyPiecesIsReadInLinearTime(t *testing.T) {
+	const pieces = 20_000
+	path := save(t, book(row(1, "a")+row(2, `<c t="inlineStr"><is>`+strings.Repeat("<t>0123456789</t>", pieces)+`</is></c>`)).zipped(t))
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	rows, err := Open(path)
+	check(t, err)
+	runtime.ReadMemStats(&after)
+	// Joining the pieces one at a time copies 2 GB.
+	if table, spent := drain(t, rows), after.TotalAlloc-before.TotalAlloc; len(table[1][0]) != 10*pieces || spent > 200<<20 {
+		t.Errorf("a cell of %d bytes has cost %d", len(table[1][0]), spent)
 	}
 }
 

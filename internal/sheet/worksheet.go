@@ -33,7 +33,8 @@ type worksheet struct {
 // cell is a cell as it is stored.
 type cell struct {
 	column, style     int
-	kind, value       string
+	kind              string
+	value             []byte
 	formula, hasValue bool
 }
 
@@ -84,7 +85,7 @@ func (s *worksheet) visit(e *element) error {
 	case e.name == "f" && e.parent == "c":
 		s.cell.formula = true
 	case e.isText() || e.end && e.name == "v" && e.parent == "c":
-		if s.cell.value, s.cell.hasValue = s.cell.value+string(e.text), true; len(s.cell.value) > MaxCellBytes {
+		if s.cell.value, s.cell.hasValue = append(s.cell.value, e.text...), true; len(s.cell.value) > MaxCellBytes {
 			return fmt.Errorf("row %d: %w", s.row.Line, errCellTooLong)
 		}
 	case e.name == "mergeCell" && !e.end:
@@ -136,29 +137,30 @@ func (s *worksheet) endCell() error {
 
 // show gives a cell's text, and why it cannot be trusted if that is so.
 func (s *worksheet) show(c cell) (shown, flaw string, err error) {
+	value := string(c.value)
 	switch {
-	case c.formula && c.value == "" && (c.kind != "str" || !c.hasValue):
+	case c.formula && value == "" && (c.kind != "str" || !c.hasValue):
 		return "#N/A", "holds a formula that was never calculated; open the workbook in a spreadsheet and save it", nil
-	case c.value == "":
+	case value == "":
 		return "", "", nil
 	}
 	switch c.kind {
 	case "s":
-		shown, err = s.strings.get(c.value)
+		shown, err = s.strings.get(value)
 		return unescape(shown), "", err
 	case "str", "inlineStr":
-		return unescape(c.value), "", nil
+		return unescape(value), "", nil
 	case "e":
-		return c.value, fmt.Sprintf("holds the error %.20s; correct or clear it", c.value), nil
+		return value, fmt.Sprintf("holds the error %.20s; correct or clear it", value), nil
 	case "b":
-		if c.value == "1" || c.value == "true" {
+		if value == "1" || value == "true" {
 			return "TRUE", "", nil
 		}
 		return "FALSE", "", nil
 	case "d":
-		return s.formats.date(c.value, c.style)
+		return s.formats.date(value, c.style)
 	}
-	return s.formats.number(strings.TrimSpace(c.value), c.style)
+	return s.formats.number(strings.TrimSpace(value), c.style)
 }
 
 func (s *worksheet) addMerge(ref string) error {

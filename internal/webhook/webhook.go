@@ -6,10 +6,11 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"net"
 	"net/http"
+	"net/http/httptrace"
 	"net/url"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"rote/internal/fault"
@@ -40,6 +41,8 @@ func Post(ctx context.Context, address string, value any, timeout time.Duration,
 	}
 	timed, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
+	var isConnected atomic.Bool
+	timed = httptrace.WithClientTrace(timed, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { isConnected.Store(true) }})
 	request, err := http.NewRequestWithContext(timed, http.MethodPost, strings.TrimSpace(address), bytes.NewReader(body))
 	if err != nil || request.URL.Host == "" || (request.URL.Scheme != "http" && request.URL.Scheme != "https") {
 		return NotSent, fault.New(fault.InvalidArgument, "the webhook's address is not a URL that begins with http:// or https://")
@@ -52,9 +55,8 @@ func Post(ctx context.Context, address string, value any, timeout time.Duration,
 	request.Header.Set("Content-Type", "application/json")
 	response, err := client.Do(request)
 	if failed, ok := errors.AsType[*url.Error](err); ok {
-		dial, _ := errors.AsType[*net.OpError](err)
 		switch {
-		case dial != nil && dial.Op == "dial":
+		case !isConnected.Load():
 			return NotSent, fault.New(fault.NavigationFailed, "cannot reach the webhook at %s: %v", host, failed.Err)
 		case ctx.Err() != nil:
 			return Unanswered, context.Cause(ctx)

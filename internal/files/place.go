@@ -1,6 +1,7 @@
 package files
 
 import (
+	"bufio"
 	"errors"
 	"fmt"
 	"io"
@@ -66,13 +67,23 @@ func copyOver(from, to string) error {
 		return err
 	}
 	defer source.Close()
-	partial, err := os.CreateTemp(filepath.Dir(to), ".partial-*")
+	return Replace(to, 0o600, func(w io.Writer) error {
+		_, err := io.Copy(w, source)
+		return err
+	})
+}
+
+// Replace writes a file beside its place and renames it, so that a reader or a crash meets the old one or the new one.
+func Replace(path string, mode fs.FileMode, write func(io.Writer) error) error {
+	partial, err := os.CreateTemp(filepath.Dir(path), ".partial-*")
 	if err != nil {
 		return err
 	}
-	_, err = io.Copy(partial, source)
-	if err = errors.Join(err, partial.Sync(), partial.Close()); err == nil {
-		err = os.Rename(partial.Name(), to)
+	// Some file systems have no modes.
+	_ = partial.Chmod(mode)
+	buffered := bufio.NewWriter(partial)
+	if err = errors.Join(write(buffered), buffered.Flush(), partial.Sync(), partial.Close()); err == nil {
+		err = os.Rename(partial.Name(), path)
 	}
 	if err != nil {
 		return errors.Join(err, os.Remove(partial.Name()))

@@ -3,7 +3,6 @@
 package report
 
 import (
-	"bufio"
 	"errors"
 	"fmt"
 	"io"
@@ -12,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"rote/internal/files"
 	"rote/internal/suite"
 )
 
@@ -177,16 +177,7 @@ func save(path string, write func(io.Writer) error) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err
 	}
-	partial, err := os.CreateTemp(filepath.Dir(path), ".report-*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(partial.Name())
-	buffered := bufio.NewWriter(partial)
-	if err := errors.Join(write(buffered), buffered.Flush(), partial.Chmod(0o644), partial.Close()); err != nil {
-		return err
-	}
-	return os.Rename(partial.Name(), path)
+	return files.Replace(path, 0o644, write)
 }
 
 // Prepare checks that a report can be saved at a path, and deletes an old one there, which would pass for the new

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"rote/internal/fault"
+	"rote/internal/files"
 )
 
 const (
@@ -56,10 +57,10 @@ func Update(home string, change func(*Settings)) error {
 	_ = json.Unmarshal(known, &all)
 	data, _ := json.MarshalIndent(all, "", "  ")
 	// A reader takes no lock, and so must never meet half a file.
-	err := os.WriteFile(path+".new", append(data, '\n'), 0o600)
-	if err == nil {
-		err = os.Rename(path+".new", path)
-	}
+	err := files.Replace(path, 0o600, func(w io.Writer) error {
+		_, err := w.Write(append(data, '\n'))
+		return err
+	})
 	if err != nil {
 		return fmt.Errorf("cannot save the settings: %w", err)
 	}

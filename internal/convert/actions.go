@@ -235,3 +235,32 @@ func (t *translator) pause(c *command) {
 	}
 	t.emit(macro.Step{Type: macro.Wait, Value: t.text(ms).template()})
 }
+
+var scrollScript = lazy.Regexp(`^window\.scrollTo\(0, ?(\d{1,7})(?:\.\d+)?\);?$`)
+
+// execute makes the step of any command that runs a script.
+func (t *translator) execute(c *command) {
+	name := c.stores()
+	// The recorder writes this one by itself. As a script it would count as sending.
+	if match := scrollScript().FindStringSubmatch(strings.TrimSpace(c.target)); match != nil && name == "" {
+		if t.emit(macro.Step{Type: macro.Scroll, Value: "top"}); match[1] != "0" {
+			t.emit(macro.Step{Type: macro.Scroll, Value: match[1]})
+		}
+		return
+	}
+	s := t.script(c.target, c.name == "storeeval")
+	step := macro.Step{Type: macro.Compute, Value: s.String()}
+	if c.name == "storeeval" || (c.name == "executeasyncscript" && t.vision == nil) {
+		step.Value = s.returning()
+	}
+	if (name == "" && c.name != "executescript_sandbox") || strings.Contains(c.name, "async") {
+		step.Type = macro.RunJS
+	}
+	switch {
+	case name != "":
+		step.Options.Name = t.write(name)
+	case t.spelling["result"] != "":
+		step.Options.Name = "unused result"
+	}
+	t.emit(step)
+}

@@ -156,6 +156,22 @@ func (t *translator) each(nodes []*node) {
 	}
 }
 
+// condition gives the value of an if or a while.
+func (t *translator) condition(c *command, isNegated bool) string {
+	t.enter(c)
+	code := t.script(c.target, false).String()
+	if code == "" {
+		t.refuse("it has no condition")
+	}
+	if isNegated {
+		code = "!(" + code + ")"
+	}
+	if t.settle() {
+		return always
+	}
+	return "js:" + code
+}
+
 // begin adds the step that opens a block.
 func (t *translator) begin(step macro.Step) {
 	step.Label, t.label = t.label, ""

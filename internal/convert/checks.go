@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"rote/internal/lazy"
 	"rote/internal/macro"
 )
 
@@ -22,8 +21,6 @@ func (p phrase) globPattern(isTidied bool) string {
 	})
 	return literal("(?s)^").join(body).plus("$").template()
 }
-
-var spaces = lazy.Regexp(`[\s\x{a0}]+`)
 
 // equalling gives the assertion that something, such as "text", is as the phrase says.
 func (t *translator) equalling(what string, p phrase, isNegated bool) string {
@@ -125,16 +122,6 @@ func comparing(isSoft bool) handler {
 		}
 		t.emit(macro.Step{Type: macro.Assert, Value: "that:{{" + t.expression(u) + "}} equals " + expected, Options: macro.Options{Soft: isSoft}})
 	}
-}
-
-// holds reports whether a literal contains the text.
-func (p phrase) holds(text string) bool {
-	for _, part := range p {
-		if !part.isVariable && strings.Contains(part.text, text) {
-			return true
-		}
-	}
-	return false
 }
 
 func (t *translator) store(c *command) {

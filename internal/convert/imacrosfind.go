@@ -19,43 +19,27 @@ const maxWildcards = 12
 // xpathOf gives an XPath string for a phrase.
 func xpathOf(p phrase) phrase {
 	if text, isConstant := p.constant(); isConstant {
-		return literal(xpathText(text))
+		return literal(macro.XPathString(text))
 	}
 	all := literal("concat(''")
 	for _, part := range p {
 		if all = all.plus(", "); part.isVariable {
 			all = all.plus("'").join(phrase{part}).plus("'")
 		} else {
-			all = all.plus(xpathText(part.text))
+			all = all.plus(macro.XPathString(part.text))
 		}
 	}
 	return all.plus(")")
 }
 
-var iimSpaces = lazy.Regexp(`[\s\x{a0}]+`)
-
-// segments cuts a pattern at its wildcards.
+// segments tidies a pattern's white space, and cuts it at its wildcards.
 func segments(glob phrase) []phrase {
-	all := []phrase{nil}
-	for i, part := range glob {
-		if part.isVariable {
-			all[len(all)-1] = append(all[len(all)-1], part)
-			continue
-		}
-		text := iimSpaces().ReplaceAllString(part.text, " ")
-		if i == 0 {
-			text = strings.TrimLeft(text, " ")
-		}
-		if i == len(glob)-1 {
-			text = strings.TrimRight(text, " ")
-		}
-		for n, between := range strings.SplitN(text, "*", maxWildcards+2) {
-			if n > 0 {
-				all = append(all, nil)
-			}
-			all[len(all)-1] = all[len(all)-1].plus(between)
-		}
+	glob = glob.mapped(func(text string) string { return spaces().ReplaceAllString(text, " ") })
+	if last := len(glob) - 1; last >= 0 {
+		glob[0].text = strings.TrimLeft(glob[0].text, " ")
+		glob[last].text = strings.TrimRight(glob[last].text, " ")
 	}
+	all := glob.split()
 	if len(all) > maxWildcards+1 {
 		cannot("a pattern may have %d wildcards at most", maxWildcards)
 	}
@@ -158,7 +142,7 @@ func addressTest(subject string, glob phrase) phrase {
 				forms = append(forms, below[at:])
 			}
 		}
-		tests = append(tests, literal(subject+" and contains("+xpathText(" "+strings.Join(forms, " ")+" ")+", concat(' ', "+subject+", ' '))"))
+		tests = append(tests, literal(subject+" and contains("+macro.XPathString(" "+strings.Join(forms, " ")+" ")+", concat(' ', "+subject+", ' '))"))
 	}
 	return literal("(").join(joinTests(tests, " or ")).plus(")")
 }

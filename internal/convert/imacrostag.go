@@ -214,7 +214,7 @@ func (m *iim) choose(e tagged, raw string) {
 			o.By, template = "index", m.less(value, 1)
 		case mark == "$":
 			o.By, template = "pattern", literal("(?i)^").join(value.mapped(func(text string) string {
-				return strings.ReplaceAll(regexp.QuoteMeta(iimSpaces().ReplaceAllString(text, " ")), `\*`, ".*")
+				return strings.ReplaceAll(regexp.QuoteMeta(spaces().ReplaceAllString(text, " ")), `\*`, ".*")
 			})).plus("$").template()
 		case strings.Contains(text, "*"):
 			cannot("an option's value cannot have a wildcard; choose it by its $text")

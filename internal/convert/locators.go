@@ -18,17 +18,6 @@ var (
 	byPlace      = lazy.Regexp(`\[\d+\]|:nth-|^xpath=[/\w]+$`)
 )
 
-// cut takes a prefix off a phrase's first literal.
-func (p phrase) cut(size int) phrase { return literal(p[0].text[size:]).join(p[1:]) }
-
-// head gives the literal that the phrase begins with.
-func (p phrase) head() string {
-	if len(p) == 0 || p[0].isVariable {
-		return ""
-	}
-	return p[0].text
-}
-
 // target finds the first visible match of a locator.
 func (t *translator) target(source string) *macro.Target {
 	if len(source) > 2*macro.MaxPatternBytes {
@@ -50,7 +39,7 @@ func (t *translator) target(source string) *macro.Target {
 	one := func(kind macro.LocatorKind, value phrase) {
 		target.Locators = append(target.Locators, macro.Locator{Kind: kind, Value: value.template()})
 	}
-	attribute := func(name string) phrase { return literal(`[` + name + `="`).join(p.mapped(cssText)).plus(`"]`) }
+	attribute := func(name string) phrase { return literal(`[` + name + `="`).join(p.mapped(macro.CSSString)).plus(`"]`) }
 	text, isConstant := p.constant()
 	switch {
 	case len(p) == 0:
@@ -140,26 +129,6 @@ func (t *translator) link(target *macro.Target, p phrase, isPartial bool) {
 	target.Locators = append(target.Locators, macro.Locator{Kind: macro.ByXPath, Value: linkPath(p).template()})
 }
 
-func (p phrase) isGlob() bool { return p.holds("*") }
-
-// split cuts a phrase at each * of its literals.
-func (p phrase) split() []phrase {
-	parts := []phrase{nil}
-	for _, part := range p {
-		texts := []string{part.text}
-		if !part.isVariable {
-			texts = strings.Split(part.text, "*")
-		}
-		for i, text := range texts {
-			if i > 0 {
-				parts = append(parts, nil)
-			}
-			parts[len(parts)-1] = parts[len(parts)-1].join(phrase{{text, part.isVariable}})
-		}
-	}
-	return parts
-}
-
 // linkPath finds the links whose text fits a glob in any case, as UI.Vision does.
 func linkPath(glob phrase) phrase {
 	upper, lower := "ABCDEFGHIJKLMNOPQRSTUVWXYZ\u00a0", "abcdefghijklmnopqrstuvwxyz "
@@ -170,14 +139,14 @@ func linkPath(glob phrase) phrase {
 	}
 	quoted := func(p phrase) phrase {
 		if text, isConstant := p.constant(); isConstant {
-			return literal(xpathText(strings.ToLower(text)))
+			return literal(macro.XPathString(strings.ToLower(text)))
 		}
 		var arguments phrase
 		for _, part := range p {
 			if arguments = arguments.plus(", "); part.isVariable {
 				arguments = append(arguments, piece{"lower(" + part.text + ")", true})
 			} else {
-				arguments = arguments.plus(xpathText(strings.ToLower(part.text)))
+				arguments = arguments.plus(macro.XPathString(strings.ToLower(part.text)))
 			}
 		}
 		return literal("concat(''").join(arguments).plus(")")

@@ -43,7 +43,7 @@ func ariaLocator(selector string) macro.Locator {
 
 // textLocator finds the innermost elements whose text, or value, holds a fragment.
 func textLocator(fragment string) macro.Locator {
-	text := xpathText(strings.Join(strings.Fields(fragment), " "))
+	text := macro.XPathString(strings.Join(strings.Fields(fragment), " "))
 	holds := "contains(normalize-space(), " + text + ")"
 	path := "//*[not(self::script or self::style or self::title)][" + holds + " and not(*[" + holds + "]) or self::input[not(@type = 'password')][contains(@value, " + text + ")]]"
 	if text == "''" {

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"rote/internal/lazy"
-	"rote/internal/macro"
 )
 
 // script is JavaScript in which each ${x} has become a reading of vars. No variable's text ever becomes code.
@@ -257,49 +256,4 @@ func (s *script) templateVariable() (string, bool) {
 		return "", false
 	}
 	return s.variable()
-}
-
-var scrollScript = lazy.Regexp(`^window\.scrollTo\(0, ?(\d{1,7})(?:\.\d+)?\);?$`)
-
-// execute makes the step of any command that runs a script.
-func (t *translator) execute(c *command) {
-	name := c.stores()
-	// The recorder writes this one by itself. As a script it would count as sending.
-	if match := scrollScript().FindStringSubmatch(strings.TrimSpace(c.target)); match != nil && name == "" {
-		if t.emit(macro.Step{Type: macro.Scroll, Value: "top"}); match[1] != "0" {
-			t.emit(macro.Step{Type: macro.Scroll, Value: match[1]})
-		}
-		return
-	}
-	s := t.script(c.target, c.name == "storeeval")
-	step := macro.Step{Type: macro.Compute, Value: s.String()}
-	if c.name == "storeeval" || (c.name == "executeasyncscript" && t.vision == nil) {
-		step.Value = s.returning()
-	}
-	if (name == "" && c.name != "executescript_sandbox") || strings.Contains(c.name, "async") {
-		step.Type = macro.RunJS
-	}
-	switch {
-	case name != "":
-		step.Options.Name = t.write(name)
-	case t.spelling["result"] != "":
-		step.Options.Name = "unused result"
-	}
-	t.emit(step)
-}
-
-// condition gives the value of an if or a while.
-func (t *translator) condition(c *command, isNegated bool) string {
-	t.enter(c)
-	code := t.script(c.target, false).String()
-	if code == "" {
-		t.refuse("it has no condition")
-	}
-	if isNegated {
-		code = "!(" + code + ")"
-	}
-	if t.settle() {
-		return always
-	}
-	return "js:" + code
 }

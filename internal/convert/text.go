@@ -1,7 +1,6 @@
 package convert
 
 import (
-	"fmt"
 	"strconv"
 	"strings"
 	"unicode"
@@ -66,6 +65,47 @@ func (p phrase) mapped(change func(string) string) (changed phrase) {
 	return changed
 }
 
+// cut takes a prefix off a phrase's first literal.
+func (p phrase) cut(size int) phrase { return literal(p[0].text[size:]).join(p[1:]) }
+
+// head gives the literal that the phrase begins with.
+func (p phrase) head() string {
+	if len(p) == 0 || p[0].isVariable {
+		return ""
+	}
+	return p[0].text
+}
+
+// holds reports whether a literal contains the text.
+func (p phrase) holds(text string) bool {
+	for _, part := range p {
+		if !part.isVariable && strings.Contains(part.text, text) {
+			return true
+		}
+	}
+	return false
+}
+
+func (p phrase) isGlob() bool { return p.holds("*") }
+
+// split cuts a phrase at each * of its literals.
+func (p phrase) split() []phrase {
+	parts := []phrase{nil}
+	for _, part := range p {
+		texts := []string{part.text}
+		if !part.isVariable {
+			texts = strings.Split(part.text, "*")
+		}
+		for i, text := range texts {
+			if i > 0 {
+				parts = append(parts, nil)
+			}
+			parts[len(parts)-1] = parts[len(parts)-1].join(phrase{{text, part.isVariable}})
+		}
+	}
+	return parts
+}
+
 // template fills to the phrase's text, whatever braces and backslashes its literals hold.
 func (p phrase) template() string {
 	var out strings.Builder
@@ -85,6 +125,8 @@ func (p phrase) template() string {
 	return out.String()
 }
 
+var spaces = lazy.Regexp(`[\s\x{a0}]+`)
+
 var plainName = lazy.Regexp(`^!?[\pL_][\pL\pN_ -]*$`)
 
 // reference gives the expression for a variable. No name can make it a function, a built-in or a secret.
@@ -93,30 +135,6 @@ func reference(name string) string {
 		return name
 	}
 	return `["` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(name) + `"]`
-}
-
-// cssText escapes text for a place between double quotes in a selector.
-func cssText(text string) string {
-	var out strings.Builder
-	for _, r := range text {
-		switch {
-		case r < ' ':
-			fmt.Fprintf(&out, `\%x `, r)
-		case r == '"' || r == '\\':
-			out.WriteString(`\` + string(r))
-		default:
-			out.WriteRune(r)
-		}
-	}
-	return out.String()
-}
-
-// xpathText gives an XPath expression for the text. XPath 1.0 has no escapes.
-func xpathText(text string) string {
-	if !strings.Contains(text, `'`) {
-		return `'` + text + `'`
-	}
-	return `concat('` + strings.ReplaceAll(text, `'`, `', "'", '`) + `')`
 }
 
 var passwordWords = lazy.Regexp(`(?i)passw|passcode|passphrase|pwd|kennwort|contrase|senha|mot.?de.?passe|secret|api.?key|(^|[^a-z])(pass|pw|psw|pin|cvv|cvc|otp|token)([^a-z]|$)|(?-i:[a-z](Pass|Pin|Token)([^a-z]|$))|密码|パスワード|пароль`)

@@ -12,16 +12,6 @@ import (
 
 // This file writes targets for a recording: as its selectors, or as expressions for what those cannot test.
 
-func xpathText(text string) string {
-	switch {
-	case !strings.Contains(text, `"`):
-		return `"` + text + `"`
-	case !strings.Contains(text, `'`):
-		return `'` + text + `'`
-	}
-	return `concat('` + strings.ReplaceAll(text, `'`, `', "'", '`) + `')`
-}
-
 func tidy(text string) string { return strings.Join(strings.Fields(text), " ") }
 
 // nativeRoles gives an XPath test for the HTML elements that have a role without saying so.
@@ -40,7 +30,7 @@ func nativeRoles() map[string]string {
 }
 
 func labelTest(label string) string {
-	says := `normalize-space(translate(%s, "*:", "")) = ` + strings.ReplaceAll(xpathText(tidy(strings.NewReplacer("*", "", ":", "").Replace(label))), "%", "%%")
+	says := `normalize-space(translate(%s, "*:", "")) = ` + strings.ReplaceAll(macro.XPathString(tidy(strings.NewReplacer("*", "", ":", "").Replace(label))), "%", "%%")
 	return fmt.Sprintf(`@id = //label[%s]/@for or (self::input or self::select or self::textarea) and ancestor::label[%s] or %s`,
 		fmt.Sprintf(says, "."), fmt.Sprintf(says, "text()[normalize-space()]"), fmt.Sprintf(says, "@aria-label"))
 }
@@ -54,16 +44,16 @@ func xpathOf(l macro.Locator) string {
 	case macro.ByXPath:
 		return when(strings.HasPrefix(l.Value, "/"), ".") + l.Value
 	case macro.ByText:
-		test = fmt.Sprintf(`normalize-space() = %[1]s and not(*[normalize-space() = %[1]s]) or self::input[@type="button" or @type="submit"]/@value = %[1]s`, xpathText(tidy(l.Value)))
+		test = fmt.Sprintf(`normalize-space() = %[1]s and not(*[normalize-space() = %[1]s]) or self::input[@type="button" or @type="submit"]/@value = %[1]s`, macro.XPathString(tidy(l.Value)))
 	case macro.ByLabel:
 		test = labelTest(l.Value)
 	case macro.ByRole:
 		if role == "*" {
 			return ""
 		}
-		test = "@role = " + xpathText(role) + when(nativeRoles()[role] != "", " or not(@role) and ("+nativeRoles()[role]+")")
+		test = "@role = " + macro.XPathString(role) + when(nativeRoles()[role] != "", " or not(@role) and ("+nativeRoles()[role]+")")
 		if name != "" {
-			test += fmt.Sprintf("][normalize-space() = %[1]s or @value = %[1]s or @alt = %[1]s or %s", xpathText(tidy(name)), labelTest(name))
+			test += fmt.Sprintf("][normalize-space() = %[1]s or @value = %[1]s or @alt = %[1]s or %s", macro.XPathString(tidy(name)), labelTest(name))
 		}
 	default:
 		found := simpleCSS().FindStringSubmatch(l.Value)
@@ -75,7 +65,7 @@ func xpathOf(l macro.Locator) string {
 			when(found[3] != "", `contains(concat(" ", normalize-space(@class), " "), " `+found[3]+` ")`),
 		}), " and ")
 	}
-	return ".//*[" + test + "]" + when(l.Tag != "", "[local-name() = "+xpathText(strings.ToLower(l.Tag))+"]")
+	return ".//*[" + test + "]" + when(l.Tag != "", "[local-name() = "+macro.XPathString(strings.ToLower(l.Tag))+"]")
 }
 
 // selectorKinds says how each kind of locator is written: as CSS, by its accessible name, or as XPath.
@@ -126,7 +116,7 @@ func selectorsOf(t *macro.Target) (all [][]string) {
 				continue
 			}
 			if path = "(" + path + ")"; t.HasText != "" {
-				has := "[contains(normalize-space(), " + xpathText(tidy(t.HasText)) + ")]"
+				has := "[contains(normalize-space(), " + macro.XPathString(tidy(t.HasText)) + ")]"
 				// Of nested matches, the innermost counts.
 				path += has + when(l.Kind != macro.ByXPath, "[not("+path+has+")]")
 			}

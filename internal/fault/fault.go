@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"runtime/debug"
+	"slices"
 	"syscall"
 )
 
@@ -119,14 +120,5 @@ func Contain(err *error) {
 
 // Is reports whether err has one of the codes. A nil error has none.
 func Is(err error, codes ...Code) bool {
-	if err == nil {
-		return false
-	}
-	have := From(err).Code
-	for _, code := range codes {
-		if code == have {
-			return true
-		}
-	}
-	return false
+	return err != nil && slices.Contains(codes, From(err).Code)
 }

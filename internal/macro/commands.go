@@ -92,9 +92,6 @@ func (r *reader) validateCommands(lists []stepList) {
 	r.validate(all, lists)
 }
 
-// NameSteps gives each step of a macro that was put together from commands an id and a label, where it has none.
-func (m *Macro) NameSteps() { nameSteps(m) }
-
 // Caption gives the step's label, or the one that it would be given.
 func (s Step) Caption() string {
 	if blank(s.Label) {

@@ -61,7 +61,7 @@ func (w *cssWriter) data(value string, _ *expression) error {
 	case w.escaped:
 		return invalid("follows a backslash, which would undo its escaping")
 	case w.quote != 0:
-		w.WriteString(cssString(value))
+		w.WriteString(CSSString(value))
 	case len(w.open) > 0 && w.open[len(w.open)-1].counting:
 		if value = strings.TrimSpace(value); !wholeNumber().MatchString(value) {
 			return invalid("must be a whole number inside :nth-…(), not %s", quote(value))
@@ -79,8 +79,8 @@ func (w *cssWriter) balanced() bool {
 	return w.quote == 0 && !w.escaped && len(w.open) == 0 && !w.mismatch
 }
 
-// cssString escapes text for a place between quotes of either kind.
-func cssString(text string) string {
+// CSSString escapes text for a place between quotes of either kind.
+func CSSString(text string) string {
 	var out strings.Builder
 	for _, r := range text {
 		switch {

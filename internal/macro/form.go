@@ -18,6 +18,3 @@ func (t StepType) Form() Form {
 	}
 	return Form{spec.verb, spec.summary, spec.target != none, spec.value.need != none, spec.value.about, spec.allOptions()}
 }
-
-// Name gives what a person would call the element, or else its first locator.
-func (t *Target) Name() string { return t.name() }

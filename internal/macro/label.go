@@ -7,9 +7,9 @@ import (
 	"rote/internal/lazy"
 )
 
-// nameSteps fills in ids and labels. Of steps with the same id, as copying leaves them, the first keeps it.
+// NameSteps fills in the ids and labels that are missing. Of steps with the same id, as copying leaves them, the first keeps it.
 // No two steps of a macro share an id, whichever sections they are in.
-func nameSteps(m *Macro) {
+func (m *Macro) NameSteps() {
 	taken := make(map[string]bool, len(m.Steps))
 	for _, steps := range [][]Step{m.Steps, m.Confirm, m.SignIn} {
 		for i := range steps {
@@ -48,11 +48,11 @@ func (s Step) defaultLabel() string {
 	spec := specs[s.Type]
 	words := []string{spec.verb}
 	if s.Target != nil {
-		words = append(words, `"`+cut(s.Target.name())+`"`)
+		words = append(words, `"`+cut(s.Target.Name())+`"`)
 	}
 	switch {
 	case s.Options.To != nil:
-		words = append(words, `to "`+cut(s.Options.To.name())+`"`)
+		words = append(words, `to "`+cut(s.Options.To.Name())+`"`)
 	case s.Type == Request:
 		// A query may hold a key.
 		path, _, _ := strings.Cut(s.Value, "?")
@@ -69,8 +69,8 @@ var urlUser = lazy.Regexp(`//[^/]*@`)
 
 var quotedAttribute = lazy.Regexp(`=\s*(?:"([^"]+)"|'([^']+)')`)
 
-// name returns what a person would call the element, or else its first locator.
-func (t *Target) name() string {
+// Name returns what a person would call the element, or else its first locator.
+func (t *Target) Name() string {
 	for _, locator := range t.Locators {
 		switch locator.Kind {
 		case ByText, ByLabel:

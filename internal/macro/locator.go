@@ -90,7 +90,7 @@ func (k LocatorKind) selectorFor(bare string) string {
 	}
 	var tests []string
 	for _, attribute := range k.attributes() {
-		tests = append(tests, "["+attribute+`="`+cssString(bare)+`"]`)
+		tests = append(tests, "["+attribute+`="`+CSSString(bare)+`"]`)
 	}
 	return strings.Join(tests, ", ")
 }

@@ -81,7 +81,7 @@ func Parse(data []byte) (*Macro, error) {
 	if err := r.err(); err != nil {
 		return nil, err
 	}
-	nameSteps(m)
+	m.NameSteps()
 	return m, nil
 }
 

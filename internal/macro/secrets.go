@@ -93,7 +93,7 @@ func (s Scope) SealedValue(template string) (any, error) {
 	if hasSecret {
 		return pieces, nil
 	}
-	return strings.Join(each(pieces, func(p Piece) string { return p.Text }), ""), nil
+	return pieces.Plain(), nil
 }
 
 // Unsealed gives the variables that hold no secret.

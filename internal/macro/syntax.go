@@ -74,9 +74,6 @@ func (l Locator) IsSelector() bool {
 	return l.Kind.isSelector(t)
 }
 
-// Frames gives the CSS selectors of the iframes on the way to the target.
-func (t *Target) Frames() []string { return t.frame() }
-
 // BodyLanguage says how a variable in the body is escaped: as text, json, form or markup.
 func (o Options) BodyLanguage() string {
 	return map[encoding]string{asText: "text", asJSON: "json", asForm: "form", asMarkup: "markup"}[o.encoding()]

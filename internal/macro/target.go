@@ -17,7 +17,7 @@ func (s Scope) FillTarget(t *Target) (*Target, error) {
 	if t.Nth != nil {
 		filled.Nth = new(*t.Nth)
 	}
-	frame, err := s.fillFrame(t.frame())
+	frame, err := s.fillFrame(t.Frames())
 	if err != nil {
 		return nil, at("frame", err)
 	}
@@ -51,8 +51,8 @@ func (s Scope) fillFrame(selectors []string) ([]string, error) {
 	return filled, nil
 }
 
-// frame returns the first chain of frames that a locator names.
-func (t *Target) frame() []string {
+// Frames gives the CSS selectors of the iframes on the way to the target: the first chain that a locator names.
+func (t *Target) Frames() []string {
 	for _, locator := range t.Locators {
 		if len(locator.Frame) > 0 {
 			return locator.Frame
@@ -73,7 +73,7 @@ func (t *Target) String() string {
 	if t.Nth != nil {
 		line += fmt.Sprintf(" (nth %d)", *t.Nth)
 	}
-	if frame := t.frame(); frame != nil {
+	if frame := t.Frames(); frame != nil {
 		line += " in frame " + quote(strings.Join(frame, " / "))
 	}
 	if t.Within != nil {
@@ -103,7 +103,7 @@ func (t *Target) check(path string, report func(error)) {
 	if len(t.Locators) == 0 {
 		report(invalid(`%s needs at least one locator, as in {"locators": [{"kind": "text", "value": "Save"}]}`, path))
 	}
-	frame := t.frame()
+	frame := t.Frames()
 	for i, locator := range t.Locators {
 		report(at(fmt.Sprintf("%s, locator %d", path, i+1), locator.check()))
 		if len(locator.Frame) > 0 && !slices.Equal(locator.Frame, frame) {
@@ -141,7 +141,7 @@ func (t *Target) templates() []string {
 		for _, locator := range t.Locators {
 			all = append(all, locator.Value)
 		}
-		all = append(append(all, t.frame()...), t.HasText)
+		all = append(append(all, t.Frames()...), t.HasText)
 	}
 	return all
 }

@@ -90,13 +90,18 @@ func (w *xpathWriter) value(text string, from *expression) {
 	if blank(text) {
 		w.err = invalid("{{%s}} is blank, so it could match any element", cut(from.source))
 	}
+	w.out.WriteString(XPathString(text))
+}
+
+// XPathString gives an XPath expression for exactly the text.
+func XPathString(text string) string {
 	switch {
 	case !strings.Contains(text, `'`):
-		w.out.WriteString(`'` + text + `'`)
+		return `'` + text + `'`
 	case !strings.Contains(text, `"`):
-		w.out.WriteString(`"` + text + `"`)
+		return `"` + text + `"`
 	default:
-		w.out.WriteString(`concat('` + strings.ReplaceAll(text, `'`, `', "'", '`) + `')`)
+		return `concat('` + strings.ReplaceAll(text, `'`, `', "'", '`) + `')`
 	}
 }
 

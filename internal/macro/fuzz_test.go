@@ -61,6 +61,7 @@ func FuzzTemplate(f *testing.F) {
 	for _, source := range []string{`a {{v}} \{{v}} \\{{{v}}}`, `{{upper(trim(v))}}`, `{{list[1]}} {{["v"]}}`, `{{replace(v, "}}", '\'')}}`, `{{item(list, 2)}} {{$row}}`} {
 		f.Add(source, "{{v}}")
 	}
+	f.Add("{{random(v)}}", "555")
 	for _, name := range functionNames() {
 		f.Add("{{"+name+"(v)}}", "1.5")
 		f.Add("{{"+name+"(v, 2)}}", "2024-02-29")
@@ -78,6 +79,9 @@ func FuzzTemplate(f *testing.F) {
 		}
 		if literal, isLiteral := Literal(source); flaw != nil || (isLiteral && literal != filled) {
 			t.Fatalf("it fills to %q, but reads as %q, %v", filled, literal, flaw)
+		}
+		if strings.Contains(source, "random") || strings.Contains(source, "$uuid") {
+			return // These fill differently each time.
 		}
 		if got, err := scope.Fill("{{v}} " + source); err != nil || got != value+" "+filled {
 			t.Fatalf("after a value it fills to %q, %v; alone to %q", got, err, filled)

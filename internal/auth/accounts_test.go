@@ -64,13 +64,37 @@ func TestWhatEndsASession(t *testing.T) {
 	})
 }
 
+func TestACallThatWaitsOutlastsItsTokenButNotItsRights(t *testing.T) {
+	onBoth(t, func(t *testing.T, w *team) {
+		for _, row := range []struct {
+			name      string
+			meanwhile func(byKey, byToken Caller)
+			left      string
+		}{
+			{"waits", func(_, _ Caller) { w.pass(2 * AccessLifetime) }, "[true true]"},
+			{"rekeys", func(c, _ Caller) { must(w.RevokeKey(ctx, c, KeyRef{c.keyID})) }, "[false true]"},
+			{"disconnects", func(_, c Caller) { must(w.RevokeGrant(ctx, c, GrantRef{c.grantID})) }, "[true false]"},
+			{"demoted", func(c, _ Caller) { must(w.SetAdmin(ctx, Owner, SetAdminArgs{UserRef{c.UserID}, false})) }, "[false false]"},
+			{"goes", func(c, _ Caller) { must(w.DisableUser(ctx, Owner, UserRef{c.UserID})) }, "[false false]"},
+		} {
+			user := w.user(row.name, true)
+			_, tokens := w.connect(user)
+			byKey, byToken := must(w.Bearer(ctx, must(w.CreateKey(ctx, user, CreateKeyArgs{})).Secret, "")), must(w.Bearer(ctx, tokens.Access, resource))
+			row.meanwhile(byKey, byToken)
+			equal(t, row.name, must(read(ctx, w.other, func(t txn) ([]bool, error) {
+				return []bool{byKey.Recheck(t.Tx) == nil, byToken.Recheck(t.Tx) == nil}, nil
+			})), row.left)
+		}
+	})
+}
+
 func TestKeys(t *testing.T) {
 	onBoth(t, func(t *testing.T, w *team) {
 		ada, ben := w.user("ada", true), w.user("ben", false)
 		key := must(w.CreateKey(ctx, ben, CreateKeyArgs{Name: "ci"}))
 		lastUse := func() time.Time { return must(w.ListKeys(ctx, ben, ListKeysArgs{})).Keys[0].UsedAt }
 		equal(t, "unused", lastUse().IsZero(), true)
-		equal(t, "the caller", must(w.other.Bearer(ctx, key.Secret, resource)), Caller{UserID: ben.UserID, Via: `API key "ci" (` + key.ID + `)`})
+		equal(t, "the caller", must(w.other.Bearer(ctx, key.Secret, resource)), Caller{UserID: ben.UserID, Via: `API key "ci" (` + key.ID + `)`, keyID: key.ID})
 		w.pass(useGrain)
 		must(w.SetAdmin(ctx, ada, SetAdminArgs{UserRef{ben.UserID}, true}))
 		equal(t, "has its user's rights of now", must(w.Bearer(ctx, key.Secret, "")).IsAdmin, true)

@@ -23,6 +23,8 @@ type Caller struct {
 	IsAdmin bool
 	// Via says what the caller came through, for the audit log.
 	Via string
+	// keyID or grantID names what a bearer has shown, for Recheck.
+	keyID, grantID string
 }
 
 // Owner is the user of a local Rote.
@@ -49,6 +51,26 @@ func CallerIn(tx *store.Tx, userID, via string) (Caller, bool) {
 		return Caller{}, false
 	}
 	return Caller{UserID: user.ID, IsAdmin: user.IsAdmin, Via: via}, true
+}
+
+// ErrRevoked ends a call that has outlasted its caller's right to make it.
+var ErrRevoked error = fault.New(fault.Forbidden, "the key or the access has been revoked during the call, or its account has lost rights")
+
+// Recheck is for a call that has waited. An access token that has merely expired meanwhile still counts.
+func (c Caller) Recheck(tx *store.Tx) error {
+	var holds bool
+	switch {
+	case c.keyID != "":
+		_, holds = tx.APIKey(c.keyID)
+	case c.grantID != "":
+		_, holds = tx.Grant(c.grantID)
+	default:
+		return nil
+	}
+	if now, isEnabled := CallerIn(tx, c.UserID, c.Via); !holds || !isEnabled || c.IsAdmin && !now.IsAdmin {
+		return ErrRevoked
+	}
+	return nil
 }
 
 // Service opens its database when a call first needs it.

@@ -115,6 +115,7 @@ func (t txn) accessToken(presented, resource string) (Caller, error) {
 	case grant.Resource != resource:
 		return Caller{}, forbidden("the access token is only for %s", grant.Resource)
 	}
+	caller.grantID = grant.ID
 	return caller, nil
 }
 

@@ -79,7 +79,7 @@ type KeyRef struct {
 	KeyID string `json:"keyId"`
 }
 
-// RevokeKey holds from the next request on, at every server. An admin may revoke anyone's.
+// RevokeKey holds at every server from the next request on, and for the calls that wait. An admin may revoke anyone's.
 func (s *Service) RevokeKey(ctx context.Context, caller Caller, args KeyRef) (Key, error) {
 	if err := needSignIn(caller); err != nil {
 		return Key{}, err
@@ -119,6 +119,7 @@ func (s *Service) Bearer(ctx context.Context, token, resource string) (Caller, e
 		if !isEnabled {
 			return caller, forbidden("the account of this API key is disabled")
 		}
+		caller.keyID = key.ID
 		return caller, nil
 	})
 	if err == nil && s.Now().Sub(key.UsedAt) >= useGrain {

@@ -136,11 +136,11 @@ func (s *Service) GetCommand(ctx context.Context, caller Caller, args GetCommand
 		}
 		return state, !c.IsPending, nil
 	}
-	state, err := await(ctx, s, 0, nil, look)
+	state, err := await(ctx, s, caller, 0, nil, look)
 	if err != nil || state.Status != Pending {
 		return state, err
 	}
-	return await(ctx, s, args.limit(), []string{state.SessionID}, look)
+	return await(ctx, s, caller, args.limit(), []string{state.SessionID}, look)
 }
 
 // NextArgs are those of NextCommand.
@@ -178,7 +178,7 @@ func (s *Service) NextCommand(ctx context.Context, caller Caller, args NextArgs)
 			return Next{}, err
 		}
 	}
-	return await(ctx, s, s.Lease, []string{args.TaskID}, func(t *txn) (next Next, _ bool, _ error) {
+	return await(ctx, s, caller, s.Lease, []string{args.TaskID}, func(t *txn) (next Next, _ bool, _ error) {
 		k, _ := t.Task(args.TaskID)
 		if err := t.checkAttendant(caller, args.Lease, k); err != nil {
 			return next, false, err
@@ -192,15 +192,13 @@ func (s *Service) NextCommand(ctx context.Context, caller Caller, args NextArgs)
 	})
 }
 
-// checkAttendant lets a runner go on with a session. It looks up the rights of both users, as a call may have waited.
+// checkAttendant lets a runner go on with a session. Both their users must still have the role.
 func (t *txn) checkAttendant(caller Caller, l Lease, k store.Task) error {
 	if err := t.checkLease(caller, l, k); err != nil {
 		return err
 	}
-	for _, userID := range []string{caller.UserID, k.Author} {
-		if !t.allows(t.callerOf(userID, ""), workspace.Editor, k.ProjectID) {
-			return fault.New(fault.Forbidden, "its opener, or the user of its runner, may no longer execute in the project")
-		}
+	if !t.isBacked(k) || !t.allows(caller, workspace.Editor, k.ProjectID) {
+		return fault.New(fault.Forbidden, "its opener, or the user of its runner, may no longer execute in the project")
 	}
 	return nil
 }

@@ -64,7 +64,7 @@ func (s *Service) Validate(ctx context.Context, caller Caller, args ValidateArgs
 	if err != nil {
 		return Validated{}, err
 	}
-	outcome, hasEnded, err := s.collect(ctx, k.ID, validationPatience)
+	outcome, hasEnded, err := s.collect(ctx, caller, k.ID, validationPatience)
 	if !hasEnded {
 		// If this fails too, the sweeper ends it.
 		_ = change(context.WithoutCancel(ctx), s, func(t *txn) error {
@@ -133,8 +133,8 @@ func (t *txn) addErrand(caller Caller, k store.Task) (store.Task, error) {
 }
 
 // collect waits for an errand's outcome, and forgets it.
-func (s *Service) collect(ctx context.Context, taskID string, limit time.Duration) (outcome Outcome, hasEnded bool, err error) {
-	hasEnded, err = await(ctx, s, limit, []string{taskID}, func(t *txn) (bool, bool, error) {
+func (s *Service) collect(ctx context.Context, caller Caller, taskID string, limit time.Duration) (outcome Outcome, hasEnded bool, err error) {
+	hasEnded, err = await(ctx, s, caller, limit, []string{taskID}, func(t *txn) (bool, bool, error) {
 		k, exists := t.Task(taskID)
 		if !exists {
 			return false, false, conflict("another call has taken the answer; ask again")
@@ -205,7 +205,7 @@ func (s *Service) Prove(ctx context.Context, caller Caller, args ProveArgs) (a A
 	if err != nil {
 		return a, err
 	}
-	outcome, hasEnded, err := s.collect(ctx, k.ID, args.limit())
+	outcome, hasEnded, err := s.collect(ctx, caller, k.ID, args.limit())
 	input.Proof = outcome.Proof
 	a.Scorecard, a.Proof, a.IsProving = quality.Score(input), outcome.Proof, !hasEnded
 	return a, err

@@ -22,7 +22,7 @@ func (r *rig) errands() []store.Task {
 func (r *rig) validates(caller Caller, projectID string, by puppet, never ...puppet) {
 	r.Helper()
 	validated := later(func() (Validated, error) { return r.Validate(ctx, caller, ValidateArgs{projectID, markup}) })
-	must(await(ctx, r.Service, keptFor, []string{anyWork}, func(t *txn) (None, bool, error) { return None{}, len(t.Errands()) > 0, nil }))
+	must(await(ctx, r.Service, caller, keptFor, []string{anyWork}, func(t *txn) (None, bool, error) { return None{}, len(t.Errands()) > 0, nil }))
 	for _, other := range never {
 		r.equal("an offer to "+other.Name, other.hasOffer(), false)
 	}

@@ -56,12 +56,12 @@ func (t *txn) queue(ctx context.Context, caller Caller, args RunArgs, closesRun 
 	waited := setOf(t.QueuedTests(run.ID))
 	for _, earlier := range t.Lanes(run.ID) {
 		// A schedule's run is still closed at its end when its tests have been moved.
-		if closesRun = closesRun || earlier.ClosesRun; !slices.Equal(earlier.Labels, labels) {
+		if closesRun = closesRun || earlier.ClosesRun; !slices.Equal(earlier.Labels, labels) || !t.isBacked(sample(earlier)) {
 			t.ClearLane(earlier.ID)
 		}
 	}
 	hasTask, isEnding, missed := setOf(t.TestsWithTasks(run.ID)), t.endingTests(run.ID), 0
-	lane := store.Lane{ID: store.NewID("lane"), ProjectID: in.ProjectID, RunID: run.ID, Labels: labels, ClosesRun: closesRun}
+	lane := store.Lane{ID: store.NewID("lane"), ProjectID: in.ProjectID, RunID: run.ID, Labels: labels, ClosesRun: closesRun, Author: caller.UserID}
 	var ids []string
 	for _, r := range t.Results(run.ID, "", store.Window{Limit: workspace.MaxSelected}) {
 		switch isWanted := r.Automated && (r.Status == suite.Pending || waited[r.TestCaseID] || slices.Contains(args.Again, r.Status)); {
@@ -132,12 +132,14 @@ func setOf(ids []string) map[string]bool {
 
 // sample stands for any test of a lane.
 func sample(lane store.Lane) store.Task {
-	return store.Task{Kind: store.TestTask, ProjectID: lane.ProjectID, Terms: store.Terms{Labels: lane.Labels}}
+	return store.Task{Kind: store.TestTask, ProjectID: lane.ProjectID, Author: lane.Author, Terms: store.Terms{Labels: lane.Labels}}
 }
 
 // whyWaiting is empty if a runner will come to the lane by itself.
 func (t *txn) whyWaiting(runners []machine, lane store.Lane) string {
 	switch suited := t.suited(runners, sample(lane)); {
+	case !t.isBacked(sample(lane)):
+		return "the tests wait in the queue: the user who queued them may no longer execute in the project. An editor takes them over by queueing them again"
 	case len(suited) == 0:
 		return "the tests wait in the queue: " + t.noRunner(runners, sample(lane))
 	case !slices.ContainsFunc(suited, func(m machine) bool { return !m.isInSession() }):
@@ -197,8 +199,10 @@ func (s *Service) Progress(ctx context.Context, caller Caller, args workspace.Ru
 			p.QueuedTests = t.QueuedTests(args.RunID)
 		}
 		p.Queued = len(p.QueuedTests)
-		if at := slices.IndexFunc(lanes, func(l store.Lane) bool { return l.Next != "" }); at >= 0 && p.Queued > 0 {
-			p.Warning = t.whyWaiting(t.online(), lanes[at])
+		for _, lane := range lanes {
+			if lane.Next != "" && p.Queued > 0 && p.Warning == "" {
+				p.Warning = t.whyWaiting(t.online(), lane)
+			}
 		}
 		return p, nil
 	})

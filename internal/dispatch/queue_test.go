@@ -132,6 +132,28 @@ func TestARunnerGetsOnlyWhatItsKeyMayExecuteNow(t *testing.T) {
 	})
 }
 
+func TestWorkWaitsOnceItsAuthorHasLostTheRole(t *testing.T) {
+	onBoth(t, func(r *rig) {
+		bob, one := r.shop.grant(r.user("bob"), workspace.Editor), r.runner(r.ada, "one", 2)
+		run := r.shop.run("A", "B", "C")
+		must(r.RunOnRunner(ctx, bob, RunArgs{RunID: run}))
+		begun, returned := one.take(), one.take()
+		must(r.Release(ctx, r.ada, ReleaseArgs{Lease: returned.Lease}))
+		must(r.Prove(ctx, bob, ProveArgs{TestCaseID: begun.Job.Case.ID}))
+
+		r.shop.grant(bob, workspace.Viewer)
+		r.equal("the offer", one.hasOffer(), false)
+		r.holds(r.progress(run).Warning, "the user who queued them may no longer execute")
+		done(one.finish(begun, suite.Passed))
+		r.sweepNow()
+		r.equal("the proof", r.errands()[0].State, store.TaskEnded)
+		r.equal("results", r.statuses(run), "[passed pending pending]")
+
+		queued := must(r.RunOnRunner(ctx, r.ada, RunArgs{RunID: run}))
+		r.equal("taken over", []any{queued.Queued, queued.Warning, one.drain()}, "[2  [B C]]")
+	})
+}
+
 func TestAWaitingTakeIsWokenAndGetsNothing(t *testing.T) {
 	onBoth(t, func(r *rig) {
 		one := r.runner(r.ada, "one", 1)

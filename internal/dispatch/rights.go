@@ -48,6 +48,11 @@ func (t *txn) callerOf(userID, via string) Caller {
 	return caller
 }
 
+// isBacked reports whether the user who has asked for a task may still execute in its project.
+func (t *txn) isBacked(k store.Task) bool {
+	return k.ProjectID == "" || t.allows(t.callerOf(k.Author, ""), workspace.Editor, k.ProjectID)
+}
+
 // machine is a runner with its rights and its tasks.
 type machine struct {
 	store.KnownRunner

@@ -107,7 +107,7 @@ func (s *Service) Beat(ctx context.Context, caller Caller, args BeatArgs) (Pulse
 	if err != nil {
 		return Pulse{}, err
 	}
-	return await(ctx, s, s.beat(), []string{stopOn(runner.ID)}, func(t *txn) (Pulse, bool, error) {
+	return await(ctx, s, caller, s.beat(), []string{stopOn(runner.ID)}, func(t *txn) (Pulse, bool, error) {
 		p := Pulse{Stop: slices.Clone(gone)}
 		m, err := t.own(caller, runner.ID)
 		for _, k := range m.held {

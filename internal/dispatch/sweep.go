@@ -63,6 +63,8 @@ func (t *txn) remedy(k store.Task) func() {
 		}
 	case k.State == store.TaskEnded && t.at.Sub(k.UsedAt) > keptFor:
 		return func() { t.DeleteTask(k.ID) }
+	case k.Kind != store.TestTask && (k.State == store.TaskQueued || k.State == store.TaskRunning) && !t.isBacked(k):
+		return func() { t.stop(k, fault.New(fault.Forbidden, "its user may no longer execute in the project")) }
 	case isLive(k), k.State == store.TaskQueued && k.Kind != store.TestTask:
 		if at, why := t.deadline(k); t.at.After(at) {
 			return func() { t.stop(k, why) }

@@ -37,8 +37,8 @@ var (
 	errNoRoom = errors.New("the runner can no longer take the task")
 )
 
-// Take gives a runner its next task. When there is none it waits for one, and then answers with nothing: so no secret
-// goes to a key that was revoked during the wait.
+// Take gives a runner its next task. When there is none it waits for one, and then answers with nothing: so secrets
+// go only to a key that has just been checked.
 func (s *Service) Take(ctx context.Context, caller Caller, args TakeArgs) (Work, error) {
 	if !idForm.MatchString(args.Ticket) {
 		return Work{}, invalid("a ticket must be up to 64 letters, digits, _ and -")
@@ -47,7 +47,7 @@ func (s *Service) Take(ctx context.Context, caller Caller, args TakeArgs) (Work,
 	if err != nil || work.Kind != "" {
 		return work, err
 	}
-	_, err = await(ctx, s, s.Lease, []string{anyWork, roomOn(args.RunnerID)}, func(t *txn) (None, bool, error) {
+	_, err = await(ctx, s, caller, s.Lease, []string{anyWork, roomOn(args.RunnerID)}, func(t *txn) (None, bool, error) {
 		next, err := t.offerTo(caller, args)
 		return None{}, next.taskID != "", err
 	})
@@ -91,7 +91,7 @@ func (t *txn) choose(m machine, ticket string) offer {
 		return offer{taskID: m.held[at].ID}
 	}
 	for _, k := range t.UrgentTasks() {
-		if m.hasRoom(k.Kind) && t.suits(m, k) {
+		if m.hasRoom(k.Kind) && t.suits(m, k) && t.isBacked(k) {
 			return offer{taskID: k.ID}
 		}
 	}
@@ -106,7 +106,7 @@ func (t *txn) choose(m machine, ticket string) offer {
 		return cmp.Or(underWay[a.ProjectID]-underWay[b.ProjectID], a.Held-b.Held, a.ServedAt.Compare(b.ServedAt))
 	})
 	for _, lane := range lanes {
-		if lane.Next != "" && !lane.IsRunOver && t.suits(m, sample(lane)) {
+		if lane.Next != "" && !lane.IsRunOver && t.suits(m, sample(lane)) && t.isBacked(sample(lane)) {
 			return offer{lane.Next, lane.ID}
 		}
 	}
@@ -149,7 +149,7 @@ func (t *txn) lease(caller Caller, args TakeArgs, taskID string) (store.Task, er
 		return k, nil
 	case !exists || k.State != store.TaskQueued:
 		return k, errTaken
-	case !m.hasRoom(k.Kind) || !t.suits(m, k) || slices.ContainsFunc(m.held, func(other store.Task) bool { return other.Ticket == args.Ticket }):
+	case !m.hasRoom(k.Kind) || !t.suits(m, k) || !t.isBacked(k) || slices.ContainsFunc(m.held, func(other store.Task) bool { return other.Ticket == args.Ticket }):
 		return k, errNoRoom
 	case t.unwanted(k) != "":
 		t.DeleteTask(k.ID)

@@ -61,15 +61,18 @@ func (s *Service) wake(topic string) {
 
 func (t *txn) wakeLater(topic string) { t.then(func() { t.wake(topic) }) }
 
-// await reads the rows until look is content or the time is up, and gives what it has seen last.
-func await[T any](ctx context.Context, s *Service, limit time.Duration, topics []string, look func(*txn) (_ T, isContent bool, _ error)) (none T, _ error) {
+// await reads the rows until look is content or the time is up, and gives what it has seen last. Each look
+// checks the caller again in the same transaction, so a revoked key learns nothing that came later.
+func await[T any](ctx context.Context, s *Service, caller Caller, limit time.Duration, topics []string, look func(*txn) (_ T, isContent bool, _ error)) (none T, _ error) {
 	woken, stop := s.waiters.watch(topics)
 	defer stop()
 	timeUp := time.After(limit)
 	for {
 		isContent := false
 		seen, err := read(ctx, s, func(t *txn) (seen T, err error) {
-			seen, isContent, err = look(t)
+			if err = caller.Recheck(t.Tx); err == nil {
+				seen, isContent, err = look(t)
+			}
 			return seen, err
 		})
 		if err != nil || isContent || limit <= 0 {

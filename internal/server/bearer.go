@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"strings"
 
+	"rote/internal/auth"
 	"rote/internal/fault"
 	"rote/internal/oauth"
 	"rote/internal/workspace"
@@ -26,20 +27,19 @@ func (s *Server) guarded(resource string, answer handler) http.Handler {
 		if token := bearerOf(r); token != "" {
 			caller, err = s.Accounts.Bearer(r.Context(), token, resource)
 		}
-		if fault.Is(err, fault.Forbidden) {
+		isRefused := fault.Is(err, fault.Forbidden)
+		if err == nil {
+			visitOf(r).userID = caller.UserID
+			err = answer(w, r, caller)
+		}
+		if isRefused || errors.Is(err, auth.ErrRevoked) {
 			challenge := "Bearer"
 			if resource != "" {
 				challenge = oauth.Challenge(s.PublicURL.String(), r)
 			}
 			w.Header().Set("WWW-Authenticate", challenge)
 			writeJSON(w, http.StatusUnauthorized, map[string]any{"error": fault.From(err)})
-			return
-		}
-		if err == nil {
-			visitOf(r).userID = caller.UserID
-			err = answer(w, r, caller)
-		}
-		if err != nil {
+		} else if err != nil {
 			s.fail(w, r, err)
 		}
 	})

@@ -16,6 +16,7 @@ import (
 	"rote/internal/artifacts"
 	"rote/internal/auth"
 	"rote/internal/client"
+	"rote/internal/dispatch"
 	"rote/internal/fault"
 	"rote/internal/store"
 	"rote/internal/vault"
@@ -61,6 +62,7 @@ func start(t *testing.T, mount ...func(*Server)) *running {
 	open := func(context.Context) (*store.Store, error) { return r.db, nil }
 	services := Services{Accounts: auth.New(open), Workspace: workspace.New(open, vault.New(home))}
 	services.Workspace.Files = artifacts.Folder(t.TempDir())
+	services.Dispatch = dispatch.New(dispatch.Options{Open: open, Workspace: services.Workspace})
 	r.Server = New(Options{
 		Version: "v1", PublicURL: must(url.Parse("https://rote.example"))(t), Services: services, Health: r.db.Ping,
 		Log: slog.New(slog.NewJSONHandler(&r.log, nil)),

@@ -22,36 +22,20 @@ func (s *Server) mount(pattern, resource string, answer handler) {
 	s.Mux.Handle(pattern, s.guarded(resource, answer))
 }
 
-// Route serves a method of a service, with its arguments and its result as JSON.
-func Route[Args, Result any](s *Server, path string, method func(context.Context, workspace.Caller, Args) (Result, error)) {
+// route serves a method of a service, with its arguments and its result as JSON.
+func route[Args, Result any](s *Server, path string, method func(context.Context, workspace.Caller, Args) (Result, error)) {
 	s.handle(http.MethodPost, path, serving(method))
 }
 
-// Poll is Route for what a runner calls all the time, and may wait in. A stop of the server ends it at once.
-func Poll[Args, Result any](s *Server, path string, method func(context.Context, workspace.Caller, Args) (Result, error)) {
+// poll is route for what a runner calls all the time, and may wait in. A stop of the server ends it at once.
+func poll[Args, Result any](s *Server, path string, method func(context.Context, workspace.Caller, Args) (Result, error)) {
 	s.handle(http.MethodPost, path, func(w http.ResponseWriter, r *http.Request, caller workspace.Caller) error {
 		visitOf(r).isRoutine = true
-		ctx, cancel := s.untilStop(context.WithValue(r.Context(), bearerKey{}, bearerOf(r)))
+		ctx, cancel := s.untilStop(r.Context())
 		defer cancel()
 		return serving(method)(w, r.WithContext(ctx), caller)
 	})
 }
-
-// whileKeyHolds is for a poll whose answer tells something private. A key that is revoked during the wait gets none.
-func whileKeyHolds[Args, Result any](s *Server, method func(context.Context, workspace.Caller, Args) (Result, error)) func(context.Context, workspace.Caller, Args) (Result, error) {
-	return func(ctx context.Context, caller workspace.Caller, args Args) (none Result, _ error) {
-		result, err := method(ctx, caller, args)
-		if err == nil {
-			_, err = s.Accounts.Bearer(ctx, ctx.Value(bearerKey{}).(string), "")
-		}
-		if err != nil {
-			return none, err
-		}
-		return result, nil
-	}
-}
-
-type bearerKey struct{}
 
 func serving[Args, Result any](method func(context.Context, workspace.Caller, Args) (Result, error)) handler {
 	return func(w http.ResponseWriter, r *http.Request, caller workspace.Caller) (err error) {

@@ -17,7 +17,9 @@ import (
 
 	"rote/internal/auth"
 	"rote/internal/client"
+	"rote/internal/dispatch"
 	"rote/internal/fault"
+	"rote/internal/suite"
 	"rote/internal/workspace"
 )
 
@@ -85,7 +87,7 @@ func TestALargeRequestIsRefusedUnread(t *testing.T) {
 
 func TestHealthMetricsAndTheLogTellNothingPrivate(t *testing.T) {
 	r := start(t, func(s *Server) {
-		Route(s, "broken", func(context.Context, workspace.Caller, struct{}) (any, error) {
+		route(s, "broken", func(context.Context, workspace.Caller, struct{}) (any, error) {
 			return nil, errors.New("open /srv/private")
 		})
 	})
@@ -117,12 +119,12 @@ func TestAStopEndsPollsAndWaitsForWork(t *testing.T) {
 	began, polled := make(chan bool), make(chan error)
 	mayEnd := make(chan bool)
 	r := start(t, func(s *Server) {
-		Poll(s, "poll", func(ctx context.Context, _ workspace.Caller, _ struct{}) (any, error) {
+		poll(s, "poll", func(ctx context.Context, _ workspace.Caller, _ struct{}) (any, error) {
 			began <- true
 			<-ctx.Done()
 			return nil, ctx.Err()
 		})
-		Route(s, "work", func(ctx context.Context, _ workspace.Caller, _ struct{}) (string, error) {
+		route(s, "work", func(ctx context.Context, _ workspace.Caller, _ struct{}) (string, error) {
 			began <- true
 			<-mayEnd
 			return "done", ctx.Err()
@@ -144,17 +146,26 @@ func TestAStopEndsPollsAndWaitsForWork(t *testing.T) {
 	}
 }
 
-func TestAKeyThatIsRevokedDuringAPollGetsNoAnswer(t *testing.T) {
-	r := start(t, func(s *Server) {
-		Poll(s, "poll", whileKeyHolds(s, func(ctx context.Context, caller workspace.Caller, meanwhile auth.KeyRef) (_ string, err error) {
-			if meanwhile.KeyID != "" {
-				_, err = s.Accounts.RevokeKey(ctx, caller, meanwhile)
-			}
-			return "a command", err
-		}))
-	})
-	r.ask("POST", "/api/v1/poll", "{}").is(t, 200, "a command")
-	r.ask("POST", "/api/v1/poll", `{"keyId": "`+r.key.ID+`"}`).is(t, 403, "revoked")
+func TestACallThatWaitsEndsWithItsKey(t *testing.T) {
+	r, ctx := start(t), t.Context()
+	runner := dispatch.Runner{ID: "one", Name: "one", Slots: 1}
+	must(r.Dispatch.Beat(ctx, r.user, dispatch.BeatArgs{Runner: runner}))(t)
+	called := make(chan answer)
+	go func() {
+		called <- r.ask("POST", "/mcp", fmt.Sprintf(`{"jsonrpc": "2.0", "id": 1, "method": "tools/call",
+			"params": {"name": "analyze_test_quality", "arguments": {"testCaseId": %q, "prove": true}}}`, r.job.TestCaseID))
+	}()
+	var work dispatch.Work
+	for work.Kind == "" {
+		work = must(r.Dispatch.Take(ctx, r.user, dispatch.TakeArgs{RunnerID: runner.ID, Ticket: "first"}))(t)
+	}
+	polled := make(chan answer)
+	go func() { polled <- r.ask("POST", "/api/v1/runner/take", `{"runnerId": "one", "ticket": "second"}`) }()
+
+	must(r.Accounts.RevokeKey(ctx, r.user, auth.KeyRef{KeyID: r.key.ID}))(t)
+	must(r.Dispatch.Conclude(ctx, r.user, dispatch.ConcludeArgs{Lease: work.Lease, Outcome: dispatch.Outcome{Proof: &suite.Proof{}}}))(t)
+	(<-called).is(t, 200, "revoked during the call")
+	(<-polled).is(t, 401, "revoked")
 }
 
 func TestThePublicURLIsAnOrigin(t *testing.T) {

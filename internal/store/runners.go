@@ -69,6 +69,8 @@ type Lane struct {
 	// ClosesRun has the run closed after the lane's last test, if no result is pending then.
 	ClosesRun bool
 	ServedAt  time.Time
+	// Author has queued its tasks.
+	Author string
 	// Next is the id of its first task that is queued, and Held counts those that runners have.
 	Next      string
 	Held      int
@@ -83,6 +85,7 @@ func (t *Tx) AddLane(l Lane) {
 // Lanes lists those of a run or, with no id, of all runs, the oldest run's first.
 func (t *Tx) Lanes(runID string) []Lane {
 	q := new(query).add(`SELECT l.id, l.project_id, run_id, labels, closes_run, served_at,
+		COALESCE((SELECT author FROM tasks WHERE lane_id = l.id LIMIT 1), ''),
 		COALESCE((SELECT id FROM tasks WHERE lane_id = l.id AND state = 'queued' ORDER BY number LIMIT 1), ''),
 		(SELECT count(*) FROM tasks WHERE lane_id = l.id AND state IN ('running', 'stopping')), r.ended_at > 0
 		FROM lanes l JOIN test_runs r ON r.id = run_id`)
@@ -91,7 +94,7 @@ func (t *Tx) Lanes(runID string) []Lane {
 	}
 	q.add(`ORDER BY r.created_at, l.id`)
 	return all(t, func(l *Lane) []any {
-		return []any{&l.ID, &l.ProjectID, &l.RunID, fromJSON{&l.Labels}, &l.ClosesRun, fromMillis{&l.ServedAt}, &l.Next, &l.Held, &l.IsRunOver}
+		return []any{&l.ID, &l.ProjectID, &l.RunID, fromJSON{&l.Labels}, &l.ClosesRun, fromMillis{&l.ServedAt}, &l.Author, &l.Next, &l.Held, &l.IsRunOver}
 	}, q.text, q.args...)
 }
 

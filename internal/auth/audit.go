@@ -59,7 +59,7 @@ func (t txn) mayAudit(caller Caller, projectID string) error {
 	}
 	switch role := t.Role(projectID, caller.UserID); {
 	case t.ProjectOf(store.Projects, projectID) == "" || role == "" && !caller.AdministersAll():
-		return fault.New(fault.NotFound, "there is no project %.80q; list_projects gives the ids", projectID)
+		return fault.ForAgents(fault.New(fault.NotFound, "there is no project %.80q", projectID), "list_projects gives the ids")
 	case role != "admin" && !caller.AdministersAll():
 		return forbidden("the audit log takes the role admin, and yours in this project is %s", role)
 	}

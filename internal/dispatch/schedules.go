@@ -71,7 +71,7 @@ func (s *Service) SetSchedule(ctx context.Context, caller Caller, args SetSchedu
 }
 
 func noSchedule(id string) error {
-	return fault.New(fault.NotFound, "there is no schedule %.80q; list_schedules gives the project's", id)
+	return fault.ForAgents(fault.New(fault.NotFound, "there is no schedule %.80q", id), "list_schedules gives the project's")
 }
 
 // ScheduleRef names a schedule.

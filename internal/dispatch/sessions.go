@@ -137,7 +137,7 @@ type SessionRef struct {
 func (t *txn) checkSession(caller Caller, k store.Task, id string, adminMay bool) error {
 	switch {
 	case k.Kind != store.SessionTask || !t.allows(caller, workspace.Viewer, k.ProjectID):
-		return fault.New(fault.NotFound, "there is no session or command %.80q; open_browser_session opens a new one", id)
+		return fault.ForAgents(fault.New(fault.NotFound, "there is no session or command %.80q", id), "open_browser_session opens a new one")
 	case k.Author != caller.UserID && (!adminMay || !t.allows(caller, workspace.Admin, k.ProjectID)):
 		return fault.New(fault.Forbidden, "this session is another user's; only they drive it, and an admin of the project may close it")
 	}

@@ -89,7 +89,7 @@ func (s *Store) Run(ctx context.Context, id string) (Run, error) {
 		return Run{}, err
 	}
 	if len(runs) == 0 {
-		return Run{}, fault.New(fault.NotFound, "there is no run %.60q; list_runs or `rote runs` gives the recent ones", id)
+		return Run{}, fault.ForAgents(fault.New(fault.NotFound, "there is no run %.60q", id), "list_runs or `rote runs` gives the recent ones")
 	}
 	return runs[0], nil
 }

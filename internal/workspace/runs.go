@@ -75,7 +75,7 @@ func (in *scope) draftRun(args CreateRunArgs) (name string, tests []TestInfo, er
 		return "", nil, err
 	}
 	if tests, err = in.pick(args.SelectArgs); err == nil && len(tests) == 0 {
-		err = invalid("no test is chosen, so the run would be empty; list_tests shows what a folder or a tag holds")
+		err = fault.ForAgents(invalid("no test is chosen, so the run would be empty"), "list_tests shows what a folder or a tag holds")
 	}
 	return name, tests, err
 }
@@ -145,7 +145,7 @@ func (in *scope) openRun(id string) (store.TestRun, error) {
 	case !exists:
 		return run, missing(store.TestRuns, id)
 	case run.Status != RunOpen:
-		return run, conflict("the run %q is %s, and no longer changes; make a new one with create_run", run.Name, run.Status)
+		return run, fault.ForAgents(conflict("the run %q is %s, and no longer changes", run.Name, run.Status), "make a new one with create_run")
 	default:
 		return run, nil
 	}
@@ -156,7 +156,7 @@ func (in *scope) openResult(runID, testID string) (store.TestRun, Result, error)
 	run, err := in.openRun(runID)
 	result, exists := in.Result(runID, testID)
 	if err == nil && !exists {
-		err = fault.New(fault.NotFound, "the run %q has no test %.80q; get_run lists its tests", run.Name, testID)
+		err = fault.ForAgents(fault.New(fault.NotFound, "the run %q has no test %.80q", run.Name, testID), "get_run lists its tests")
 	}
 	return run, result, err
 }

@@ -111,7 +111,7 @@ func withCommands(steps []suite.Step, at int, commands json.RawMessage) ([]suite
 
 func checkVersion(noun, name string, given, latest int) error {
 	if given != 0 && given != latest {
-		return conflict("the %s %q is at version %d, not %d, so nothing was saved; read it again, and make the change to that", noun, name, latest, given)
+		return fault.ForAgents(conflict("the %s %q is at version %d, not %d, so nothing was saved", noun, name, latest, given), "read it again, and make the change to that")
 	}
 	return nil
 }

@@ -108,7 +108,7 @@ func (s *Service) DeleteVariable(ctx context.Context, caller Caller, args Variab
 	return write(ctx, s, caller, Editor, args.subject(), "variable.delete", func(in *scope) (_ Deleted, err error) {
 		switch v := in.variable(args); {
 		case v.Key == "":
-			err = fault.New(fault.NotFound, "the environment has no variable %.100q; list_variables gives the keys", args.Key)
+			err = fault.ForAgents(fault.New(fault.NotFound, "the environment has no variable %.100q", args.Key), "list_variables gives the keys")
 		case v.Secret:
 			err = in.require(Admin, "deleting a secret variable")
 		}

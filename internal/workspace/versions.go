@@ -139,12 +139,11 @@ func (in *scope) action(nameOrID string) (store.ActionInfo, error) {
 			names = append(names, other.Name)
 		}
 	}
-	hint := "; make it first, with create_action"
-	if len(names) > 0 {
-		hint = macro.DidYouMean(nameOrID, names)
+	err := fault.New(fault.NotFound, "the project has no reusable action %.80q", nameOrID)
+	if len(names) == 0 {
+		return action, fault.ForAgents(err, "make it first, with create_action")
 	}
-	return action, fault.New(fault.NotFound, "the project has no reusable action %.80q%s", nameOrID,
-		hint)
+	return action, fmt.Errorf("%w%s", err, macro.DidYouMean(nameOrID, names))
 }
 
 // differences names what a version changes, for the history. It is empty if nothing does.

@@ -73,13 +73,17 @@ var kindWords = map[store.Kind]struct{ noun, hint string }{
 	store.Actions:      {"reusable action", "list_actions gives the project's"},
 	store.Environments: {"environment", "list_environments gives the project's"},
 	store.TestRuns:     {"run", "list_test_runs gives the project's"},
-	store.Executions:   {"execution", "one outside a run is kept for a day"},
+	store.Executions:   {noun: "execution"},
 	store.TestRepairs:  {"repair", "list_repairs gives the ids"},
 }
 
 // missing is the error both for what does not exist and for what is in another project, so that none can tell which.
 func missing(kind store.Kind, id string) error {
-	return fault.New(fault.NotFound, "there is no %s %.80q; %s", kindWords[kind].noun, id, kindWords[kind].hint)
+	err := fault.New(fault.NotFound, "there is no %s %.80q", kindWords[kind].noun, id)
+	if kind == store.Executions {
+		return fmt.Errorf("%w; one outside a run is kept for a day", err)
+	}
+	return fault.ForAgents(err, kindWords[kind].hint)
 }
 
 // enter is the one door to a project.

@@ -163,7 +163,7 @@ func TestRunnersAndSessionsShowToTheirProjectAlone(t *testing.T) {
 	s.get(s.editor, "/runners").shows("in a session", "Shop", closing)
 	s.get(s.viewer, "/runners").shows(session).hides(closing)
 	s.get(s.stranger, "/runners").shows("No runner is connected").hides(markup, session, "Shop")
-	s.post(s.stranger, closing).is(http.StatusNotFound)
+	s.post(s.stranger, closing).is(http.StatusNotFound).hides("open_browser_session")
 	s.post(s.viewer, closing).is(http.StatusForbidden)
 	s.post(s.admin, closing).succeeds()
 	s.get(s.editor, "/runners").shows("None is open")

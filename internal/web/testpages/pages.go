@@ -51,7 +51,7 @@ func Mount(site *ui.Site, services Services) {
 		"/runs/{id}/tests/{test}":     p.result,
 		"/executions/{id}":            p.execution,
 	} {
-		site.Page("GET "+pattern, forPeople(handle))
+		site.Page("GET "+pattern, handle)
 	}
 	for pattern, handle := range map[string]ui.Handler{
 		"/projects":                           p.createProject,
@@ -78,7 +78,7 @@ func Mount(site *ui.Site, services Services) {
 		"/runs/{id}/cancel":                   p.cancelRun,
 		"/runs/{id}/tests/{test}":             p.recordResult,
 	} {
-		site.Form("POST "+pattern, forPeople(handle))
+		site.Form("POST "+pattern, handle)
 	}
 	for pattern, handle := range map[string]ui.Handler{
 		"/projects/{id}/tests":   p.createTest,
@@ -86,22 +86,9 @@ func Mount(site *ui.Site, services Services) {
 		"/tests/{id}":            p.updateTest,
 		"/actions/{id}":          p.updateAction,
 	} {
-		site.Limit(ui.MaxEditorBytes).Form("POST "+pattern, forPeople(handle))
+		site.Limit(ui.MaxEditorBytes).Form("POST "+pattern, handle)
 	}
 	site.Raw("GET /executions/{id}/file", p.artifact)
-}
-
-// forPeople drops the advice at the end of an error where that is for an agent, such as to call a tool.
-func forPeople(handle ui.Handler) ui.Handler {
-	return func(r *ui.Request) (ui.View, error) {
-		view, err := handle(r)
-		if err == nil {
-			return view, nil
-		}
-		problem := fault.From(err)
-		problem.Message = regexp.MustCompile(`; [^;"\n]*\b((list|get|create|update|record|set)_[a-z_]+|read it again)[^;"\n]*$`).ReplaceAllString(problem.Message, "")
-		return view, problem
-	}
 }
 
 // ProjectView gives the head of a page of a project. tab is the last part of its address, and "" for the tests.

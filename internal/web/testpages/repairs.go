@@ -83,7 +83,7 @@ func (p pages) reviewRepairs(r *ui.Request) (ui.View, error) {
 		if _, err := p.Workspace.ReviewRepair(r.Context(), r.Caller, workspace.ReviewArgs{ID: id, Accept: decision == "accept"}); fault.Is(err, fault.Internal) {
 			return ui.View{}, err
 		} else if err != nil {
-			problems = append(problems, err)
+			problems = append(problems, fault.ForPeople(err))
 		}
 	}
 	switch {

@@ -125,7 +125,7 @@ func (p pages) createRun(r *ui.Request) (ui.View, error) {
 	terms.RunID = run.ID
 	view, err := p.queue(r, terms)
 	if err != nil {
-		return ui.Redirect(ui.Path("runs", run.ID), "The run is made, but nothing is queued: "+fault.From(err).Message).AsWarning(), nil
+		return ui.Redirect(ui.Path("runs", run.ID), "The run is made, but nothing is queued: "+fault.ForPeople(err).Message).AsWarning(), nil
 	}
 	return view, nil
 }

@@ -190,7 +190,7 @@ func (s *Site) askToSignIn(w http.ResponseWriter, r *Request) {
 
 // explain keeps the words of an internal error, which may name files and hosts, for the log and the machine's user.
 func (s *shared) explain(r *Request, err error) *fault.Error {
-	problem := fault.From(err)
+	problem := fault.ForPeople(err)
 	if problem.Code == fault.Internal {
 		s.Log.Error("a page failed", "route", r.Pattern, "error", err)
 		if !r.Caller.IsOwner {

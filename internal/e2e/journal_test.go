@@ -126,3 +126,20 @@ func TestAKeySendsOnlyWhatIsNew(t *testing.T) {
 	r.run("run_macro", object{"id": id, "runId": runs[len(runs)-1].RunID, "retryRows": "failed,unknown"}, "done: done skipped skipped skipped done")
 	d.expectInAnyOrder(t, "Ana", "Ben", "Cho", "Dev", "Eve", "Fay")
 }
+
+func TestAKeysFailureDoesNotSettleWhatAnotherRunMayHaveSent(t *testing.T) {
+	t.Parallel()
+	d, r := newDesk(t), startRote(t)
+	m := d.macro("Ana")
+	m["steps"] = m["steps"].([]object)[:2]
+	id := r.create(m)
+	answered := func(status int, key, want string) report {
+		d.once("Ana", func(w http.ResponseWriter, _ *http.Request, _ func()) { http.Error(w, "Oops", status) })
+		return r.run("run_macro", object{"id": id, "key": key}, want)
+	}
+	first := answered(http.StatusBadRequest, "name", "failed: failed")
+	answered(http.StatusBadGateway, "", "failed: unknown")
+	answered(http.StatusBadRequest, "name", "failed: failed")
+	r.run("run_macro", object{"id": id, "runId": first.RunID, "retryRows": "failed"}, "failed: unknown")
+	d.Expect()
+}

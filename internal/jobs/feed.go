@@ -142,35 +142,55 @@ func (r *run) readRow() (t *turn, skip *player.Result, err error) {
 			t.past = player.Past{Earlier: &earlier, IsAsked: r.Retry.asksFor(t.number, earlier.Status)}
 		}
 	}
-	if skip, err := r.heedLaterRuns(ctx, t); skip != nil || err != nil {
-		return nil, skip, err
-	} else if t.key == "" {
-		return t, nil, nil
-	}
-	return r.heedKey(ctx, t)
+	return r.heedOthers(ctx, t)
 }
 
-// heedKey adds what other rows with the same key have done.
-func (r *run) heedKey(ctx context.Context, t *turn) (*turn, *player.Result, error) {
-	last, err := r.db.Key(ctx, r.owner, t.key)
-	earlier := player.Result{Row: t.number, Status: player.Unknown, Vars: macro.Vars{}, Acted: true}
-	which := fmt.Sprintf("row %d of %s had this key", last.Number, last.RunID)
-	switch {
-	case err != nil:
-		return nil, nil, err
-	case last.Status == "" || (last.RunID == r.id && t.past.Earlier != nil):
-	case last.Status == string(player.Done):
-		return nil, skipFor(t.number, "%s, and is done", which), nil
-	case last.Status == string(player.Unknown) || last.Status == store.RowSending:
-		if r.IsDry {
-			return nil, nil, nil
+// otherTry is a row, which may have sent something, for the same record as a turn's. which names it in a message.
+type otherTry struct{ status, which string }
+
+// otherTries gives those of later runs over the same rows, and the last with the same key.
+func (r *run) otherTries(ctx context.Context, t *turn) (tries []otherTry, _ error) {
+	for _, later := range r.feed.later {
+		row, err := later.at(ctx, t.number)
+		if err != nil {
+			return nil, err
 		}
-		earlier.Error = &player.StepError{Error: *fault.New(fault.Conflict, "%s, and was cut off%s", which, player.MayBeSent)}
-		t.past = player.Past{Earlier: &earlier, IsAsked: r.Retry.asksFor(t.number, player.Unknown)}
-	default:
-		earlier.Status, earlier.IsPending = player.Failed, true
-		earlier.Error = &player.StepError{Error: *fault.New(fault.Conflict, "%s, and failed after it had acted on the site", which)}
-		t.past = player.Past{Earlier: &earlier, IsAsked: true}
+		if row != nil && (row.Status == string(player.Done) || row.Status == string(player.Unknown) || resultOf(*row).Acted) {
+			tries = append(tries, otherTry{row.Status, fmt.Sprintf("row %d of %s had the same data", t.number, later.runID)})
+		}
+	}
+	if t.key == "" {
+		return tries, nil
+	}
+	last, err := r.db.Key(ctx, r.owner, t.key)
+	if last.Status != "" && (last.RunID != r.id || t.past.Earlier == nil) {
+		tries = append(tries, otherTry{last.Status, fmt.Sprintf("row %d of %s had this key", last.Number, last.RunID)})
+	}
+	return tries, err
+}
+
+// heedOthers adds what those have done. One that is done outweighs all, and one that is unknown outweighs a failure.
+func (r *run) heedOthers(ctx context.Context, t *turn) (*turn, *player.Result, error) {
+	tries, err := r.otherTries(ctx, t)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, try := range tries {
+		earlier := player.Result{Row: t.number, Status: player.Unknown, Vars: macro.Vars{}, Acted: true}
+		switch {
+		case try.status == string(player.Done):
+			return nil, skipFor(t.number, "%s, and is done", try.which), nil
+		case try.status == string(player.Unknown) || try.status == store.RowSending:
+			if r.IsDry {
+				return nil, nil, nil
+			}
+			earlier.Error = &player.StepError{Error: *fault.New(fault.Conflict, "%s, and was cut off%s", try.which, player.MayBeSent)}
+			t.past = player.Past{Earlier: &earlier, IsAsked: r.Retry.asksFor(t.number, player.Unknown)}
+		case t.past.Earlier == nil || t.past.Earlier.Status != player.Unknown:
+			earlier.Status, earlier.IsPending = player.Failed, true
+			earlier.Error = &player.StepError{Error: *fault.New(fault.Conflict, "%s, and failed after it had acted on the site", try.which)}
+			t.past = player.Past{Earlier: &earlier, IsAsked: true}
+		}
 	}
 	return t, nil, nil
 }

@@ -91,21 +91,3 @@ func (s *Service) findLaterRuns(ctx context.Context, p *plan, resumed store.Run)
 	}
 	return err
 }
-
-// heedLaterRuns adds what those runs have done with a row.
-func (r *run) heedLaterRuns(ctx context.Context, t *turn) (*player.Result, error) {
-	for _, later := range r.feed.later {
-		row, err := later.at(ctx, t.number)
-		switch {
-		case err != nil:
-			return nil, err
-		case row == nil:
-		case row.Status == string(player.Done):
-			return skipFor(t.number, "%s has sent this row since", later.runID), nil
-		case row.Status == string(player.Unknown):
-			earlier := resultOf(*row)
-			t.past = player.Past{Earlier: &earlier, IsAsked: r.Retry.asksFor(t.number, player.Unknown)}
-		}
-	}
-	return nil, nil
-}

@@ -33,6 +33,14 @@ var Owner = Caller{IsOwner: true}
 // IsSignedIn is false for nobody.
 func (c Caller) IsSignedIn() bool { return c.IsOwner || c.UserID != "" }
 
+// NeedSignIn gives the error for a caller who is nobody.
+func (c Caller) NeedSignIn() error {
+	if !c.IsSignedIn() {
+		return forbidden("the caller is not signed in")
+	}
+	return nil
+}
+
 // AdministersAll reports whether the caller is an admin of the accounts and of every project.
 func (c Caller) AdministersAll() bool { return c.IsOwner || c.IsAdmin && c.UserID != "" }
 
@@ -176,15 +184,8 @@ func invalid(format string, args ...any) error {
 
 func forbidden(format string, args ...any) error { return fault.New(fault.Forbidden, format, args...) }
 
-func needSignIn(caller Caller) error {
-	if !caller.IsSignedIn() {
-		return forbidden("the caller is not signed in")
-	}
-	return nil
-}
-
 func needAdmin(caller Caller, what string) error {
-	if err := needSignIn(caller); err != nil || caller.AdministersAll() {
+	if err := caller.NeedSignIn(); err != nil || caller.AdministersAll() {
 		return err
 	}
 	return forbidden("%s takes an admin of the server", what)

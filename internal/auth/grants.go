@@ -160,7 +160,7 @@ type GrantRef struct {
 
 // RevokeGrant ends all its tokens at once. An admin may revoke anyone's.
 func (s *Service) RevokeGrant(ctx context.Context, caller Caller, args GrantRef) (Grant, error) {
-	if err := needSignIn(caller); err != nil {
+	if err := caller.NeedSignIn(); err != nil {
 		return Grant{}, err
 	}
 	return write(ctx, s, func(t txn) (Grant, error) {

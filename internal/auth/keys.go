@@ -81,7 +81,7 @@ type KeyRef struct {
 
 // RevokeKey holds at every server from the next request on, and for the calls that wait. An admin may revoke anyone's.
 func (s *Service) RevokeKey(ctx context.Context, caller Caller, args KeyRef) (Key, error) {
-	if err := needSignIn(caller); err != nil {
+	if err := caller.NeedSignIn(); err != nil {
 		return Key{}, err
 	}
 	return write(ctx, s, func(t txn) (Key, error) {

@@ -37,7 +37,7 @@ func FindUser(tx *store.Tx, emailOrID string) (User, error) {
 
 // account gives the caller's own or, to an admin, anyone's. Others cannot tell whether it exists.
 func (t txn) account(caller Caller, ref UserRef) (User, error) {
-	if err := needSignIn(caller); err != nil {
+	if err := caller.NeedSignIn(); err != nil {
 		return User{}, err
 	}
 	if ref.User == "" && caller.UserID == "" {
@@ -221,7 +221,7 @@ type NamesArgs struct {
 // project in which that user has worked.
 func (s *Service) Names(ctx context.Context, caller Caller, args NamesArgs) (map[string]string, error) {
 	return read(ctx, s, func(t txn) (map[string]string, error) {
-		if err := needSignIn(caller); err != nil {
+		if err := caller.NeedSignIn(); err != nil {
 			return nil, err
 		}
 		names, asked := map[string]string{}, map[string]bool{}

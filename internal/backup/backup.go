@@ -6,6 +6,7 @@ package backup
 
 import (
 	"archive/zip"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -51,12 +52,7 @@ type Summary struct {
 	KeptSecrets []string
 }
 
-func (o Options) keyFile() string {
-	if o.KeyFile != "" {
-		return o.KeyFile
-	}
-	return o.File + ".key"
-}
+func (o Options) keyFile() string { return cmp.Or(o.KeyFile, o.File+".key") }
 
 func (o Options) readKey() (string, error) {
 	const maxKeyBytes = 4 << 10

@@ -90,7 +90,7 @@ func (t *txn) validation(caller Caller, projectID string) (store.Task, error) {
 		return k, err
 	}
 	runners, projects := t.online(), workspace.Reach(t.Tx, caller, workspace.Editor)
-	if err := needSignIn(caller); err != nil || len(t.suited(runners, k)) > 0 {
+	if err := caller.NeedSignIn(); err != nil || len(t.suited(runners, k)) > 0 {
 		return k, err
 	}
 	if len(projects) == 0 {
@@ -160,18 +160,8 @@ type ProveArgs struct {
 	Patience
 }
 
-// Analysis is a scorecard, with the proof that it rests on.
-type Analysis struct {
-	quality.Scorecard
-	Proof *suite.Proof
-	// Environment is where the proof has acted.
-	Environment suite.Environment
-	// IsProving says that the score lacks the proof, which is still going on. The same call waits for it again.
-	IsProving bool
-}
-
 // Prove scores a test after a runner has executed it with each of its actions left out in turn.
-func (s *Service) Prove(ctx context.Context, caller Caller, args ProveArgs) (a Analysis, _ error) {
+func (s *Service) Prove(ctx context.Context, caller Caller, args ProveArgs) (a quality.Analysis, _ error) {
 	input, err := s.Workspace.QualityInput(ctx, caller, workspace.TestRef{TestCaseID: args.TestCaseID})
 	if err != nil {
 		return a, err

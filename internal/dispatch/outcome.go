@@ -48,7 +48,7 @@ func (s *Service) finish(ctx context.Context, caller Caller, args FinishArgs) er
 	})
 	if err == nil {
 		finish := workspace.FinishArgs{JobArgs: workspace.JobArgs{TestCaseID: k.TestID, RunID: k.RunID}, Version: k.Version, Execution: args.Execution}
-		err = workspace.FinishIf(ctx, s.Workspace, caller, finish, func(tx *store.Tx) error {
+		_, err = workspace.FinishIf(ctx, s.Workspace, caller, finish, func(tx *store.Tx) error {
 			t := &txn{Tx: tx, Service: s}
 			k, err := t.held(caller, args.Lease)
 			if err != nil {
@@ -96,7 +96,7 @@ func (s *Service) Release(ctx context.Context, caller Caller, args ReleaseArgs) 
 		return err
 	})
 	if errors.Is(err, errNotHeld) {
-		err = needSignIn(caller)
+		err = caller.NeedSignIn()
 	}
 	return None{}, err
 }

@@ -19,13 +19,6 @@ type permission struct {
 	projectID string
 }
 
-func needSignIn(caller Caller) error {
-	if !caller.IsSignedIn() {
-		return fault.New(fault.Forbidden, "the caller is not signed in")
-	}
-	return nil
-}
-
 func (t *txn) enter(caller Caller, need workspace.Role, kind store.Kind, id string) (workspace.Entry, error) {
 	return workspace.Enter(t.Tx, caller, need, kind, id)
 }

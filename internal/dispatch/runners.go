@@ -79,7 +79,7 @@ func (s *Service) Beat(ctx context.Context, caller Caller, args BeatArgs) (Pulse
 	if len(args.Holding) > 2*MaxSlots+1 {
 		err = tooMuch("a runner cannot hold %d tasks", len(args.Holding))
 	}
-	if err := cmp.Or(needSignIn(caller), err, s.sweepHere(ctx)); err != nil {
+	if err := cmp.Or(caller.NeedSignIn(), err, s.sweepHere(ctx)); err != nil {
 		return Pulse{}, err
 	}
 	gone, err := write(ctx, s, func(t *txn) (gone []Stop, _ error) {
@@ -174,7 +174,7 @@ func (t *txn) projects(caller Caller, args ListArgs) (ids []string, _ error) {
 	for _, p := range workspace.Reach(t.Tx, caller, workspace.Viewer) {
 		ids = append(ids, p.ID)
 	}
-	return ids, needSignIn(caller)
+	return ids, caller.NeedSignIn()
 }
 
 // RunnerInfo is a runner as one caller may see it.

@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"rote/internal/dispatch"
-	"rote/internal/tester"
+	"rote/internal/quality"
 	"rote/internal/workspace"
 )
 
@@ -50,10 +50,9 @@ func getRun(c *call, args workspace.GetRunArgs) (any, error) {
 }
 
 // prove uses this machine's browser or, for a server's user, a runner's.
-func (c *call) prove(args analyzeArgs) (tester.Analysis, error) {
+func (c *call) prove(args analyzeArgs) (quality.Analysis, error) {
 	if !c.Hosted {
 		return c.Tester.Prove(c.ctx, args.TestCaseID, args.EnvironmentID, c.patience(args.testPatience))
 	}
-	a, err := c.Dispatch.Prove(c.ctx, c.Caller, dispatch.ProveArgs{TestCaseID: args.TestCaseID, EnvironmentID: args.EnvironmentID, Patience: dispatch.Patience(args.testPatience)})
-	return tester.Analysis(a), err
+	return c.Dispatch.Prove(c.ctx, c.Caller, dispatch.ProveArgs{TestCaseID: args.TestCaseID, EnvironmentID: args.EnvironmentID, Patience: dispatch.Patience(args.testPatience)})
 }

@@ -34,11 +34,6 @@ func (s *Server) Handler() http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		v := &visit{isRoutine: r.URL.Path == "/healthz" || r.URL.Path == "/metrics"}
 		ctx := context.WithValue(r.Context(), visitKey{}, v)
-		if r.Method == http.MethodGet && r.Header.Get("Accept") == "text/event-stream" {
-			var cancel context.CancelFunc
-			ctx, cancel = s.untilStop(ctx)
-			defer cancel()
-		}
 		r = r.WithContext(ctx)
 		r.Body = http.MaxBytesReader(w, r.Body, MaxRequestBytes)
 		answer := httpsnoop.CaptureMetrics(http.HandlerFunc(s.admit), w, r)

@@ -31,8 +31,9 @@ func route[Args, Result any](s *Server, path string, method func(context.Context
 func poll[Args, Result any](s *Server, path string, method func(context.Context, workspace.Caller, Args) (Result, error)) {
 	s.handle(http.MethodPost, path, func(w http.ResponseWriter, r *http.Request, caller workspace.Caller) error {
 		visitOf(r).isRoutine = true
-		ctx, cancel := s.untilStop(r.Context())
+		ctx, cancel := context.WithCancel(r.Context())
 		defer cancel()
+		defer context.AfterFunc(s.stopping, cancel)()
 		return serving(method)(w, r.WithContext(ctx), caller)
 	})
 }

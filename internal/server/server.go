@@ -119,13 +119,3 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener, secure *tls.C
 	}
 	return nil
 }
-
-// untilStop gives a request that only waits a context which a stop ends at once.
-func (s *Server) untilStop(ctx context.Context) (context.Context, context.CancelFunc) {
-	ctx, cancel := context.WithCancel(ctx)
-	release := context.AfterFunc(s.stopping, cancel)
-	return ctx, func() {
-		release()
-		cancel()
-	}
-}

@@ -22,7 +22,13 @@ func (t *Tester) recordedDir() string {
 	return workspace.ArtifactsDir
 }
 
+// executorIn keeps no failure, so a call works again once the disk has room or the settings are mended.
 func (t *Tester) executorIn(name string) (Executor, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if executor := t.executors[name]; executor != nil {
+		return executor, nil
+	}
 	if t.NewExecutor == nil {
 		return nil, fault.New(fault.Forbidden, "the server starts no browser; a runner executes for it")
 	}
@@ -33,9 +39,7 @@ func (t *Tester) executorIn(name string) (Executor, error) {
 	t.sweep()
 	executor, err := t.NewExecutor(dir)
 	if err == nil {
-		t.mu.Lock()
-		defer t.mu.Unlock()
-		t.executors = append(t.executors, executor)
+		t.executors[name] = executor
 	}
 	return executor, err
 }

@@ -37,11 +37,11 @@ func (t *Tester) ExecutePlan(ctx context.Context, p *Plan, s Settings, record bo
 	if len(due) == 0 {
 		return b, nil
 	}
-	isKnown, source := p.projectID != "" && !p.isElsewhere, t.scratch
+	isKnown, dir := p.projectID != "" && !p.isElsewhere, scratchDir
 	if isKnown {
-		source = t.recorded
+		dir = t.recordedDir()
 	}
-	executor, err := source()
+	executor, err := t.executorIn(dir)
 	if err != nil {
 		return b, err
 	}

@@ -24,7 +24,7 @@ func (t *Tester) ExecuteTest(ctx context.Context, args workspace.JobArgs, s Sett
 	if err != nil {
 		return workspace.Execution{}, err
 	}
-	executor, err := t.recorded()
+	executor, err := t.executorIn(t.recordedDir())
 	if err != nil {
 		return workspace.Execution{}, err
 	}
@@ -90,28 +90,18 @@ func (t *Tester) Execution(ctx context.Context, id string, p Patience) (workspac
 	return t.Workspace.GetExecution(ctx, t.Caller, workspace.ExecutionRef{ExecutionID: id})
 }
 
-// Analysis is a scorecard, with the proof that it rests on.
-type Analysis struct {
-	quality.Scorecard
-	Proof *suite.Proof
-	// Environment is where a proof has acted.
-	Environment suite.Environment
-	// IsProving says that the score lacks the proof, which is still going on. The same call waits for it again.
-	IsProving bool
-}
-
 // Analyze scores a test without a browser.
-func (t *Tester) Analyze(ctx context.Context, testCaseID string) (Analysis, error) {
+func (t *Tester) Analyze(ctx context.Context, testCaseID string) (quality.Analysis, error) {
 	input, err := t.Workspace.QualityInput(ctx, t.Caller, workspace.TestRef{TestCaseID: testCaseID})
 	if err != nil {
-		return Analysis{}, err
+		return quality.Analysis{}, err
 	}
-	return Analysis{Scorecard: quality.Score(input)}, nil
+	return quality.Analysis{Scorecard: quality.Score(input)}, nil
 }
 
 // Prove scores a test after executing it with each of its actions left out in turn. The workspace hears of none of
 // those executions. With no environment, the project must have just one.
-func (t *Tester) Prove(ctx context.Context, testCaseID, environmentID string, p Patience) (a Analysis, _ error) {
+func (t *Tester) Prove(ctx context.Context, testCaseID, environmentID string, p Patience) (a quality.Analysis, _ error) {
 	input, err := t.Workspace.QualityInput(ctx, t.Caller, workspace.TestRef{TestCaseID: testCaseID})
 	if err != nil {
 		return a, err
@@ -126,7 +116,7 @@ func (t *Tester) Prove(ctx context.Context, testCaseID, environmentID string, p 
 	if err != nil {
 		return a, err
 	}
-	executor, err := t.scratch()
+	executor, err := t.executorIn(scratchDir)
 	if err != nil {
 		return a, err
 	}
@@ -153,5 +143,5 @@ func (t *Tester) Prove(ctx context.Context, testCaseID, environmentID string, p 
 		input.Case, input.Proof = job.Case, new(f.value.(suite.Proof))
 	}
 	where := suite.Environment{Name: job.Environment.Name, BaseURL: job.Environment.BaseURL}
-	return Analysis{quality.Score(input), input.Proof, where, !hasEnded}, nil
+	return quality.Analysis{Scorecard: quality.Score(input), Proof: input.Proof, Environment: where, IsProving: !hasEnded}, nil
 }

@@ -69,7 +69,7 @@ func (t *Tester) wholeRun(ctx context.Context, runID string) (run workspace.Run,
 }
 
 func (t *Tester) executeRun(ctx context.Context, f *flight, runID string, again []suite.Status, s Settings) error {
-	executor, err := t.recorded()
+	executor, err := t.executorIn(t.recordedDir())
 	if err != nil {
 		return err
 	}

@@ -41,8 +41,6 @@ type Options struct {
 // Tester opens no database and no browser until a call needs it.
 type Tester struct {
 	Options
-	// recorded executes what the workspace will know of, and scratch all else.
-	recorded, scratch func() (Executor, error)
 
 	// life ends with Close, and with it the work that outlasts its call.
 	life context.Context
@@ -51,15 +49,14 @@ type Tester struct {
 
 	mu        sync.Mutex
 	flights   map[string]*flight
-	executors []Executor
+	// executors holds one for each folder of artifacts that has been used.
+	executors map[string]Executor
 }
 
 // New makes a Tester, which must be closed.
 func New(o Options) *Tester {
-	t := &Tester{Options: o, flights: map[string]*flight{}}
+	t := &Tester{Options: o, flights: map[string]*flight{}, executors: map[string]Executor{}}
 	t.life, t.end = context.WithCancel(context.Background())
-	t.recorded = sync.OnceValues(func() (Executor, error) { return t.executorIn(t.recordedDir()) })
-	t.scratch = sync.OnceValues(func() (Executor, error) { return t.executorIn(scratchDir) })
 	return t
 }
 

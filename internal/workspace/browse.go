@@ -43,9 +43,7 @@ type Location struct {
 }
 
 // May tells a door what to offer. Each call still makes its own check.
-func (l Location) May(need Role) bool {
-	return slices.Index(roles, Role(l.Role)) >= slices.Index(roles, need)
-}
+func (l Location) May(need Role) bool { return Role(l.Role).Covers(need) }
 
 // Locate takes no longer for a large project than for a small one.
 func (s *Service) Locate(ctx context.Context, caller Caller, args LocateArgs) (Location, error) {
@@ -119,11 +117,7 @@ type ActionHistoryArgs struct {
 
 // GetActionHistory gives no results, as an action has none.
 func (s *Service) GetActionHistory(ctx context.Context, caller Caller, args ActionHistoryArgs) (History, error) {
-	return read(ctx, s, caller, Viewer, args.subject(), func(in *scope) (h History, err error) {
-		h.Versions, h.More, err = paged(args.Page, "versions", func(w store.Window) []Version { return in.Versions(args.ActionID, w) },
-			func(v Version) store.Mark { return store.Mark{Number: int64(v.Version)} })
-		return h, err
-	})
+	return read(ctx, s, caller, Viewer, args.subject(), func(in *scope) (History, error) { return in.versions(args.ActionID, args.Page) })
 }
 
 // ResultRef names a test of a run.

@@ -19,8 +19,8 @@ type Entry struct {
 
 // Enter checks a caller's role in the project that holds a record.
 func Enter(tx *store.Tx, caller Caller, need Role, kind store.Kind, id string) (Entry, error) {
-	if !caller.IsSignedIn() {
-		return Entry{}, fault.New(fault.Forbidden, "the caller is not signed in")
+	if err := caller.NeedSignIn(); err != nil {
+		return Entry{}, err
 	}
 	in, err := enter(tx, caller, need, subject{kind, id})
 	if err != nil {
@@ -31,9 +31,7 @@ func Enter(tx *store.Tx, caller Caller, need Role, kind store.Kind, id string) (
 
 // Reach lists the projects in which a caller has at least a role.
 func Reach(tx *store.Tx, caller Caller, need Role) []store.Project {
-	return slices.DeleteFunc(tx.Projects(visibleTo(caller, ""), store.Window{Limit: everything}), func(p store.Project) bool {
-		return !caller.AdministersAll() && slices.Index(roles, Role(p.Role)) < slices.Index(roles, need)
-	})
+	return slices.DeleteFunc(projectsOf(tx, caller, "", store.Window{Limit: everything}), func(p Project) bool { return !Role(p.Role).Covers(need) })
 }
 
 // OpenRun gives a run of the project that may still change.
@@ -76,7 +74,7 @@ func (e Entry) CreateRun(args CreateRunArgs) (Run, error) {
 }
 
 // FinishIf is Finish if fence, which is called in the same transaction and under the project's lock, gives no error.
-func FinishIf(ctx context.Context, s *Service, caller Caller, args FinishArgs, fence func(*store.Tx) error) error {
+func FinishIf(ctx context.Context, s *Service, caller Caller, args FinishArgs, fence func(*store.Tx) error) (Finished, error) {
 	done, err := write(ctx, s, caller, Editor, args.subject(), "execution.finish", func(in *scope) (Finished, error) {
 		if err := fence(in.Tx); err != nil {
 			return Finished{}, err
@@ -84,7 +82,7 @@ func FinishIf(ctx context.Context, s *Service, caller Caller, args FinishArgs, f
 		return s.finish(in, args)
 	})
 	s.discard(ctx, done.expired)
-	return err
+	return done, err
 }
 
 // SessionJobArgs say what a live session begins with. The environment, and the test with its version, are optional.

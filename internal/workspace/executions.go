@@ -123,9 +123,7 @@ const (
 
 // Finish keeps an execution and, in a run, makes it the test's result.
 func (s *Service) Finish(ctx context.Context, caller Caller, args FinishArgs) (Finished, error) {
-	done, err := write(ctx, s, caller, Editor, args.subject(), "execution.finish", func(in *scope) (Finished, error) { return s.finish(in, args) })
-	s.discard(ctx, done.expired)
-	return done, err
+	return FinishIf(ctx, s, caller, args, func(*store.Tx) error { return nil })
 }
 
 func (s *Service) finish(in *scope, args FinishArgs) (done Finished, _ error) {

@@ -214,10 +214,13 @@ func (im *importer) takeTests(args ImportArgs) error {
 	for _, given := range args.Tests {
 		named[given.ID] = true
 	}
+	for _, id := range args.Archive {
+		named[id] = true
+	}
 	// spare holds the tests that none names by id, under their folder and title.
 	byID, spare := map[string]TestInfo{}, map[[2]string][]TestInfo{}
 	for _, info := range im.allTests() {
-		if byID[info.ID] = info; !args.ByIDOnly && !named[info.ID] && !slices.Contains(args.Archive, info.ID) {
+		if byID[info.ID] = info; !args.ByIDOnly && !named[info.ID] {
 			key := [2]string{info.FolderID, store.Fold(info.Title)}
 			spare[key] = append(spare[key], info)
 		}

@@ -281,9 +281,8 @@ type History struct {
 
 // GetTestHistory knows nothing of executions outside runs.
 func (s *Service) GetTestHistory(ctx context.Context, caller Caller, args HistoryArgs) (History, error) {
-	return read(ctx, s, caller, Viewer, args.subject(), func(in *scope) (h History, err error) {
-		h.Versions, h.More, err = paged(args.Page, "versions", func(w store.Window) []store.Version { return in.Versions(args.TestCaseID, w) },
-			func(v store.Version) store.Mark { return store.Mark{Number: int64(v.Version)} })
+	return read(ctx, s, caller, Viewer, args.subject(), func(in *scope) (History, error) {
+		h, err := in.versions(args.TestCaseID, args.Page)
 		if h.Results = []Result{}; err == nil && args.Cursor == "" {
 			h.Results = in.ResultsOfTest(args.TestCaseID, cmp.Or(args.Limit, defaultPage))
 		}

@@ -176,3 +176,10 @@ func differences(old, next store.TestBody) string {
 	}
 	return strings.Join(names, ", ")
 }
+
+// versions gives a page of those of a test or an action.
+func (in *scope) versions(ownerID string, p Page) (h History, err error) {
+	h.Versions, h.More, err = paged(p, "versions", func(w store.Window) []Version { return in.Versions(ownerID, w) },
+		func(v Version) store.Mark { return store.Mark{Number: int64(v.Version)} })
+	return h, err
+}

@@ -51,6 +51,9 @@ const (
 
 var roles = []Role{Viewer, Editor, Admin}
 
+// Covers reports whether a role may do all that another may.
+func (r Role) Covers(need Role) bool { return slices.Index(roles, r) >= slices.Index(roles, need) }
+
 // scope is one call's transaction, in one project in which the caller has a role.
 type scope struct {
 	*store.Tx
@@ -103,7 +106,7 @@ func enter(tx *store.Tx, caller Caller, need Role, about subject) (*scope, error
 
 // require is the one check of a role.
 func (in *scope) require(need Role, what string) error {
-	if slices.Index(roles, in.role) < slices.Index(roles, need) {
+	if !in.role.Covers(need) {
 		return fault.New(fault.Forbidden, "%s takes the role %s, and yours in this project is %s; ask one of its admins", what, need, in.role)
 	}
 	return nil
@@ -149,8 +152,8 @@ func change[T any](ctx context.Context, s *Service, caller Caller, door func(*st
 type beginner = func(*store.Store, context.Context, func(*store.Tx) error) error
 
 func transact[T any](ctx context.Context, s *Service, caller Caller, begin beginner, work func(*store.Tx) (T, error)) (none T, _ error) {
-	if !caller.IsSignedIn() {
-		return none, fault.New(fault.Forbidden, "the caller is not signed in")
+	if err := caller.NeedSignIn(); err != nil {
+		return none, err
 	}
 	db, err := s.open(ctx)
 	if err != nil {

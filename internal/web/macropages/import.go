@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/base64"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -108,7 +109,7 @@ func (p *pages) importFile(r *ui.Request) (ui.View, error) {
 	}
 	projects, err := p.Workspace.ListProjects(r.Context(), r.Caller, workspace.Page{Limit: workspace.MaxPage})
 	for _, project := range projects.Projects {
-		if role := workspace.Role(project.Role); role == workspace.Editor || role == workspace.Admin {
+		if workspace.Role(project.Role).Covers(workspace.Editor) {
 			in.destinations = append(in.destinations, ui.Option{Value: project.ID, Label: "Tests of “" + project.Name + "”"})
 		}
 	}
@@ -157,7 +158,7 @@ type doneImport struct {
 func (recent *recentImports) once(r *ui.Request, save func() (importer.Report, error)) (importer.Report, error) {
 	recent.mu.Lock()
 	defer recent.mu.Unlock()
-	userID, ticket := r.Caller.UserID, r.Field("ticket")+" "+r.Field("to")
+	userID, ticket := r.Caller.UserID, fmt.Sprintf("%.100s %.100s", r.Field("ticket"), r.Field("to"))
 	if at := slices.IndexFunc(recent.done, func(d doneImport) bool { return d.userID == userID && d.ticket == ticket }); at >= 0 {
 		return recent.done[at].report, nil
 	}

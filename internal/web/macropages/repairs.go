@@ -64,7 +64,7 @@ func (p *pages) repairs(r *ui.Request) (ui.View, error) {
 }
 
 func (p *pages) testRepairs(r *ui.Request) (links []ui.Link, err error) {
-	proposed, err := p.Workspace.ListRepairs(r.Context(), r.Caller, workspace.ListRepairsArgs{Status: "proposed", Page: workspace.Page{Limit: workspace.MaxPage}})
+	proposed, err := p.Workspace.ListRepairs(r.Context(), r.Caller, workspace.ListRepairsArgs{Status: workspace.RepairProposed, Page: workspace.Page{Limit: workspace.MaxPage}})
 	if err != nil || len(proposed.Repairs) == 0 {
 		return nil, err
 	}

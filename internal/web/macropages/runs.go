@@ -252,7 +252,7 @@ func (p *pages) row(r *ui.Request) (ui.View, error) {
 	}
 	table, err := p.Jobs.Table(r.Context(), run.RunID, jobs.Pick{Numbers: []int{numberIn(r, "row")}, Limit: 1})
 	if err != nil || len(table.Lines) == 0 {
-		return ui.View{}, firstOf(err, fault.New(fault.NotFound, "this run has no row %.20s", r.PathValue("row")))
+		return ui.View{}, cmp.Or[error](err, fault.New(fault.NotFound, "this run has no row %.20s", r.PathValue("row")))
 	}
 	line := table.Lines[0]
 	return run.under(ui.View{Title: "Row " + ui.Number(line.Row), Badges: ui.Status(string(line.Status)), Body: rowPage(run, table.Columns, line)}), nil
@@ -272,7 +272,7 @@ func (p *pages) results(w http.ResponseWriter, r *ui.Request) error {
 	run, err := p.Jobs.Overview(r.Context(), r.PathValue("id"))
 	format := r.PathValue("format")
 	if err != nil || (format != "xlsx" && format != "csv") {
-		return firstOf(err, fault.New(fault.NotFound, "results come as xlsx or csv"))
+		return cmp.Or[error](err, fault.New(fault.NotFound, "results come as xlsx or csv"))
 	}
 	name := files.SafeName(fmt.Sprintf("%.100s %s results.%s", runName(run.Macro), run.StartedAt.Local().Format(time.DateOnly), format))
 	return p.Jobs.LendResults(r.Context(), run.RunID, format, func(file *os.File) { ui.ServeFile(w, r, name, "", file) })

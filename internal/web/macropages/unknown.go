@@ -1,6 +1,7 @@
 package macropages
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -31,7 +32,7 @@ func (p *pages) unknown(r *ui.Request) (ui.View, error) {
 func (p *pages) settle(r *ui.Request) (ui.View, error) {
 	run, err := p.shownRun(r)
 	if err != nil || run.Status.IsLive() || run.Stamp != stampIn(r) {
-		return backToRun(r, "", firstOf(err, jobs.ErrRunChanged))
+		return backToRun(r, "", cmp.Or(err, jobs.ErrRunChanged))
 	}
 	var numbers []int
 	for _, text := range r.PostForm["row"] {
@@ -43,7 +44,7 @@ func (p *pages) settle(r *ui.Request) (ui.View, error) {
 	}
 	table, err := p.Jobs.Table(r.Context(), run.RunID, jobs.Pick{Status: player.Unknown, Numbers: numbers, Limit: rowsAtOnce})
 	if err != nil || len(table.Lines) != len(numbers) {
-		return ui.View{}, firstOf(err, fault.New(fault.Conflict, "not all of those rows are unknown, so nothing was changed"))
+		return ui.View{}, cmp.Or[error](err, fault.New(fault.Conflict, "not all of those rows are unknown, so nothing was changed"))
 	}
 	switch action := r.Field("do"); {
 	case action == "sent":
@@ -56,11 +57,4 @@ func (p *pages) settle(r *ui.Request) (ui.View, error) {
 		return backToRun(r, "", err)
 	}
 	return run.under(ui.View{Title: fmt.Sprintf("Send %s again?", ui.Count(len(numbers), "row")), Body: sendAgainPage(run, table)}), nil
-}
-
-func firstOf(err, otherwise error) error {
-	if err != nil {
-		return err
-	}
-	return otherwise
 }

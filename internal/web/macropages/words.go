@@ -255,22 +255,6 @@ func remarksOn(step macro.Step) (remarks []string) {
 	return remarks
 }
 
-// depthsOf gives the class that indents each step by the blocks around it.
-func depthsOf(steps []macro.Step) []string {
-	const most = 4
-	classes, depth := make([]string, len(steps)), 0
-	for i, step := range steps {
-		if step.Type == macro.Else || closerOf(step.Type) == step.Type {
-			depth--
-		}
-		classes[i] = fmt.Sprint("depth", min(max(depth, 0), most))
-		if closer := closerOf(step.Type); closer != "" && closer != step.Type {
-			depth++
-		}
-	}
-	return classes
-}
-
 // closerOf gives the step that ends the block which a step begins, goes on with or ends.
 func closerOf(kind macro.StepType) macro.StepType {
 	switch kind {

@@ -82,7 +82,7 @@ func (p pages) setCookie(r *ui.Request, name, value string, lifetime time.Durati
 
 // end ends the request's session on the server too, where a copy of the cookie would else still count.
 func (p pages) end(r *ui.Request) error {
-	if !r.IsSignedIn() {
+	if !r.Caller.IsSignedIn() {
 		return nil
 	}
 	return p.Accounts.SignOut(r.Context(), valueOf(r.Request, CookieName(p.PublicURL)))

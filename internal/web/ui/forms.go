@@ -74,17 +74,16 @@ func pageOf(ctx context.Context) string {
 	return r.URL.RequestURI()
 }
 
-// Typed gives what was sent under a name if the enclosing form has failed, and else the value. It is for controls
-// that a page writes itself.
-func Typed(ctx context.Context, name, value string) string {
+// typed gives what was sent under a name if the enclosing form has failed, and else the value.
+func typed(ctx context.Context, name, value string) string {
 	if f := formOf(ctx).failure; f != nil && f.sent.Has(name) {
 		return f.sent.Get(name)
 	}
 	return value
 }
 
-// Ticked is Typed for a checkbox or a radio button.
-func Ticked(ctx context.Context, name, value string, atFirst bool) bool {
+// ticked is typed for a checkbox.
+func ticked(ctx context.Context, name, value string, atFirst bool) bool {
 	if f := formOf(ctx).failure; f != nil {
 		return slices.Contains(f.sent[name], value)
 	}
@@ -99,7 +98,7 @@ func (f Field) text(ctx context.Context) string {
 	if f.Type == "password" || f.Type == "file" {
 		return ""
 	}
-	return Typed(ctx, f.Name, f.Value)
+	return typed(ctx, f.Name, f.Value)
 }
 
 func (f Field) attributes(ctx context.Context) map[string]any {

@@ -35,9 +35,6 @@ func Current(ctx context.Context) *Request {
 
 func (r *Request) rendering() context.Context { return context.WithValue(r.Context(), requestKey{}, r) }
 
-// IsSignedIn is false only on a public route.
-func (r *Request) IsSignedIn() bool { return r.Caller != (auth.Caller{}) }
-
 // SetCookie adds a cookie to the answer.
 func (r *Request) SetCookie(cookie *http.Cookie) { http.SetCookie(r.writer, cookie) }
 

@@ -167,7 +167,7 @@ func (s *Site) Raw(pattern string, handle func(http.ResponseWriter, *Request) er
 		r := &Request{Request: raw, site: s.shared, writer: w}
 		err := s.enter(r)
 		switch {
-		case err == nil && s.access != Public && !r.IsSignedIn():
+		case err == nil && s.access != Public && !r.Caller.IsSignedIn():
 			s.askToSignIn(w, r)
 			return
 		case err == nil:
@@ -193,7 +193,7 @@ func (s *Site) enter(r *Request) (err error) {
 
 func (s *Site) admit(caller auth.Caller) error {
 	switch {
-	case s.access != Public && caller == (auth.Caller{}):
+	case s.access != Public && !caller.IsSignedIn():
 		return fault.New(fault.Forbidden, "you are signed out")
 	case s.access == OwnerOnly && !caller.IsOwner:
 		return fault.New(fault.Forbidden, "this page drives the browser of the server's machine, so it is only for that machine's user, who opens it with `rote ui`")

@@ -17,8 +17,8 @@ const (
 	maxShownDepth = 4
 )
 
-// depths gives the class that indents each step by the blocks around it.
-func depths(steps []macro.Step) []string {
+// Depths gives the class that indents each step by the blocks around it.
+func Depths(steps []macro.Step) []string {
 	classes, depth := make([]string, len(steps)), 0
 	for i, step := range steps {
 		if step.Type == macro.EndIf || step.Type == macro.EndLoop || step.Type == macro.Else {

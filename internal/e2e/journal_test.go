@@ -135,7 +135,8 @@ func TestAKeysFailureDoesNotSettleWhatAnotherRunMayHaveSent(t *testing.T) {
 	id := r.create(m)
 	answered := func(status int, key, want string) report {
 		d.once("Ana", func(w http.ResponseWriter, _ *http.Request, _ func()) { http.Error(w, "Oops", status) })
-		return r.run("run_macro", object{"id": id, "key": key}, want)
+		r.do("update_macro", object{"id": id, "dataSource": object{"type": "inline", "columns": []string{"name"}, "rows": [][]string{{"Ana"}}, "key": key}})
+		return r.run("run_macro", object{"id": id}, want)
 	}
 	first := answered(http.StatusBadRequest, "name", "failed: failed")
 	answered(http.StatusBadGateway, "", "failed: unknown")

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"rote/internal/fault"
-	"rote/internal/player"
 	"rote/internal/sheet"
 	"rote/internal/store"
 )

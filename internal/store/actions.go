@@ -94,9 +94,9 @@ func (t *Tx) Users(actionID string) []User {
 // Callees gives, for each of a project's actions that calls any, the ids of those.
 func (t *Tx) Callees(projectID string) map[string][]string {
 	callees := map[string][]string{}
-	for _, call := range all(t, func(c *[2]string) []any { return []any{&c[0], &c[1]} },
+	for _, call := range all(t, pairFields[string, string],
 		`SELECT owner_id, action_id FROM actions JOIN action_uses ON owner_id = id WHERE project_id = $1 AND NOT deleted ORDER BY 1, 2`, projectID) {
-		callees[call[0]] = append(callees[call[0]], call[1])
+		callees[call.key] = append(callees[call.key], call.value)
 	}
 	return callees
 }

@@ -73,8 +73,7 @@ func (t *Tx) Prints(testID string) map[string]json.RawMessage {
 // SetPrints adds or replaces some of a test's fingerprints, and keeps only so many of the newest.
 func (t *Tx) SetPrints(testID string, prints map[string]json.RawMessage, keep int) {
 	for _, key := range slices.Sorted(maps.Keys(prints)) {
-		t.exec(`INSERT INTO fingerprints (owner, step_key, print, updated_at) VALUES ($1, $2, $3, $4)
-			ON CONFLICT (owner, step_key) DO UPDATE SET print = excluded.print, updated_at = excluded.updated_at`, testID, key, t.json(prints[key]), now())
+		t.exec(setFingerprint, testID, key, t.json(prints[key]), now())
 	}
 	if len(prints) > 0 {
 		t.exec(`DELETE FROM fingerprints WHERE owner = $1 AND step_key NOT IN (

@@ -14,19 +14,18 @@ type Fingerprint struct {
 
 // Fingerprints gives those of one macro.
 func (s *Store) Fingerprints(ctx context.Context, owner string) ([]Fingerprint, error) {
-	return collect(ctx, s, func(rows *sql.Rows) (f Fingerprint, err error) {
-		err = rows.Scan(&f.Owner, &f.StepKey, &f.Print)
-		return f, err
-	}, `SELECT owner, step_key, print FROM fingerprints WHERE owner = $1`, owner)
+	return collect(ctx, s, func(f *Fingerprint) []any { return []any{&f.Owner, &f.StepKey, &f.Print} },
+		`SELECT owner, step_key, print FROM fingerprints WHERE owner = $1`, owner)
 }
+
+const setFingerprint = `INSERT INTO fingerprints (owner, step_key, print, updated_at) VALUES ($1, $2, $3, $4)
+	ON CONFLICT (owner, step_key) DO UPDATE SET print = excluded.print, updated_at = excluded.updated_at`
 
 // SetFingerprints adds or replaces some.
 func (s *Store) SetFingerprints(ctx context.Context, all []Fingerprint) error {
 	return s.inTransaction(ctx, func(tx *sql.Tx) error {
 		for _, f := range all {
-			if _, err := tx.ExecContext(ctx, `INSERT INTO fingerprints (owner, step_key, print, updated_at) VALUES ($1, $2, $3, $4)
-				ON CONFLICT (owner, step_key) DO UPDATE SET print = excluded.print, updated_at = excluded.updated_at`,
-				f.Owner, f.StepKey, string(f.Print), now()); err != nil {
+			if _, err := tx.ExecContext(ctx, setFingerprint, f.Owner, f.StepKey, string(f.Print), now()); err != nil {
 				return err
 			}
 		}

@@ -1,11 +1,11 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"encoding/json"
 	"fmt"
-	"strings"
 	"time"
 
 	"rote/internal/fault"
@@ -37,14 +37,9 @@ func encode(m *macro.Macro) (body, summary string, err error) {
 	if m.DataSource != nil {
 		sum.DataRows, sum.DataFile = len(m.DataSource.Rows), m.DataSource.Path
 	}
-	var text strings.Builder
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(m); err != nil {
-		return "", "", err
-	}
+	body, bodyErr := jsonText(m)
 	encoded, err := json.Marshal(sum)
-	return text.String(), string(encoded), err
+	return body, string(encoded), cmp.Or(bodyErr, err)
 }
 
 const insertVersion = `INSERT INTO macro_versions (macro_id, version, body, created_at) VALUES ($1, $2, $3, $4)`
@@ -102,24 +97,18 @@ func (s *Store) DeleteMacro(ctx context.Context, id string) error {
 const selectMacros = `SELECT id, name, version, summary, updated_at,
 	COALESCE((SELECT id FROM runs WHERE macro_id = macros.id ORDER BY started_at DESC LIMIT 1), '') FROM macros `
 
-func scanMacro(rows *sql.Rows) (info MacroInfo, err error) {
-	var summary []byte
-	var updated int64
-	if err := rows.Scan(&info.ID, &info.Name, &info.Version, &summary, &updated, &info.LastRunID); err != nil {
-		return info, err
-	}
-	info.UpdatedAt = timeOf(updated)
-	return info, json.Unmarshal(summary, &info.Summary)
+func macroFields(m *MacroInfo) []any {
+	return []any{&m.ID, &m.Name, &m.Version, fromJSON{&m.Summary}, fromMillis{&m.UpdatedAt}, &m.LastRunID}
 }
 
 // Macros lists the macros by name.
 func (s *Store) Macros(ctx context.Context) ([]MacroInfo, error) {
-	return collect(ctx, s, scanMacro, selectMacros+`ORDER BY lower(name), created_at`)
+	return collect(ctx, s, macroFields, selectMacros+`ORDER BY lower(name), created_at`)
 }
 
 // MacrosCalled gives the macro with that id, and those with that name.
 func (s *Store) MacrosCalled(ctx context.Context, nameOrID string) ([]MacroInfo, error) {
-	return collect(ctx, s, scanMacro, selectMacros+`WHERE id = $1 OR name = $1 ORDER BY created_at`, nameOrID)
+	return collect(ctx, s, macroFields, selectMacros+`WHERE id = $1 OR name = $1 ORDER BY created_at`, nameOrID)
 }
 
 // MacroVersion is an entry in a macro's history.
@@ -130,27 +119,19 @@ type MacroVersion struct {
 
 // MacroVersions lists a macro's versions, newest first.
 func (s *Store) MacroVersions(ctx context.Context, id string, skip, limit int) ([]MacroVersion, error) {
-	return collect(ctx, s, func(rows *sql.Rows) (v MacroVersion, err error) {
-		err = rows.Scan(&v.Number, fromMillis{&v.CreatedAt})
-		return v, err
-	}, `SELECT version, created_at FROM macro_versions WHERE macro_id = $1 ORDER BY version DESC LIMIT $2 OFFSET $3`, id, limit, skip)
+	return collect(ctx, s, func(v *MacroVersion) []any { return []any{&v.Number, fromMillis{&v.CreatedAt}} },
+		`SELECT version, created_at FROM macro_versions WHERE macro_id = $1 ORDER BY version DESC LIMIT $2 OFFSET $3`, id, limit, skip)
 }
 
 // MacroBody gives one version of a macro.
 func (s *Store) MacroBody(ctx context.Context, id string, version int) (*macro.Macro, error) {
-	bodies, err := collect(ctx, s, scanText,
+	text, err := collectOne(ctx, s, whole[string], fault.New(fault.NotFound, "the macro %s has no version %d", id, version),
 		`SELECT body FROM macro_versions WHERE macro_id = $1 AND version = $2`, id, version)
 	if err != nil {
 		return nil, err
 	}
-	if len(bodies) == 0 {
-		return nil, fault.New(fault.NotFound, "the macro %s has no version %d", id, version)
-	}
-	// Not macro.Parse: what was valid when it was saved keeps opening.
-	decoder := json.NewDecoder(strings.NewReader(bodies[0]))
-	decoder.UseNumber()
 	var m macro.Macro
-	if err := decoder.Decode(&m); err != nil {
+	if err := (fromJSON{&m}).Scan(text); err != nil {
 		return nil, fmt.Errorf("version %d of the macro %s is damaged: %w", version, id, err)
 	}
 	return &m, nil

@@ -36,7 +36,7 @@ func onBoth(t *testing.T, test func(t *testing.T, open func() *Store)) {
 
 func texts(t *testing.T, s *Store, query string) []string {
 	t.Helper()
-	found, err := collect(t.Context(), s, scanText, query)
+	found, err := collect(t.Context(), s, whole[string], query)
 	check(t, err)
 	return found
 }

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"encoding/json"
 	"time"
 
@@ -79,59 +78,41 @@ func (s *Store) SetRepairStatus(ctx context.Context, id string, status RepairSta
 const selectRepairs = `SELECT id, run_id, macro_id, macro_name, step, old_locator, new_locator, solver, confidence, status, version, owner,
 	step_key, detail, created_at FROM repairs `
 
-func scanRepair(rows *sql.Rows) (r Repair, err error) {
-	var detail []byte
-	var created int64
-	if err := rows.Scan(&r.ID, &r.RunID, &r.MacroID, &r.Macro, &r.Step, (*[]byte)(&r.OldLocator), (*[]byte)(&r.NewLocator), &r.Solver, &r.Confidence,
-		&r.Status, &r.Version, &r.Owner, &r.StepKey, &detail, &created); err != nil {
-		return r, err
-	}
-	r.CreatedAt = timeOf(created)
-	return r, json.Unmarshal(detail, &r.RepairDetail)
+func repairFields(r *Repair) []any {
+	return []any{&r.ID, &r.RunID, &r.MacroID, &r.Macro, &r.Step, (*[]byte)(&r.OldLocator), (*[]byte)(&r.NewLocator), &r.Solver, &r.Confidence,
+		&r.Status, &r.Version, &r.Owner, &r.StepKey, fromJSON{&r.RepairDetail}, fromMillis{&r.CreatedAt}}
 }
 
 // Repairs lists the latest repairs, newest first.
 func (s *Store) Repairs(ctx context.Context, limit int) ([]Repair, error) {
-	return collect(ctx, s, scanRepair, selectRepairs+`ORDER BY created_at DESC, step DESC LIMIT $1`, limit)
+	return collect(ctx, s, repairFields, selectRepairs+`ORDER BY created_at DESC, step DESC LIMIT $1`, limit)
 }
 
 // RepairsWith lists the repairs that have a status, newest first. One whose macro has been deleted awaits no review.
 func (s *Store) RepairsWith(ctx context.Context, status RepairStatus, skip, limit int) ([]Repair, error) {
-	return collect(ctx, s, scanRepair, selectRepairs+`WHERE status = $1 AND `+isOfUse+` ORDER BY created_at DESC, step DESC LIMIT $2 OFFSET $3`, status, limit, skip)
+	return collect(ctx, s, repairFields, selectRepairs+`WHERE status = $1 AND `+isOfUse+` ORDER BY created_at DESC, step DESC LIMIT $2 OFFSET $3`, status, limit, skip)
 }
 
 const isOfUse = `(status <> 'saved' OR macro_id IN (SELECT id FROM macros))`
 
 // CountRepairs tallies what RepairsWith lists.
 func (s *Store) CountRepairs(ctx context.Context) (map[RepairStatus]int, error) {
-	counts := map[RepairStatus]int{}
-	_, err := collect(ctx, s, func(rows *sql.Rows) (status RepairStatus, err error) {
-		var count int
-		err = rows.Scan(&status, &count)
-		counts[status] = count
-		return status, err
-	}, `SELECT status, count(*) FROM repairs WHERE `+isOfUse+` GROUP BY status`)
-	return counts, err
+	counts, err := collect(ctx, s, pairFields[RepairStatus, int], `SELECT status, count(*) FROM repairs WHERE `+isOfUse+` GROUP BY status`)
+	return mapOf(counts), err
 }
 
 // RepairsOfRun lists a run's repairs, oldest first.
 func (s *Store) RepairsOfRun(ctx context.Context, runID string) ([]Repair, error) {
-	return collect(ctx, s, scanRepair, selectRepairs+`WHERE run_id = $1 ORDER BY created_at, step`, runID)
+	return collect(ctx, s, repairFields, selectRepairs+`WHERE run_id = $1 ORDER BY created_at, step`, runID)
 }
 
 // UndoneRepairs lists the repairs of a macro that were undone.
 func (s *Store) UndoneRepairs(ctx context.Context, owner string) ([]Repair, error) {
-	return collect(ctx, s, scanRepair, selectRepairs+`WHERE owner = $1 AND status = $2`, owner, Undone)
+	return collect(ctx, s, repairFields, selectRepairs+`WHERE owner = $1 AND status = $2`, owner, Undone)
 }
 
 // Repair gives one repair.
 func (s *Store) Repair(ctx context.Context, id string) (Repair, error) {
-	found, err := collect(ctx, s, scanRepair, selectRepairs+`WHERE id = $1`, id)
-	if err != nil {
-		return Repair{}, err
-	}
-	if len(found) == 0 {
-		return Repair{}, fault.New(fault.NotFound, "there is no repair %.60q; list the repairs for their ids", id)
-	}
-	return found[0], nil
+	absent := fault.New(fault.NotFound, "there is no repair %.60q; list the repairs for their ids", id)
+	return collectOne(ctx, s, repairFields, absent, selectRepairs+`WHERE id = $1`, id)
 }

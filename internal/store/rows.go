@@ -57,28 +57,21 @@ func setRow(ctx context.Context, tx *sql.Tx, runID string, row Row) error {
 
 // RowsFrom gives a run's rows in order, from a number on.
 func (s *Store) RowsFrom(ctx context.Context, runID string, from, limit int) ([]Row, error) {
-	return collect(ctx, s, func(rows *sql.Rows) (r Row, err error) {
-		err = rows.Scan(&r.Number, &r.Status, &r.Result, &r.Pending)
-		return r, err
-	}, `SELECT number, status, result, pending FROM run_rows WHERE run_id = $1 AND number >= $2 ORDER BY number LIMIT $3`, runID, from, limit)
+	return collect(ctx, s, func(r *Row) []any { return []any{&r.Number, &r.Status, &r.Result, &r.Pending} },
+		`SELECT number, status, result, pending FROM run_rows WHERE run_id = $1 AND number >= $2 ORDER BY number LIMIT $3`, runID, from, limit)
 }
 
 // RowNumbers gives the numbers of a run's rows in order. An empty status stands for any.
 func (s *Store) RowNumbers(ctx context.Context, runID, status string) ([]int, error) {
-	scan := func(rows *sql.Rows) (number int, err error) {
-		err = rows.Scan(&number)
-		return number, err
-	}
 	if status == "" {
-		return collect(ctx, s, scan, `SELECT number FROM run_rows WHERE run_id = $1 ORDER BY number`, runID)
+		return collect(ctx, s, whole[int], `SELECT number FROM run_rows WHERE run_id = $1 ORDER BY number`, runID)
 	}
-	return collect(ctx, s, scan, `SELECT number FROM run_rows WHERE run_id = $1 AND status = $2 ORDER BY number`, runID, status)
+	return collect(ctx, s, whole[int], `SELECT number FROM run_rows WHERE run_id = $1 AND status = $2 ORDER BY number`, runID, status)
 }
 
 // CountPending counts the rows of a run that are on record, and that a resumed run would take again.
-func (s *Store) CountPending(ctx context.Context, runID string) (count int, err error) {
-	err = s.readers.QueryRowContext(ctx, `SELECT count(*) FROM run_rows WHERE run_id = $1 AND pending = 1`, runID).Scan(&count)
-	return count, readFault(err)
+func (s *Store) CountPending(ctx context.Context, runID string) (int, error) {
+	return collectOne(ctx, s, whole[int], nil, `SELECT count(*) FROM run_rows WHERE run_id = $1 AND pending = 1`, runID)
 }
 
 // Key tells of the latest row that may have sent something under a key.
@@ -89,14 +82,8 @@ type Key struct {
 
 // Key gives the zero Key if nothing was sent under the digest.
 func (s *Store) Key(ctx context.Context, owner, digest string) (Key, error) {
-	keys, err := collect(ctx, s, func(rows *sql.Rows) (k Key, err error) {
-		err = rows.Scan(&k.Status, &k.RunID, &k.Number)
-		return k, err
-	}, `SELECT status, run_id, number FROM row_keys WHERE owner = $1 AND digest = $2`, owner, digest)
-	if len(keys) == 0 {
-		return Key{}, err
-	}
-	return keys[0], err
+	return collectOne(ctx, s, func(k *Key) []any { return []any{&k.Status, &k.RunID, &k.Number} }, nil,
+		`SELECT status, run_id, number FROM row_keys WHERE owner = $1 AND digest = $2`, owner, digest)
 }
 
 // ForgetKeys drops an owner's keys, and counts them.
@@ -111,22 +98,13 @@ func (s *Store) ForgetKeys(ctx context.Context, owner string) (int, error) {
 
 // Rows gives results in order, from a row on. An empty status stands for any.
 func (s *Store) Rows(ctx context.Context, runID string, from int, status string, limit int) ([]json.RawMessage, error) {
-	return collect(ctx, s, func(rows *sql.Rows) (json.RawMessage, error) {
-		result, err := scanText(rows)
-		return json.RawMessage(result), err
-	}, `SELECT result FROM run_rows WHERE run_id = $1 AND number >= $2 AND status <> $3 AND ($4 = '' OR status = $4) ORDER BY number LIMIT $5`,
+	return collect(ctx, s, func(result *json.RawMessage) []any { return []any{(*[]byte)(result)} },
+		`SELECT result FROM run_rows WHERE run_id = $1 AND number >= $2 AND status <> $3 AND ($4 = '' OR status = $4) ORDER BY number LIMIT $5`,
 		runID, from, RowSending, status, limit)
 }
 
 // CountRows tallies a run's rows by status.
 func (s *Store) CountRows(ctx context.Context, runID string) (map[string]int, error) {
-	counts := map[string]int{}
-	_, err := collect(ctx, s, func(rows *sql.Rows) (struct{}, error) {
-		var status string
-		var count int
-		err := rows.Scan(&status, &count)
-		counts[status] = count
-		return struct{}{}, err
-	}, `SELECT status, count(*) FROM run_rows WHERE run_id = $1 AND status <> $2 GROUP BY status`, runID, RowSending)
-	return counts, err
+	counts, err := collect(ctx, s, pairFields[string, int], `SELECT status, count(*) FROM run_rows WHERE run_id = $1 AND status <> $2 GROUP BY status`, runID, RowSending)
+	return mapOf(counts), err
 }

@@ -73,48 +73,38 @@ func (s *Store) DeleteRun(ctx context.Context, id string) (bool, error) {
 const selectRuns = `SELECT id, macro_id, macro_name, macro_version, total_rows, status, progress, question, question_count, answer, error,
 	stop_asked = 1, stop_asked = 2, (SELECT count(*) FROM repairs WHERE run_id = runs.id), started_at, ended_at, owner, spec FROM runs `
 
-func scanRun(rows *sql.Rows) (Run, error) {
-	var r Run
-	var started, ended int64
-	err := rows.Scan(&r.ID, &r.MacroID, &r.MacroName, &r.MacroVersion, &r.TotalRows, &r.Status, &r.Progress, &r.Question, &r.QuestionCount,
-		&r.Answer, &r.Error, &r.StopAsked, &r.WindUpAsked, &r.Repairs, &started, &ended, &r.Owner, &r.Spec)
-	r.StartedAt, r.EndedAt = timeOf(started), timeOf(ended)
-	return r, err
+func runFields(r *Run) []any {
+	return []any{&r.ID, &r.MacroID, &r.MacroName, &r.MacroVersion, &r.TotalRows, &r.Status, &r.Progress, &r.Question, &r.QuestionCount,
+		&r.Answer, &r.Error, &r.StopAsked, &r.WindUpAsked, &r.Repairs, fromMillis{&r.StartedAt}, fromMillis{&r.EndedAt}, &r.Owner, &r.Spec}
 }
 
 // Run gives one run.
 func (s *Store) Run(ctx context.Context, id string) (Run, error) {
-	runs, err := collect(ctx, s, scanRun, selectRuns+`WHERE id = $1`, id)
-	if err != nil {
-		return Run{}, err
-	}
-	if len(runs) == 0 {
-		return Run{}, fault.ForAgents(fault.New(fault.NotFound, "there is no run %.60q", id), "list_runs or `rote runs` gives the recent ones")
-	}
-	return runs[0], nil
+	absent := fault.ForAgents(fault.New(fault.NotFound, "there is no run %.60q", id), "list_runs or `rote runs` gives the recent ones")
+	return collectOne(ctx, s, runFields, absent, selectRuns+`WHERE id = $1`, id)
 }
 
 // Runs lists the latest runs, newest first.
 func (s *Store) Runs(ctx context.Context, limit int) ([]Run, error) {
-	return collect(ctx, s, scanRun, selectRuns+`ORDER BY started_at DESC LIMIT $1`, limit)
+	return s.RunsOfMacro(ctx, "", 0, limit)
 }
 
 // RunsOf lists the latest runs of an owner, newest first.
 func (s *Store) RunsOf(ctx context.Context, owner string, limit int) ([]Run, error) {
-	return collect(ctx, s, scanRun, selectRuns+`WHERE owner = $1 ORDER BY started_at DESC LIMIT $2`, owner, limit)
+	return collect(ctx, s, runFields, selectRuns+`WHERE owner = $1 ORDER BY started_at DESC LIMIT $2`, owner, limit)
 }
 
 // RunsOfMacro lists runs, dry ones too, newest first. An empty id stands for any macro, saved or not.
 func (s *Store) RunsOfMacro(ctx context.Context, macroID string, skip, limit int) ([]Run, error) {
 	if macroID == "" {
-		return collect(ctx, s, scanRun, selectRuns+`ORDER BY started_at DESC LIMIT $1 OFFSET $2`, limit, skip)
+		return collect(ctx, s, runFields, selectRuns+`ORDER BY started_at DESC LIMIT $1 OFFSET $2`, limit, skip)
 	}
-	return collect(ctx, s, scanRun, selectRuns+`WHERE macro_id = $1 ORDER BY started_at DESC LIMIT $2 OFFSET $3`, macroID, limit, skip)
+	return collect(ctx, s, runFields, selectRuns+`WHERE macro_id = $1 ORDER BY started_at DESC LIMIT $2 OFFSET $3`, macroID, limit, skip)
 }
 
 // LiveRuns lists the runs that have not ended, newest first.
 func (s *Store) LiveRuns(ctx context.Context) ([]Run, error) {
-	return collect(ctx, s, scanRun, selectRuns+`WHERE ended_at = 0 ORDER BY started_at DESC`)
+	return collect(ctx, s, runFields, selectRuns+`WHERE ended_at = 0 ORDER BY started_at DESC`)
 }
 
 // SetProgress is for other processes to watch.

@@ -3,6 +3,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"database/sql"
@@ -85,7 +86,7 @@ func open(ctx context.Context, path string) (*Store, error) {
 // Check reads the whole of a SQLite file for damage, and makes sure that the database can be written.
 func (s *Store) Check(ctx context.Context) error {
 	if !s.postgres {
-		findings, err := collect(ctx, s, scanText, `PRAGMA quick_check(1)`)
+		findings, err := collect(ctx, s, whole[string], `PRAGMA quick_check(1)`)
 		if err != nil {
 			return err
 		}
@@ -99,7 +100,7 @@ func (s *Store) Check(ctx context.Context) error {
 
 // Ping reports whether the database answers. It is cheap enough for each health check.
 func (s *Store) Ping(ctx context.Context) error {
-	_, err := collect(ctx, s, scanText, `SELECT id FROM projects WHERE FALSE`)
+	_, err := collect(ctx, s, whole[string], `SELECT id FROM projects WHERE FALSE`)
 	return err
 }
 
@@ -140,26 +141,17 @@ func (s *Store) inTransaction(ctx context.Context, work func(*sql.Tx) error) err
 	return writeFault(tx.Commit())
 }
 
-// collect gives what scan makes of each row.
-func collect[T any](ctx context.Context, s *Store, scan func(*sql.Rows) (T, error), query string, args ...any) ([]T, error) {
-	rows, err := s.readers.QueryContext(ctx, query, args...)
-	if err != nil {
-		return nil, readFault(err)
-	}
-	defer rows.Close()
-	all := []T{}
-	for rows.Next() {
-		one, err := scan(rows)
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, one)
-	}
-	return all, readFault(rows.Err())
+// collect is all for one statement outside a transaction.
+func collect[T any](ctx context.Context, s *Store, fields func(*T) []any, query string, args ...any) ([]T, error) {
+	found, err := scanAll(ctx, s.readers, fields, query, args)
+	return found, readFault(err)
 }
 
-func scanText(rows *sql.Rows) (string, error) {
-	var text string
-	err := rows.Scan(&text)
-	return text, err
+// collectOne gives absent, which may be nil, for a query with no row.
+func collectOne[T any](ctx context.Context, s *Store, fields func(*T) []any, absent error, query string, args ...any) (none T, _ error) {
+	found, err := collect(ctx, s, fields, query, args...)
+	if err != nil || len(found) == 0 {
+		return none, cmp.Or(err, absent)
+	}
+	return found[0], nil
 }

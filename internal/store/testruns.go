@@ -83,15 +83,7 @@ func (t *Tx) EndTestRun(id, status string, pendingBecome suite.Status) {
 
 // CountResults counts a run's results by status.
 func (t *Tx) CountResults(runID string) map[suite.Status]int {
-	type count struct {
-		status suite.Status
-		n      int
-	}
-	counts := map[suite.Status]int{}
-	for _, c := range all(t, func(c *count) []any { return []any{&c.status, &c.n} }, `SELECT status, count(*) FROM test_results WHERE run_id = $1 GROUP BY status`, runID) {
-		counts[c.status] = c.n
-	}
-	return counts
+	return mapOf(all(t, pairFields[suite.Status, int], `SELECT status, count(*) FROM test_results WHERE run_id = $1 GROUP BY status`, runID))
 }
 
 const resultColumns = `test_id, title, version, automated, status, flaky, execution_id, note, author, recorded_at, number, duration_ms`

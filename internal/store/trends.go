@@ -8,16 +8,7 @@ import (
 
 // CountByFolder counts the tests that are not archived by the folder that holds them directly. "" is the project's top.
 func (t *Tx) CountByFolder(projectID string) map[string]int {
-	type count struct {
-		folderID string
-		n        int
-	}
-	counts := map[string]int{}
-	for _, c := range all(t, func(c *count) []any { return []any{&c.folderID, &c.n} },
-		`SELECT folder_id, count(*) FROM tests WHERE project_id = $1 AND NOT archived GROUP BY folder_id`, projectID) {
-		counts[c.folderID] = c.n
-	}
-	return counts
+	return mapOf(all(t, pairFields[string, int], `SELECT folder_id, count(*) FROM tests WHERE project_id = $1 AND NOT archived GROUP BY folder_id`, projectID))
 }
 
 // CountTestRepairs counts a project's repairs that have a status.

@@ -8,9 +8,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-
-	"golang.org/x/text/cases"
-	"golang.org/x/text/unicode/norm"
 )
 
 // Tx is one transaction on the test workspace. Its SQL is what SQLite and PostgreSQL both take.
@@ -84,23 +81,47 @@ func (t *Tx) exec(query string, args ...any) {
 // all gives a query's rows. fields says where each column goes.
 func all[T any](t *Tx, fields func(*T) []any, query string, args ...any) []T {
 	found := []T{}
-	if t.err != nil {
-		return found
+	if t.err == nil {
+		found, t.err = scanAll(t.ctx, t.tx, fields, query, portable(args))
 	}
-	rows, err := t.tx.QueryContext(t.ctx, query, portable(args)...)
-	if t.err = err; err != nil {
-		return found
+	return found
+}
+
+type querier interface {
+	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
+}
+
+func scanAll[T any](ctx context.Context, db querier, fields func(*T) []any, query string, args []any) ([]T, error) {
+	found := []T{}
+	rows, err := db.QueryContext(ctx, query, args...)
+	if err != nil {
+		return found, err
 	}
 	defer rows.Close()
 	for rows.Next() {
 		var row T
-		if t.err = rows.Scan(fields(&row)...); t.err != nil {
-			return found
+		if err := rows.Scan(fields(&row)...); err != nil {
+			return found, err
 		}
 		found = append(found, row)
 	}
-	t.err = rows.Err()
-	return found
+	return found, rows.Err()
+}
+
+// pair is a row of two columns, such as a status and its count.
+type pair[K comparable, V any] struct {
+	key   K
+	value V
+}
+
+func pairFields[K comparable, V any](p *pair[K, V]) []any { return []any{&p.key, &p.value} }
+
+func mapOf[K comparable, V any](pairs []pair[K, V]) map[K]V {
+	byKey := make(map[K]V, len(pairs))
+	for _, p := range pairs {
+		byKey[p.key] = p.value
+	}
+	return byKey
 }
 
 func first[T any](t *Tx, fields func(*T) []any, query string, args ...any) (row T, exists bool) {
@@ -117,14 +138,20 @@ func scalar[T any](t *Tx, query string, args ...any) T {
 	return value
 }
 
-func (t *Tx) json(value any) string {
+func jsonText(value any) (string, error) {
 	var text strings.Builder
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(value); t.err == nil {
+	err := encoder.Encode(value)
+	return text.String(), err
+}
+
+func (t *Tx) json(value any) string {
+	text, err := jsonText(value)
+	if t.err == nil {
 		t.err = err
 	}
-	return text.String()
+	return text
 }
 
 // fromJSON reads a column of JSON. It validates nothing: what was valid when it was saved keeps opening.
@@ -171,12 +198,4 @@ type Mark struct {
 type Window struct {
 	After Mark
 	Limit int
-}
-
-// Fold gives the same text for texts that differ only in case, in white space or in how accents are encoded. The
-// databases themselves disagree on case beyond ASCII.
-func Fold(text string) string {
-	folded := cases.Fold().String(norm.NFD.String(text))
-	// The Turkish İ folds to an i with a second dot.
-	return strings.Join(strings.Fields(norm.NFC.String(strings.ReplaceAll(folded, "i\u0307", "i"))), " ")
 }

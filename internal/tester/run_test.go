@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"rote/internal/fault"
+	"rote/internal/report"
 	"rote/internal/suite"
 	"rote/internal/workspace"
 )
@@ -106,4 +107,19 @@ func TestALongProofIsMadeOnceAndSweepsOldFiles(t *testing.T) {
 	put(t, h.Artifacts, h.recordedDir()+"/other/file", "")
 	h.discard([]suite.Artifact{{Path: foreign}})
 	must(os.Stat(foreign))(t)
+}
+
+func TestAFolderThatCouldNotBeMadeIsTriedAgain(t *testing.T) {
+	h := newHome(t)
+	plan := must(h.Plan(t.Context(), Selection{Dir: shop(t, "A")}))(t)
+	execute := func() (Batch, error) {
+		return h.ExecutePlan(t.Context(), plan, Settings{}, false, func(report.Result) {})
+	}
+	obstacle := put(t, h.Artifacts, scratchDir, "a file")
+	_, err := execute()
+	refused(t, err, fault.InvalidArgument, "cannot keep artifacts")
+
+	check(t, os.Remove(obstacle))
+	h.verdicts <- suite.Passed
+	equal(t, "the status", must(execute())(t).Results[0].Status, suite.Passed)
 }

@@ -47,8 +47,8 @@ type Tester struct {
 	end  context.CancelFunc
 	busy sync.WaitGroup
 
-	mu        sync.Mutex
-	flights   map[string]*flight
+	mu      sync.Mutex
+	flights map[string]*flight
 	// executors holds one for each folder of artifacts that has been used.
 	executors map[string]Executor
 }

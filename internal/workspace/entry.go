@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"rote/internal/fault"
 	"rote/internal/store"
 	"rote/internal/suite"
 )

@@ -414,7 +414,7 @@ func stepList(m jobs.Saved, part section) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			for i, depth := range depthsOf(steps) {
+			for i, depth := range ui.Depths(steps) {
 				step, name := steps[i], part.name.Place(i)
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 30, "<li id=\"")
 				if templ_7745c5c3_Err != nil {

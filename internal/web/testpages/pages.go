@@ -2,7 +2,6 @@
 package testpages
 
 import (
-	"regexp"
 	"strconv"
 
 	"rote/internal/auth"

@@ -345,7 +345,7 @@ func topBar(r *Request) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		if r.IsSignedIn() {
+		if r.Caller.IsSignedIn() {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 28, "<form class=\"who\" method=\"post\" action=\"/logout\"><span>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

@@ -36,7 +36,7 @@ func Steps(steps []macro.Step) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		for i, depth := range depths(steps) {
+		for i, depth := range Depths(steps) {
 			{
 				templ_7745c5c3_ElementWriter := templ_7745c5c3_Buffer
 				templ_7745c5c3_Buffer := templ.GetBuffer()

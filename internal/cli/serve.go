@@ -87,7 +87,7 @@ func (e *engine) serveThisMachine(ctx context.Context, out io.Writer) error {
 	var reporting sync.WaitGroup
 	defer reporting.Wait()
 	defer cancel()
-	reporting.Go(func() { reportLink(ctx, out, e.chrome.link) })
+	reporting.Go(func() { reportLink(ctx, out, e.jobs.Home(), e.chrome.link) })
 	triggers := &jobs.Triggers{OnSchedule: e.jobs, OnVisit: e.chrome.jobs, Visits: e.chrome.link.Visits, Tell: func(line string) {
 		fmt.Fprintln(out, time.Now().Format(time.DateTime), printable(line))
 	}}
@@ -95,18 +95,12 @@ func (e *engine) serveThisMachine(ctx context.Context, out io.Writer) error {
 }
 
 // reportLink prints each change of the link's state, until the context ends.
-func reportLink(ctx context.Context, out io.Writer, link *bridge.Link) {
+func reportLink(ctx context.Context, out io.Writer, home string, link *bridge.Link) {
 	// The extension gets the time to call before it is said to be missing.
 	_, _ = link.Wait(ctx)
 	for said := ""; ctx.Err() == nil; {
 		conn, changed, err := link.State()
-		var line string
-		if err == nil {
-			line = fmt.Sprintf("The extension is linked, in %s.", conn.Browser)
-		} else {
-			line = sentence(err.Error()) + "."
-		}
-		if line != said {
+		if line := linkLine(home, conn, err); line != "" && line != said {
 			fmt.Fprintln(out, wrapFor(os.Stdout, printable(line), 0))
 			said = line
 		}
@@ -115,4 +109,15 @@ func reportLink(ctx context.Context, out io.Writer, link *bridge.Link) {
 		case <-ctx.Done():
 		}
 	}
+}
+
+// linkLine is empty in a home without the extension, whose user would take the advice for a fault of the server.
+func linkLine(home string, conn *bridge.Conn, unlinked error) string {
+	switch {
+	case unlinked == nil:
+		return fmt.Sprintf("The extension is linked, in %s.", conn.Browser)
+	case bridge.IsInstalled(home):
+		return sentence(unlinked.Error()) + "."
+	}
+	return ""
 }

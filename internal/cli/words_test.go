@@ -10,6 +10,7 @@ import (
 
 	"github.com/rivo/uniseg"
 
+	"rote/internal/bridge"
 	"rote/internal/fault"
 	"rote/internal/jobs"
 	"rote/internal/player"
@@ -66,6 +67,19 @@ func TestAFaultOfTheMachineIsNotBadInput(t *testing.T) {
 		if got := statusOf(err); got != want {
 			t.Errorf("%#v gives %d, want %d", err, got, want)
 		}
+	}
+}
+
+func TestAServerMissesTheExtensionOnlyOnceItIsSetUp(t *testing.T) {
+	home, unlinked := t.TempDir(), errors.New("no link")
+	if line := linkLine(home, nil, unlinked); line != "" {
+		t.Errorf("without the extension, it says %q", line)
+	}
+	if _, err := bridge.Install(home, false); err != nil {
+		t.Fatal(err)
+	}
+	if line := linkLine(home, nil, unlinked); line != "No link." {
+		t.Errorf("with the extension, it says %q", line)
 	}
 }
 

@@ -34,7 +34,7 @@ func licences(env []string) ([]byte, error) {
 		}
 	}
 	var all bytes.Buffer
-	all.WriteString("Rote contains this software, under these terms. Its scripts and style sheets contain none.\n")
+	all.WriteString("Rote contains this software, under these terms. The scripts and styles of its pages and its extension are its own.\n")
 	for _, module := range slices.Sorted(maps.Keys(folders)) {
 		terms, err := termsIn(slices.Compact(slices.Sorted(slices.Values(folders[module]))))
 		if err != nil {

@@ -122,7 +122,7 @@ func (r *release) keep(name string, entries []entry) error {
 		return err
 	}
 	fmt.Fprintf(&r.checksums, "%x  %s\n", sha256.Sum256(archive), name)
-	fmt.Printf("%s  %.1f MB\n", filepath.Join(r.dir, name), float64(len(archive))/1e6)
+	fmt.Printf("%s  %.2f MB\n", filepath.Join(r.dir, name), float64(len(archive))/1e6)
 	return os.WriteFile(filepath.Join(r.dir, name), archive, 0o644)
 }
 

@@ -26,7 +26,7 @@ func typesSecret(step taken) bool {
 		return step.Lesson.Secret
 	}
 	// The step was in a branch that was not taken.
-	return strings.Contains(strings.ToLower(step.Target.String()), "passw")
+	return step.MayTypePassword()
 }
 
 // notePassword makes a secret of a step's value, or of what it was made of: variables, and the earlier steps that

@@ -98,7 +98,7 @@ func (d *Draft) commandsOf(m *macro.Macro) ([]macro.Step, error) {
 		if c.ID = ""; c.Label != "" && c.HasDefaultLabel() {
 			c.Label = ""
 		}
-		if c.Type == macro.Type && c.Value != "" && !strings.Contains(c.Value, "{{") && strings.Contains(strings.ToLower(c.Target.String()), "passw") {
+		if c.MayTypePassword() && c.Value != "" && !strings.Contains(c.Value, "{{") {
 			for n := 1; typed[c.Value] == ""; n++ {
 				if name := "password" + strings.TrimPrefix(fmt.Sprint(n), "1"); !slices.Contains(d.Secrets, name) {
 					typed[c.Value], d.Secrets = name, append(d.Secrets, name)

@@ -1,13 +1,12 @@
 package jobs
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"fmt"
 
 	"rote/internal/fault"
 	"rote/internal/page"
+	"rote/internal/plainjson"
 	"rote/internal/player"
 	"rote/internal/store"
 )
@@ -147,9 +146,5 @@ func (r *run) tell(result player.Result) {
 
 // encodeResult leaves "<" as it is, since reports pass the stored text on.
 func encodeResult(result player.Result) ([]byte, error) {
-	var text bytes.Buffer
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(result)
-	return bytes.TrimSpace(text.Bytes()), err
+	return plainjson.Marshal(result)
 }

@@ -1,7 +1,6 @@
 package mcpserver
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -11,6 +10,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"rote/internal/fault"
+	"rote/internal/plainjson"
 	"rote/internal/vault"
 )
 
@@ -152,12 +152,9 @@ func mask(result *mcp.CallToolResult, masker *vault.Masker) {
 
 // jsonResult gives one object both as structured content and as text.
 func jsonResult(value any) (*mcp.CallToolResult, error) {
-	var text bytes.Buffer
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(value); err != nil {
+	encoded, err := plainjson.Marshal(value)
+	if err != nil {
 		return nil, err
 	}
-	encoded := bytes.TrimSpace(text.Bytes())
 	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: string(encoded)}}, StructuredContent: json.RawMessage(encoded)}, nil
 }

@@ -7,20 +7,17 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 	"unicode/utf16"
 
 	"rote/internal/macro"
+	"rote/internal/plainjson"
 )
 
 // This file keeps a typed password out of what a page says, as when it prints "Wrong password" with the value.
 
 func inJSON(text string) string {
-	var quoted strings.Builder
-	encoder := json.NewEncoder(&quoted)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(text)
-	return strings.TrimSuffix(quoted.String()[1:], "\"\n")
+	quoted := plainjson.Text(text)
+	return quoted[1 : len(quoted)-1]
 }
 
 // inASCII spells JSON as Chrome does.

@@ -14,6 +14,7 @@ import (
 
 	"rote/internal/fault"
 	"rote/internal/macro"
+	"rote/internal/plainjson"
 	"rote/internal/suite"
 )
 
@@ -147,13 +148,11 @@ const jsonWidth = 88
 
 // JSON lays a value out for an Editor or a Diff: indented, but with what is short on one line.
 func JSON(value any) string {
-	var compact bytes.Buffer
-	encoder := json.NewEncoder(&compact)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(value); err != nil {
+	compact, err := plainjson.Marshal(value)
+	if err != nil {
 		return err.Error()
 	}
-	return layOut(bytes.TrimSpace(compact.Bytes()), "", 0)
+	return layOut(compact, "", 0)
 }
 
 // layOut takes compact JSON, and the length of the key that stands before it.

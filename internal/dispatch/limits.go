@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -39,8 +40,8 @@ const (
 )
 
 var (
-	labelForm = regexp.MustCompile(`^[a-z0-9][a-z0-9_.:=/-]{0,49}$`)
-	idForm    = regexp.MustCompile(`^[\w-]{1,64}$`)
+	labelForm = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[a-z0-9][a-z0-9_.:=/-]{0,49}$`) })
+	idForm    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\w-]{1,64}$`) })
 )
 
 // TidyLabels gives labels in lower case, in order, and each once.
@@ -50,7 +51,7 @@ func TidyLabels(labels []string) ([]string, error) {
 	}
 	tidy := []string{}
 	for _, label := range labels {
-		if label = strings.ToLower(strings.TrimSpace(label)); !labelForm.MatchString(label) {
+		if label = strings.ToLower(strings.TrimSpace(label)); !labelForm().MatchString(label) {
 			return nil, invalid("the label %.60q must begin with a letter or a digit, and have up to 50 of those and _ . : = / -", label)
 		}
 		tidy = append(tidy, label)

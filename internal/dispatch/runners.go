@@ -60,13 +60,13 @@ func tidyRunner(r Runner) (_ Runner, err error) {
 		return len([]rune(text)) <= maxRunnerName && !strings.ContainsFunc(text, unicode.IsControl)
 	}
 	switch r.Name = strings.TrimSpace(r.Name); {
-	case !idForm.MatchString(r.ID):
+	case !idForm().MatchString(r.ID):
 		return r, invalid("a runner's id must be up to 64 letters, digits, _ and -")
 	case r.Name == "" || !isText(r.Name) || !isText(r.Version):
 		return r, invalid("a runner's name must be one line of 1 to %d characters", maxRunnerName)
 	case r.Slots < 1 || r.Slots > MaxSlots:
 		return r, invalid("a runner has from 1 to %d slots, not %d", MaxSlots, r.Slots)
-	case len(r.Projects) > MaxProjects || slices.ContainsFunc(r.Projects, func(id string) bool { return !idForm.MatchString(id) }):
+	case len(r.Projects) > MaxProjects || slices.ContainsFunc(r.Projects, func(id string) bool { return !idForm().MatchString(id) }):
 		return r, invalid("a runner may name up to %d projects, each by its id", MaxProjects)
 	}
 	r.Labels, err = TidyLabels(r.Labels)

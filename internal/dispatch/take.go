@@ -40,7 +40,7 @@ var (
 // Take gives a runner its next task. When there is none it waits for one, and then answers with nothing: so secrets
 // go only to a key that has just been checked.
 func (s *Service) Take(ctx context.Context, caller Caller, args TakeArgs) (Work, error) {
-	if !idForm.MatchString(args.Ticket) {
+	if !idForm().MatchString(args.Ticket) {
 		return Work{}, invalid("a ticket must be up to 64 letters, digits, _ and -")
 	}
 	work, err := inTurn(ctx, s, func() (Work, error) { return s.takeNow(ctx, caller, args) })

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"rote/internal/macro"
 	"rote/internal/suite"
@@ -81,8 +82,10 @@ func (d *Draft) noteSecret(name string) {
 }
 
 var (
-	vaultSecret   = regexp.MustCompile(`(\{\{\s*(?:totp\(\s*)?)secret\.([\w-]+)`)
-	passwordWords = regexp.MustCompile(`(?i)passw|passphrase|pwd|secret|token|^(pass|pw|pin)$`)
+	vaultSecret   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(\{\{\s*(?:totp\(\s*)?)secret\.([\w-]+)`) })
+	passwordWords = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)passw|passphrase|pwd|secret|token|^(pass|pw|pin)$`)
+	})
 )
 
 // commandsOf gives a copy of the macro's steps that begins at its startUrl, and holds no password.
@@ -113,10 +116,10 @@ func (d *Draft) commandsOf(m *macro.Macro) ([]macro.Step, error) {
 	}
 	// The secrets of this machine's vault become those of the environment, wherever in a command they stand.
 	text := encode(commands)
-	for _, found := range vaultSecret.FindAllSubmatch(text, -1) {
+	for _, found := range vaultSecret().FindAllSubmatch(text, -1) {
 		d.noteSecret(string(found[2]))
 	}
-	return suite.ParseCommands(vaultSecret.ReplaceAll(text, []byte("$1$2")))
+	return suite.ParseCommands(vaultSecret().ReplaceAll(text, []byte("$1$2")))
 }
 
 // assertTheEnd makes assertions of the waits that end a macro, since they are what it takes for success.
@@ -181,7 +184,7 @@ func (d *Draft) sortVariables(m *macro.Macro, commands []macro.Step, defined map
 	inputs, _ := macro.Inputs(&macro.Macro{Steps: commands}, noSteps)
 	for _, name := range inputs {
 		switch value, hasValue := m.Vars[name]; {
-		case slices.Contains(d.Secrets, name) || passwordWords.MatchString(name):
+		case slices.Contains(d.Secrets, name) || passwordWords().MatchString(name):
 			d.noteSecret(name)
 		case hasValue && !defined[name]:
 			setters = append(setters, macro.Step{Type: macro.SetVar, Value: macro.Escape(macro.Text(value)), Options: macro.Options{Name: name}})

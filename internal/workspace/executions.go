@@ -6,6 +6,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"sync"
 
 	"rote/internal/macro"
 	"rote/internal/quality"
@@ -110,7 +111,7 @@ type Finished struct {
 	expired []suite.Artifact
 }
 
-var executionID = regexp.MustCompile(`^[\w-]{1,64}$`)
+var executionID = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\w-]{1,64}$`) })
 
 const (
 	// keptPrints is for one test. Those of targets that were edited go out of use, and in time drop out.
@@ -178,7 +179,7 @@ func (in *scope) checkExecution(e Execution, version int) error {
 
 func (in *scope) checkExecutionID(id string) error {
 	switch {
-	case !executionID.MatchString(id):
+	case !executionID().MatchString(id):
 		return invalid("an execution's id must be up to 64 letters, digits, _ and -")
 	case in.ProjectOf(store.Executions, id) != "":
 		return conflict("the id %s is taken; an execution is recorded once", id)

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"rote/internal/macro"
 	"rote/internal/suite"
@@ -49,7 +50,7 @@ func describe(commands []macro.Step) suite.Step {
 	return suite.Step{Action: clip(strings.Join(deeds, "; "), longest), Expected: clip(strings.Join(checks, "; "), longest), Commands: commands}
 }
 
-var wordStart = regexp.MustCompile(`([a-z])([A-Z])`)
+var wordStart = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`([a-z])([A-Z])`) })
 
 // expectation words a check, as in `"Status": text contains "Saved"`. Its caption would not say what it looks for.
 func expectation(check macro.Step) string {
@@ -60,7 +61,7 @@ func expectation(check macro.Step) string {
 	if check.Type == macro.WaitFor {
 		kind = "is " + cmp.Or(check.Value, "visible")
 	}
-	words := strings.ToLower(wordStart.ReplaceAllString(kind, "$1 $2"))
+	words := strings.ToLower(wordStart().ReplaceAllString(kind, "$1 $2"))
 	if hasArg {
 		words += fmt.Sprintf(" %q", arg)
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"sync"
 
 	"rote/internal/fault"
 	"rote/internal/store"
@@ -61,7 +62,7 @@ func (s *Service) SetVariable(ctx context.Context, caller Caller, args SetVariab
 		}
 		in.SetVariable(args.EnvironmentID, stored)
 		saved := SavedVariable{VariableInfo: store.VariableInfo{Key: v.Key, Secret: v.Secret}}
-		if args.Secret == nil && !v.Secret && passwordWords.MatchString(v.Key) {
+		if args.Secret == nil && !v.Secret && passwordWords().MatchString(v.Key) {
 			saved.Warning = "the value is stored as plain text, and may show in results and in files; if it is a secret, set it again with secret: true"
 		}
 		return saved, cmp.Or(err, in.checkVariableCount(args.EnvironmentID))
@@ -82,13 +83,13 @@ func (in *scope) variable(ref VariableRef) store.VariableInfo {
 }
 
 // keyForm is what a template reads as one plain name.
-var keyForm = regexp.MustCompile(`^[\pL_]([\pL\pM\pN_. -]*[\pL\pM\pN_])?$`)
+var keyForm = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL_]([\pL\pM\pN_. -]*[\pL\pM\pN_])?$`) })
 
 func checkVariable(v suite.Variable) error {
 	switch err := checkText("the key", v.Key, MaxKey); {
 	case err != nil:
 		return err
-	case !keyForm.MatchString(v.Key) || strings.HasPrefix(v.Key+".", "secret."):
+	case !keyForm().MatchString(v.Key) || strings.HasPrefix(v.Key+".", "secret."):
 		return invalid(`the key %q must begin with a letter, hold only letters, digits, spaces and _ - . and not be "secret" or begin with "secret."`, v.Key)
 	case len(v.Value) > MaxValueBytes:
 		return tooMuch("the value of %s is longer than the limit of %d bytes", v.Key, MaxValueBytes)

@@ -57,30 +57,39 @@ func deepListeners(r *roots) domdebugger.GetEventListenersParams {
 	return domdebugger.GetEventListenersParams{ObjectID: r.document, Depth: new(int64(-1)), Pierce: new(true)}
 }
 
-// hearsKeys reports whether anything in the document listens to keys.
-func (o *op) hearsKeys(w *world) (bool, error) {
-	t := o.tab
-	if read(t, func() bool { return w.hearsKeys }) {
-		return true, nil
+// listenerLists are the answers, still to come, that tell whether a document listens to keys.
+type listenerLists []cdp.Reply[domdebugger.GetEventListenersResult]
+
+// askForListeners gives none where the answer is known, or cannot be had. Both mean that keys are to be sent.
+func (o *op) askForListeners(w *world) (listenerLists, error) {
+	if read(o.tab, func() bool { return w.hearsKeys }) {
+		return nil, nil
 	}
 	r, err := o.rootsOf(w)
-	if err != nil {
-		return true, err
+	if isSetback(err) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
 	}
-	for _, reply := range []cdp.Reply[domdebugger.GetEventListenersResult]{
+	return listenerLists{
 		cdp.Send(w.session, domdebugger.GetEventListeners, domdebugger.GetEventListenersParams{ObjectID: r.window}),
 		cdp.Send(w.session, domdebugger.GetEventListeners, deepListeners(r)),
-	} {
+	}, nil
+}
+
+// hearsKeys reports whether anything in the document may listen to keys.
+func (o *op) hearsKeys(w *world, lists listenerLists) (bool, error) {
+	for _, reply := range lists {
 		found, err := await(o, reply)
 		if err != nil {
 			return true, err
 		}
 		if slices.ContainsFunc(found.Listeners, func(l *domdebugger.EventListener) bool { return slices.Contains(keyListeners, l.Type) }) {
-			t.update(func() { w.hearsKeys = true })
+			o.tab.update(func() { w.hearsKeys = true })
 			return true, nil
 		}
 	}
-	return false, nil
+	return lists == nil, nil
 }
 
 // adoptListening tells a document which of its elements listen for clicks.

@@ -16,6 +16,8 @@ import (
 type sighting struct {
 	answer
 	world *world
+	// listeners were asked for right behind a question of the kind wantType, which saves a round trip.
+	listeners listenerLists
 }
 
 // quarry is what is looked for: a target anywhere, or something in a document that is already known.
@@ -245,8 +247,8 @@ func (o *op) ask(in *world, q quarry, w want) (sighting, error) {
 	asked := question{Subject: q.subject, Want: w, Hidden: q.hidden, Explain: o.isLastTry, Learn: o.teaches(q, w)}
 	asked.Late = o.left() < o.timeout/2 || (q.Target != nil && q.Target == o.fellBack)
 	var chain []string
+	var err error
 	if asked.Learn {
-		var err error
 		if chain, err = o.frameChain(in); err != nil {
 			return sighting{}, err
 		}
@@ -255,7 +257,15 @@ func (o *op) ask(in *world, q quarry, w want) (sighting, error) {
 	if vigil != nil {
 		vigil.ask(&asked)
 	}
-	got, err := call[answer](o, in, "seek", asked)
+	sent := in.send("seek", asked)
+	var got answer
+	var listeners listenerLists
+	if w.Kind == wantType {
+		listeners, err = o.askForListeners(in)
+	}
+	if err == nil {
+		got, err = resultOf[answer](o, sent)
+	}
 	if vigil != nil {
 		o.hear(vigil, got)
 	}
@@ -266,9 +276,9 @@ func (o *op) ask(in *world, q quarry, w want) (sighting, error) {
 	if got.Learned != nil {
 		o.keepLesson(got.Learned, chain)
 	}
-	found := sighting{got, in}
+	found := sighting{got, in, listeners}
 	if isSetback(err) && acts && read(t, func() bool { return in.signal == inputHit }) {
-		return sighting{answer{Status: statusOK, Done: true}, in}, nil
+		return sighting{answer: answer{Status: statusOK, Done: true}, world: in}, nil
 	}
 	if err != nil {
 		if acts && !isSetback(err) && o.signalOf(in) == inputHit {

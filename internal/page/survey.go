@@ -103,7 +103,7 @@ func (p *Page) Find(ctx context.Context, description string, most int) (matches 
 		if err := o.inEveryFrame(top, func(w *world) error {
 			summaries, err := call[[]summary](o, w, "summaries")
 			for _, one := range summaries {
-				candidates, places = append(candidates, one.Candidate), append(places, sighting{answer{Handle: one.Handle}, w})
+				candidates, places = append(candidates, one.Candidate), append(places, sighting{answer: answer{Handle: one.Handle}, world: w})
 			}
 			return err
 		}); err != nil {

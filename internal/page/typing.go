@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/chromedp/cdproto/input"
@@ -63,10 +64,11 @@ func (o *op) typeInto(q quarry, what Typing, doubtful *int) error {
 		return err
 	}
 	w := found.world
+	disarm := sync.OnceValue(func() invocation { return w.send("disarm") })
 	var unsealed string
 	if what.Sealed != nil {
 		if unsealed, err = o.unseal(w, what); err != nil {
-			w.send("disarm")
+			disarm()
 			return err
 		}
 	}
@@ -85,10 +87,10 @@ func (o *op) typeInto(q quarry, what Typing, doubtful *int) error {
 		if f.Secret {
 			o.tab.secrets.add(what.Text)
 		}
-		difference, sentAny, err = o.enter(w, f, what)
+		difference, sentAny, err = o.enter(found, what, disarm)
 	}
 	if err != nil && !isSetback(err) {
-		w.send("disarm")
+		disarm()
 		if fault.Is(err, fault.DialogOpen) {
 			o.warn("a dialog interrupted the typing, so the text may not be whole")
 		}
@@ -98,11 +100,11 @@ func (o *op) typeInto(q quarry, what Typing, doubtful *int) error {
 	if what.Enter && !cutOff && o.signalOf(w) != inputMissed {
 		sentAny = true
 		if _, err := await(o, pressKey(w.session, macro.Key{Name: "Enter"})); err != nil && !isSetback(err) {
-			w.send("disarm")
+			disarm()
 			return err
 		}
 	}
-	v, err := o.judge(w)
+	v, err := o.verdictOf(w, disarm())
 	switch {
 	case err != nil:
 		return err
@@ -126,17 +128,23 @@ func (o *op) signalOf(w *world) outcome { return read(o.tab, func() outcome { re
 
 // enter sends the text, and says how what the field then holds differs from it. It gives a setback if the
 // document went before the last character.
-func (o *op) enter(w *world, f field, what Typing) (difference string, sentAny bool, err error) {
+func (o *op) enter(found sighting, what Typing, disarm func() invocation) (difference string, sentAny bool, err error) {
+	w, f := found.world, valueOf[field](found)
 	text := f.fit(what.Text)
 	characters := []rune(text)
 	if len(characters) == 0 && (f.Empty || cmp.Or(what.Caret, Replace) != Replace) {
 		return "", false, nil
 	}
 	if f.Plain && len(characters) > 0 && len(characters) <= maxKeyedChars {
-		if heard, err := o.hearsKeys(w); err != nil {
+		if heard, err := o.hearsKeys(w, found.listeners); err != nil {
 			return "", true, err
 		} else if !heard {
-			difference, err := resultOf[string](o, w.sendAsUser("typeUnheard", text))
+			typed := w.sendAsUser("typeUnheard", text)
+			if !what.Enter {
+				// The page types within one task, so the end of the action can follow at once.
+				disarm()
+			}
+			difference, err := resultOf[string](o, typed)
 			return difference, true, err
 		}
 	}

@@ -95,7 +95,7 @@ func cut(text string, chars int) string {
 
 // cost is the bytes that Render needs for a line, after another.
 func cost(line Line, previous string) int {
-	size := len(line.String()) + 2
+	size := len(line.appendTo(make([]byte, 0, 256))) + 2
 	if line.In != previous {
 		size += len(line.In) + 2
 	}
@@ -151,10 +151,11 @@ func take(lines []Line, from, gap int, limits Limits) (e Excerpt) {
 			if line.Text = fit(line, most, bytesLeft); line.Text == "" {
 				break
 			}
-			shown[at], charsLeft, bytesLeft = &line, charsLeft-utf8.RuneCountInString(line.Text), bytesLeft-cost(line, "")
+			shown[at], charsLeft, bytesLeft = new(line), charsLeft-utf8.RuneCountInString(line.Text), bytesLeft-cost(line, "")
 		}
 	}
 	offset, earlierGap := 0, gap
+	e.Lines = slices.Grow(e.Lines, count)
 	for at, line := range lines {
 		length, kept := utf8.RuneCountInString(line.Text), 0
 		if shown[at] != nil {
@@ -228,18 +229,17 @@ func takeText(lines []Line, from int, limits Limits) (e Excerpt) {
 
 // Render gives one line of text for each line, under the dialog or frame that it stands in.
 func Render(lines []Line) string {
-	var text strings.Builder
+	var text []byte
 	place := ""
 	for _, line := range lines {
 		if line.In != "" {
 			if line.In != place {
-				text.WriteString(line.In + ":\n")
+				text = append(text, line.In+":\n"...)
 			}
-			text.WriteByte(' ')
+			text = append(text, ' ')
 		}
 		place = line.In
-		text.WriteString(line.String())
-		text.WriteByte('\n')
+		text = append(line.appendTo(text), '\n')
 	}
-	return text.String()
+	return string(text)
 }

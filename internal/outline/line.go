@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // Line is a piece of text, or an element that can be used.
@@ -58,62 +59,63 @@ func Place(outer, kind, name string) string {
 var refLike = regexp.MustCompile(`\[\p{Cf}*e\p{Cf}*(\d)`)
 
 // Quote keeps a page's text from passing for a line, a marker or a ref of Rote's own.
-func Quote(text string) string {
-	var quoted strings.Builder
+func Quote(text string) string { return string(appendQuoted(nil, text)) }
+
+func appendQuoted(out []byte, text string) []byte {
 	if strings.Contains(text, "[") {
 		text = refLike.ReplaceAllString(text, "[e $1")
 	}
-	quoted.Grow(len(text) + 2)
-	quoted.WriteByte('"')
+	out = append(out, '"')
 	for _, r := range text {
 		switch {
 		case r == '"' || r == '\\':
-			quoted.WriteByte('\\')
-			quoted.WriteRune(r)
+			out = append(out, '\\', byte(r))
 		case r == '\n':
-			quoted.WriteString(`\n`)
+			out = append(out, `\n`...)
 		case unicode.IsControl(r) || r == '\u2028' || r == '\u2029':
-			quoted.WriteByte(' ')
+			out = append(out, ' ')
 		default:
-			quoted.WriteRune(r)
+			out = utf8.AppendRune(out, r)
 		}
 	}
-	quoted.WriteByte('"')
-	return quoted.String()
+	return append(out, '"')
 }
 
-func (l Line) String() string {
-	parts := make([]string, 0, 8)
-	if l.Role != "" {
-		parts = append(parts, l.Role)
+func (l Line) String() string { return string(l.appendTo(nil)) }
+
+func (l Line) appendTo(out []byte) []byte {
+	if out = append(out, l.Mark...); l.Role != "" {
+		out = append(append(out, l.Role...), ' ')
 	}
 	if l.Ref == "" {
-		return string(l.Mark) + strings.Join(append(parts, Quote(l.Text)), " ")
+		return appendQuoted(out, l.Text)
 	}
 	if l.Name != "" {
-		parts = append(parts, Quote(l.Name))
+		out = append(appendQuoted(out, l.Name), ' ')
 	}
-	parts = append(parts, "["+l.Ref+"]")
+	out = append(append(append(out, '['), l.Ref...), ']')
 	if l.Near != "" {
-		parts = append(parts, "near", Quote(l.Near))
+		out = appendQuoted(append(out, " near "...), l.Near)
 	}
 	if l.Value != "" {
-		parts = append(parts, "=", Quote(l.Value))
+		out = appendQuoted(append(out, " = "...), l.Value)
 	}
-	parts = append(parts, l.States...)
+	for _, state := range l.States {
+		out = append(append(out, ' '), state...)
+	}
 	if l.Context != "" {
-		parts = append(parts, "in", Quote(l.Context))
+		out = appendQuoted(append(out, " in "...), l.Context)
 	}
 	if len(l.Options) > 0 {
-		parts = append(parts, "options")
+		out = append(out, " options"...)
 		for _, option := range l.Options {
-			parts = append(parts, Quote(option))
+			out = appendQuoted(append(out, ' '), option)
 		}
 		if more := l.OptionCount - len(l.Options); more > 0 {
-			parts = append(parts, fmt.Sprintf("and %d more", more))
+			out = append(out, fmt.Sprintf(" and %d more", more)...)
 		}
 	}
-	return string(l.Mark) + strings.Join(parts, " ")
+	return out
 }
 
 // A line's context may change with its neighbours, so it does not count.

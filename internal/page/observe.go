@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"time"
 
+	"rote/internal/fault"
 	"rote/internal/outline"
 )
 
@@ -134,38 +135,39 @@ func (o *op) readPart(seen *Observation, q Query) error {
 }
 
 func (o *op) addLines(seen *Observation, w *world, children []*frame, encoded json.RawMessage, outer string) error {
-	var lines []line
+	var lines columns
 	if err := json.Unmarshal(encoded, &lines); err != nil {
 		return err
 	}
-	t := o.tab
-	seen.Lines = slices.Grow(seen.Lines, len(lines))
+	if len(lines.Roles) != len(lines.Handles) || len(lines.Words) != len(lines.Handles) {
+		return fault.New(fault.Internal, "the page's outline has columns of different lengths")
+	}
+	seen.Lines = slices.Grow(seen.Lines, len(lines.Handles))
 	place := outer
-	for _, l := range lines {
+	for i, h := range lines.Handles {
+		role, words, more := lines.Roles[i], lines.Words[i], lines.Details[i]
 		switch {
-		case l.Frame != "":
-			if at := slices.IndexFunc(children, func(f *frame) bool { return f.id == l.Frame }); at >= 0 {
+		case h != 0:
+			seen.Lines = append(seen.Lines, outline.Line{
+				Ref: read(o.tab, func() string { return w.refOf(h) }), Role: role, Name: words, Near: more.Near, Value: more.Value,
+				States: more.States, Options: more.Options, OptionCount: more.OptionCount, Context: more.Context, Focused: more.Focused, In: place,
+			})
+		case more.Frame != "":
+			if at := slices.IndexFunc(children, func(f *frame) bool { return f.id == more.Frame }); at >= 0 {
 				kind := "frame"
 				if len(children) > 1 {
 					kind += " " + strconv.Itoa(at+1)
 				}
-				if err := o.readFrame(seen, w, children[at], outline.Place(place, kind, shorten(l.Name, 40))); err != nil {
+				if err := o.readFrame(seen, w, children[at], outline.Place(place, kind, shorten(words, 40))); err != nil {
 					return err
 				}
 			}
-		case l.Handle == 0 && l.Role == "dialog":
-			place = outline.Place(outer, "dialog", shorten(l.Name, 40))
-		case l.Handle == 0 && l.Role == "end":
+		case role == "dialog":
+			place = outline.Place(outer, "dialog", shorten(words, 40))
+		case role == "end":
 			place = outer
 		default:
-			line := outline.Line{
-				Role: l.Role, Name: l.Name, Near: l.Near, Value: l.Value, States: l.States, Options: l.Options, OptionCount: l.OptionCount,
-				Context: l.Context, Text: l.Text, Focused: l.Focused, In: place,
-			}
-			if l.Handle != 0 {
-				line.Ref = read(t, func() string { return w.refOf(l.Handle) })
-			}
-			seen.Lines = append(seen.Lines, line)
+			seen.Lines = append(seen.Lines, outline.Line{Role: role, Text: words, In: place})
 		}
 	}
 	return nil

@@ -152,13 +152,17 @@ type verdict struct {
 	Invalid  string
 }
 
-type line struct {
-	Handle                                 handle
-	Frame                                  frameID
-	Text, Role, Name, Near, Value, Context string
-	States, Options                        []string
-	OptionCount                            int
-	Focused                                bool
+// columns are the lines of a document. Words are a line's text, or its name.
+type columns struct {
+	Handles      []handle
+	Roles, Words []string
+	Details      map[int]struct {
+		Frame                frameID
+		Near, Value, Context string
+		States, Options      []string
+		OptionCount          int
+		Focused              bool
+	}
 }
 
 // Scroll moves To "top" or "bottom", or else by some pixels.

@@ -69,12 +69,16 @@ export function contextsOf(elements: Element[], name: string): string[] {
 
 /** Gives a context to each line whose role and name another one shares. */
 export function tellApart(lines: [Element, Line][]): void {
-  for (const group of Map.groupBy(lines, ([, { role, name, near }]) => `${role} ${name || near}`).values()) {
-    if (group.length < 2) continue;
-    const contexts = contextsOf(
-      group.map(([element]) => element),
-      group[0]?.[1].name ?? "",
-    );
-    for (const [at, [, line]] of group.entries()) line.context = contexts[at];
+  const byWords = Map.groupBy(lines, ([, { words, details }]) => words || details?.near);
+  for (const namesakes of byWords.values()) {
+    if (namesakes.length < 2) continue;
+    for (const group of Map.groupBy(namesakes, ([, { role }]) => role).values()) {
+      if (group.length < 2) continue;
+      const contexts = contextsOf(
+        group.map(([element]) => element),
+        group[0]?.[1].words ?? "",
+      );
+      for (const [at, [, line]] of group.entries()) line.details = { ...line.details, context: contexts[at] };
+    }
   }
 }

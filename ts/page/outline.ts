@@ -5,12 +5,13 @@ import { namesOf, shownName, shownValue, statesOf } from "./describe";
 import { tellApart } from "./distinguish";
 import { allRoots, childrenOf, focused, isFrameOwner, isVisible, shadowOf } from "./dom";
 import { frameIdOf } from "./frames";
+import { remembered } from "./memo";
 import { refIn } from "./refs";
 import { isControl, roleOf, words } from "./roles";
 import { isDisabled, isEditable } from "./state";
 import { isItem } from "./suggest";
 import { excerpt, SILENT, shorten, tidy, transformed } from "./text";
-import type { Line } from "./types";
+import type { Details, Line, Outline } from "./types";
 import { hasHandler, isUsable, looksClickable } from "./usable";
 
 const MAX_OPTIONS = 12;
@@ -31,9 +32,20 @@ interface Around {
   row: Element | undefined;
 }
 
+const runsOn = remembered((display: string) => /^(inline|contents|ruby)/.test(display));
+
 /** A quick yes for most controls. */
 function isOnShow(element: Element): boolean {
   return (element as HTMLElement).offsetWidth > 0 && element.checkVisibility(WITH_VISIBILITY);
+}
+
+/** What a field holds, and what a select offers. */
+function contentOf(element: Element, role: string): Details {
+  if (role === "link" || role === "button") return {};
+  const value = shorten(shownValue(element), 100);
+  if (!(element instanceof HTMLSelectElement)) return { value };
+  const options = [...element.options].slice(0, MAX_OPTIONS).map(({ label }) => shorten(label, 40));
+  return { value, options, optionCount: element.options.length };
 }
 
 class Reader {
@@ -53,12 +65,17 @@ class Reader {
     this.endLine();
   }
 
+  /** Lists what has no handle. */
+  note(role: string, words: string, details?: Details): void {
+    this.lines.push({ handle: 0, role, words, details });
+  }
+
   private endLine(): void {
     if (!this.text) return;
-    const text = tidy(this.text.replace(/^[\s|]+|[\s|]+$/g, ""));
+    const text = tidy(this.text.replace(/^[\s|]+/, "").replace(/(?<![\s|])[\s|]+$/, ""));
     this.text = "";
     if (!text || this.textLeft <= 0) return;
-    this.lines.push({ text: shorten(text, this.textLeft + 1), role: this.notable });
+    this.note(this.notable ?? "", shorten(text, this.textLeft + 1));
     this.textLeft -= text.length;
   }
 
@@ -66,16 +83,11 @@ class Reader {
   private add(element: Element, role: string, around: Around): boolean {
     this.endLine();
     const { name, near } = namesOf(element, 100);
-    const line: Line = { handle: refIn(element, around.row), role, name, near };
     const states = statesOf(element, around.disabled || element.matches(":disabled"));
-    if (states.length) line.states = states;
-    if (element === this.focus) line.focused = true;
-    const isPressed = role === "link" || role === "button";
-    if (!isPressed) line.value = shorten(shownValue(element), 100) || undefined;
-    if (!isPressed && element instanceof HTMLSelectElement) {
-      line.options = [...element.options].slice(0, MAX_OPTIONS).map(({ label }) => shorten(label, 40));
-      line.optionCount = element.options.length;
-    }
+    const focused = element === this.focus;
+    const isBare = (role === "link" || role === "button") && !near && !states.length && !focused;
+    const details = isBare ? undefined : { near, states, focused, ...contentOf(element, role) };
+    const line = { handle: refIn(element, around.row), role, words: name, details };
     this.lines.push(line);
     this.elements.push([element, line]);
     return !(name || near)?.endsWith("…") || isEditable(element);
@@ -113,8 +125,7 @@ class Reader {
 
     const isCell = display === "table-cell";
     const isNotable = !this.notable && NOTABLE.has(role);
-    const isBlock =
-      isNotable || tag === "br" || !(isCell || display === "inline" || /^(inline|contents|ruby)/.test(display));
+    const isBlock = isNotable || tag === "br" || !(isCell || runsOn(display));
     if (isBlock) this.endLine();
     if (isNotable) this.notable = role;
     if (isCell && this.text) this.text += " | ";
@@ -133,7 +144,7 @@ class Reader {
       if (alt && !around.muted && isVisible(element)) this.text += ` (image: ${alt}) `;
     } else if (frameIdOf(element) && isFrameOwner(element)) {
       this.endLine();
-      if (isVisible(element)) this.lines.push({ frame: frameIdOf(element), role: "frame", name: shownName(element) });
+      if (isVisible(element)) this.note("frame", shownName(element), { frame: frameIdOf(element) });
       return false;
     }
     return true;
@@ -165,16 +176,23 @@ class Reader {
 }
 
 /** Reads an element, or the whole page. An open dialog comes first, since it is what a person would see. */
-export function outline(root?: Element): Line[] {
+export function outline(root?: Element): Outline {
   const reader = new Reader();
   const dialogs = root ? [] : allRoots().flatMap((tree) => [...tree.querySelectorAll("dialog[open],[role$=dialog]")]);
   for (const dialog of dialogs.filter(isVisible).reverse()) {
-    reader.lines.push({ role: "dialog", name: shownName(dialog) });
+    reader.note("dialog", shownName(dialog));
     reader.part(dialog);
-    reader.lines.push({ role: "end" });
+    reader.note("end", "");
   }
   const top = root ?? document.body ?? document.documentElement;
   if (top) reader.part(top);
   tellApart(reader.elements);
-  return reader.lines;
+  const columns: Outline = { handles: [], roles: [], words: [], details: {} };
+  for (const line of reader.lines) {
+    if (line.details) columns.details[columns.handles.length] = line.details;
+    columns.handles.push(line.handle);
+    columns.roles.push(line.role);
+    columns.words.push(line.words);
+  }
+  return columns;
 }

@@ -175,11 +175,17 @@ export interface Verdict {
 
 /** A line of an outline: text, an element, a frame, or the beginning ("dialog") or "end" of a dialog. */
 export interface Line {
-  text?: string;
-  handle?: Handle;
+  /** 0 for what is no element. */
+  handle: Handle;
+  role: string;
+  /** The text, or the name. */
+  words: string;
+  details: Details | undefined;
+}
+
+/** What few lines have. */
+export interface Details {
   frame?: string;
-  role?: string;
-  name?: string;
   near?: string;
   value?: string;
   states?: string[];
@@ -187,6 +193,14 @@ export interface Line {
   optionCount?: number;
   focused?: boolean;
   context?: string;
+}
+
+/** Lines in columns, which are half the size of objects and several times as quick to decode. */
+export interface Outline {
+  handles: Handle[];
+  roles: string[];
+  words: string[];
+  details: Record<number, Details>;
 }
 
 /** A text near an element: the tag of what holds both, and the XPath from there to the text. */

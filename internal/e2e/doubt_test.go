@@ -34,6 +34,15 @@ func TestWhatAScriptSendsIsJudgedByItsAnswer(t *testing.T) {
 	contains(t, r.run("run_macro", object{"id": id}, "failed: unknown failed").Results[0].Error.Message, "status 504")
 	r.run("run_macro", object{"id": id}, "failed: unknown done")
 
+	// The refusal is that of the page which follows a stored row.
+	d.once("forwarded", func(w http.ResponseWriter, r *http.Request, store func()) {
+		store()
+		http.Redirect(w, r, "/answer?status=404", http.StatusSeeOther)
+	})
+	m = d.byScript("forwarded")
+	m["name"] = "forwarding"
+	contains(t, r.run("run_macro", object{"id": r.create(m)}, "failed: unknown").Results[0].Error.Message, "led to a page with status 404")
+
 	// The other site's answer says nothing of the row.
 	answer("broken", http.StatusInternalServerError)
 	m = d.byScript("broken")
@@ -44,7 +53,7 @@ func TestWhatAScriptSendsIsJudgedByItsAnswer(t *testing.T) {
 	m = signingIn(d.byScript("bounced", "next"), "/login", deskPassword)
 	m["name"], m["steps"].([]object)[2] = "behind a login", step("assert", nil, "textContains:Saved")
 	equal(t, "code", r.run("run_macro", object{"id": r.create(m)}, "failed: unknown done").Results[0].Error.Code, player.SignedOut)
-	d.Expect("invalid", "next")
+	d.Expect("invalid", "forwarded", "next")
 }
 
 func TestSkippingARowInDoubtDoesNotFreeItsKey(t *testing.T) {

@@ -31,13 +31,15 @@ func (r *request) doubt() error {
 	switch {
 	case r.status == 0 && !r.done:
 		return fault.New(fault.Timeout, "%s", r)
-	case r.failure != "" || r.status == http.StatusBadGateway || r.status == http.StatusGatewayTimeout:
+	case r.failure != "" || r.status == http.StatusBadGateway || r.status == http.StatusGatewayTimeout,
+		r.wasTaken && r.status >= http.StatusBadRequest:
 		return fault.New(fault.NavigationFailed, "%s", r)
 	}
 	return nil
 }
 
-// Doubt names a request of the latest input on which the site has not had its say: it has no answer, or a gateway's.
+// Doubt names a request of the latest input on which the site has not had its say: it has no answer, a gateway's, or
+// the refusal of a page that it was redirected to.
 func (p *Page) Doubt() error {
 	for _, r := range p.ownWrites() {
 		if err := r.doubt(); err != nil {

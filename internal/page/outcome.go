@@ -24,6 +24,8 @@ func siteOf(address string) string {
 
 func (r *request) String() string {
 	switch {
+	case r.status >= http.StatusBadRequest && r.wasTaken:
+		return fmt.Sprintf("%s led to a page with status %d", r.key, r.status)
 	case r.status != 0:
 		return fmt.Sprintf("%s was answered with status %d", r.key, r.status)
 	case r.failure != "":
@@ -49,7 +51,7 @@ func (p *Page) Rejection() (sure bool, err error) {
 		}
 		// Another site's server, such as one for statistics, may fail without harm.
 		if siteOf(r.url) == last.site {
-			worst, sure = r, sure && r.status != 0 && r.status < http.StatusInternalServerError
+			worst, sure = r, sure && !r.wasTaken && r.status != 0 && r.status < http.StatusInternalServerError
 		}
 	}
 	switch {

@@ -41,7 +41,7 @@ func (o *op) markInput() {
 	t := o.tab
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.traffic.afterInput, t.traffic.writes, t.restricted = true, nil, nil
+	t.traffic.afterInput, t.traffic.inputAt, t.traffic.writes, t.restricted = true, time.Now(), nil, nil
 	o.last = lastInput{tab: t, requests: t.traffic.began, commits: t.main.commits, moves: t.moves, at: time.Now(), site: siteOf(t.main.url)}
 	if len(t.popups) > 0 {
 		o.last.newestPopup = t.popups[len(t.popups)-1]

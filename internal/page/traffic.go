@@ -35,6 +35,8 @@ type request struct {
 	failure string
 	// write is set for a request that input may have caused, and that may store something.
 	write bool
+	// wasTaken is set once the site has sent the browser on to fetch a page. The status is then that page's.
+	wasTaken bool
 }
 
 // traffic holds a tab's requests that are under way. It is guarded by the tab's lock.
@@ -47,6 +49,7 @@ type traffic struct {
 	polledAt time.Time
 	// afterInput is set from the first input into a document.
 	afterInput bool
+	inputAt    time.Time
 	// began and ended count requests; digested counts the ended ones that the page has had time for.
 	began, ended, digested int
 	// lastEnded tells when the latest fetch began and ended.
@@ -130,13 +133,19 @@ func (t *Tab) onRequest(e requestSent) {
 			tr.lastNavigation = e.RequestID
 		}
 	}
-	// A worker's script has no loader, and its end is told to the worker alone. A redirect keeps its id.
-	if e.LoaderID == "" || !isWeb(e.Request.URL) || tr.open[e.RequestID] != nil {
+	// A redirect keeps its id.
+	if r := tr.open[e.RequestID]; r != nil {
+		r.wasTaken = r.wasTaken || e.Request.Method != r.method
+		return
+	}
+	// A worker's script has no loader, and its end is told to the worker alone.
+	if e.LoaderID == "" || !isWeb(e.Request.URL) {
 		return
 	}
 	r := &request{frame: t.frame(e.FrameID), kind: e.Type, method: e.Request.Method, url: e.Request.URL, began: time.Now()}
 	r.key = r.method + " " + PlainURL(r.url)
-	isPoll := r.key == tr.polled && time.Since(tr.polledAt) < time.Second
+	// An app may load and save at one address, so what follows input is never taken for the next poll.
+	isPoll := r.key == tr.polled && time.Since(tr.polledAt) < time.Second && tr.polledAt.After(tr.inputAt)
 	isOurs := r.frame.parent == nil || r.frame.used || r.kind == network.ResourceTypeDocument
 	r.write = tr.afterInput && isOurs && !isPoll && r.method != http.MethodGet && r.method != http.MethodHead
 	tr.open[e.RequestID] = r
@@ -157,7 +166,7 @@ func (t *Tab) onResponse(e responseReceived) {
 	if r.kind == network.ResourceTypeDocument && r.frame.parent == nil {
 		t.traffic.lastStatus = e.Response.Status
 	}
-	if r.write && r.kind != network.ResourceTypePing && r.status == http.StatusUnauthorized {
+	if r.write && r.kind != network.ResourceTypePing && r.status == http.StatusUnauthorized && !r.wasTaken {
 		t.traffic.turnedAway++
 	}
 	if e.Response.Status >= http.StatusBadRequest {

@@ -43,25 +43,23 @@ func (s *secrets) hideInAnswer(answer []byte) []byte {
 	if isEmpty {
 		return answer
 	}
-	hidden := answer
 	for _, form := range distinct {
 		for _, spelling := range [][]byte{form, inASCII(form)} {
-			if bytes.Contains(hidden, spelling) {
-				hidden = bytes.ReplaceAll(hidden, spelling, []byte(masked))
+			if !bytes.Contains(answer, spelling) {
+				continue
+			}
+			// A password may, by a far chance, look like a part of the JSON itself.
+			if hidden := bytes.ReplaceAll(answer, spelling, []byte(masked)); json.Valid(hidden) {
+				answer = hidden
 			}
 		}
 	}
-	hidden = basicAuth.ReplaceAllFunc(hidden, func(header []byte) []byte {
+	return basicAuth.ReplaceAllFunc(answer, func(header []byte) []byte {
 		if plain, _ := base64.StdEncoding.DecodeString(string(header[len("Basic "):])); s.hide(string(plain)) != string(plain) {
 			return []byte("Basic " + masked)
 		}
 		return header
 	})
-	// A password may, by a far chance, look like a part of the JSON itself.
-	if len(hidden) != len(answer) && !json.Valid(hidden) {
-		return answer
-	}
-	return hidden
 }
 
 // HidePasswords gives variables without the saved secrets, and the passwords that were typed, which a step may have copied into them.
@@ -76,7 +74,7 @@ func (p *Page) HidePasswords(vars macro.Vars) macro.Vars {
 		return vars
 	}
 	hidden := p.driver.secrets.hideInAnswer(text.Bytes())
-	if len(hidden) == text.Len() {
+	if bytes.Equal(hidden, text.Bytes()) {
 		return vars
 	}
 	decoder := json.NewDecoder(bytes.NewReader(hidden))

@@ -8,17 +8,15 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"time"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/gofrs/flock"
 
 	"rote/internal/fault"
 )
-
-var profileName = regexp.MustCompile(`^[\pL\pN][\pL\pN._-]*$`)
 
 // throwawayPrefix cannot begin the name of a kept profile.
 const throwawayPrefix = "_throwaway-"
@@ -37,7 +35,8 @@ type profile struct {
 
 // CheckProfileName refuses a name that could not be a folder's.
 func CheckProfileName(name string) error {
-	if !profileName.MatchString(name) || utf8.RuneCountInString(name) > 64 {
+	isOdd := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) && !strings.ContainsRune("._-", r) }
+	if name == "" || strings.ContainsAny(name[:1], "._-") || strings.ContainsFunc(name, isOdd) || utf8.RuneCountInString(name) > 64 {
 		return fault.New(fault.InvalidArgument, "the profile name %q may hold only letters, digits, '.', '_' and '-', 64 at most", name)
 	}
 	return nil

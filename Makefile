@@ -49,8 +49,8 @@ bench: need-browser need-npm-packages need-postgres ## Compare Rote's speed with
 	go test ./internal/e2e -run '^$$' -bench . -skip BenchmarkTests -benchtime 5x -timeout 60m
 	go test ./internal/e2e -run '^$$' -bench BenchmarkTests -benchtime 1x -timeout 60m
 
-soak: need-browser ## Watch memory, goroutines, tabs and processes over 10,000 rows and 5,000 tool calls (Linux)
-	go test ./internal/e2e -run TestSoak -v -timeout 3h -soak.rows 10000 -soak.calls 5000
+soak: need-browser ## Watch memory, goroutines, tabs and processes over 10,000 rows and 5,000 tool calls, and use a page of 200,000 elements (Linux)
+	go test ./internal/e2e -run TestSoak -v -timeout 3h -soak.rows 10000 -soak.calls 5000 -soak.elements 200000
 
 fuzz: ## Fuzz each reader of untrusted input for a minute
 	grep -r --include '*_test.go' -o '^func Fuzz[A-Za-z]*' internal | while IFS=': ' read -r file _ target; do \

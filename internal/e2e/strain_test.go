@@ -71,6 +71,17 @@ func TestEndlessDialogsAndPopupsAreLeftBehind(t *testing.T) {
 	site.Expect("name=", "name=")
 }
 
+func TestAFloodOfFramesCanBeLeft(t *testing.T) {
+	t.Parallel()
+	site, r := strainSite(t), startRote(t)
+	// The page answers each question in time, but there are several for each frame.
+	r.open(site.Page("/frames", onGo(`for (let n = 0; n < 60; n++) document.body.append(document.createElement("iframe"));
+		setInterval(() => { for (const end = Date.now() + 100; Date.now() < end; ); })`)))
+	r.run("run_steps", object{"steps": []object{step("click", by("text", "Go"), "")}}, "done: done")
+	r.refuses("snapshot", object{"timeoutMs": 100}, fault.Timeout, "61 frames")
+	r.stillWorks(site)
+}
+
 func TestFloodsAndHungerEndInATypedError(t *testing.T) {
 	t.Parallel()
 	site, r := strainSite(t), startRote(t, "--browser-arg=--js-flags=--max-old-space-size=64")

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -14,8 +15,9 @@ import (
 )
 
 var (
-	soakRows  = flag.Int("soak.rows", 10, "the rows of TestSoakOfRows")
-	soakCalls = flag.Int("soak.calls", 40, "the tool calls of TestSoakOfCalls")
+	soakRows     = flag.Int("soak.rows", 10, "the rows of TestSoakOfRows")
+	soakElements = flag.Int("soak.elements", 2000, "the elements of TestSoakOfElements")
+	soakCalls    = flag.Int("soak.calls", 40, "the tool calls of TestSoakOfCalls")
 )
 
 const (
@@ -153,6 +155,36 @@ func TestSoakOfCalls(t *testing.T) {
 	}
 	equal(t, "rounds that the site received", len(site.Received()), rounds)
 	s.judge(idle, calls)
+}
+
+func TestSoakOfElements(t *testing.T) {
+	t.Parallel()
+	site, r := strainSite(t), startRote(t)
+	rows := *soakElements / 5
+	var table strings.Builder
+	for n := 1; n <= rows; n++ {
+		fmt.Fprintf(&table, `<tr><td>Order %[1]d<td><b>Due</b><td><button value="%[1]d">Pay %[1]d</button>`, n)
+	}
+	url := site.Page("/", `<label>Note <input id="note" onkeydown=""></label>
+		<table onclick="fetch('/report', {method: 'POST', body: event.target.value + note.value})">`+table.String())
+	const patience = 120_000
+	patient := object{"timeoutMs": patience}
+	last := fmt.Sprint("Pay ", rows)
+	r.do("open-tab", object{"url": url, "timeoutMs": patience})
+	contains(t, r.snapshot(object{"timeoutMs": patience}), "more elements")
+	r.do("type-text", object{"target": object{"label": "Note"}, "text": " ok", "timeoutMs": patience})
+	r.do("tab-click", object{"target": object{"text": last}, "timeoutMs": patience})
+	contains(t, r.text("find_elements", object{"description": "note field", "max": 1}), `"name":"Note"`)
+	r.run("run_steps", object{"timeoutSeconds": 600, "steps": []object{
+		with(step("assert", nil, fmt.Sprint("textContains:Order ", rows)), patient),
+		with(step("extractTable", by("css", "table"), "orders"), patient),
+		with(step("click", by("text", last), ""), patient),
+	}}, "done: done")
+	site.Expect(fmt.Sprint(rows, " ok"), fmt.Sprint(rows, " ok"))
+	if failure := r.raw("tab-click", object{"target": object{"text": "Nowhere"}, "timeoutMs": 200}); !regexp.MustCompile("ELEMENT_NOT_FOUND|TIMEOUT").MatchString(textOf(failure)) {
+		t.Errorf("a click on nothing gave %s", textOf(failure))
+	}
+	r.stillWorks(site)
 }
 
 // selfReport is what a Rote under test says of itself.

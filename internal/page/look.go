@@ -129,6 +129,9 @@ func (o *op) lookFrom(start *world, q quarry, w want) (sighting, error) {
 	}
 	var matches []sighting
 	for _, world := range inner {
+		if err := o.checkPace(); err != nil {
+			return sighting{}, err
+		}
 		match, err := o.search(world, q, want{Kind: wantLocate})
 		miss, missed := errors.AsType[*setback](err)
 		switch {
@@ -193,6 +196,9 @@ func (o *op) inFrames(start *world, ask func(*world) (sighting, error)) ([]sight
 	}
 	var all []sighting
 	for _, world := range inner {
+		if err := o.checkPace(); err != nil {
+			return nil, err
+		}
 		found, err := ask(world)
 		if miss, missed := errors.AsType[*setback](err); missed {
 			if miss.status == doubted {

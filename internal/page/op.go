@@ -32,6 +32,8 @@ type op struct {
 	// began is moved on by the time that a dialog waited for its answer.
 	began     time.Time
 	isLastTry bool
+	// tryEnds is how long after began the try under way may go from frame to frame. It is zero outside a try.
+	tryEnds time.Duration
 	// reaching is the state of checkFrameClear.
 	reaching pointing
 	// counted holds the documents that have had their census in this try. One census covers a whole process.
@@ -93,8 +95,9 @@ func (o *op) retry(try func() error) error {
 		changed := o.tab.nextChange()
 		o.isLastTry = o.left() <= 0
 		clear(o.counted)
+		o.tryEnds = time.Since(o.began) + o.timeout + framesPatience
 		err := try()
-		if !isSetback(err) || o.isLastTry {
+		if o.tryEnds = 0; !isSetback(err) || o.isLastTry {
 			return err
 		}
 		if _, err := o.wait(changed, min(recheck, o.left())); err != nil && !isSetback(err) {

@@ -38,6 +38,9 @@ func (o *op) adoptClosedRoots(in *world, force bool) (bool, error) {
 	walks := err == nil && unseen > 0 && unseen != read(t, func() int { return in.unseen })
 	if walks {
 		for _, w := range worlds {
+			if err := o.checkPace(); err != nil {
+				return false, err
+			}
 			if err := o.walkForRoots(w); err != nil && !isSetback(err) {
 				return false, err
 			}

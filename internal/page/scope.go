@@ -15,8 +15,12 @@ import (
 	"rote/internal/origin"
 )
 
-// framePatience is how long a frame that is only being searched may take to answer. Advertisements hang.
-const framePatience = time.Second
+const (
+	// framePatience is how long a frame that is only being searched may take to answer. Advertisements hang.
+	framePatience = time.Second
+	// framesPatience is how much longer than its timeout a try may take to go through all of a page's frames.
+	framesPatience = 5 * time.Second
+)
 
 // scope is a frame that was entered. It lasts as long as the top page's document.
 type scope struct {
@@ -208,7 +212,19 @@ func (o *op) probe(w *world) error {
 	return errGone
 }
 
+// checkPace is called for each frame. Every call into a page has its own limit, but a page may have a thousand frames.
+func (o *op) checkPace() error {
+	frames := read(o.tab, func() int { return len(o.tab.frames) })
+	if frames == 1 || o.tryEnds == 0 || time.Since(o.began) < o.tryEnds {
+		return nil
+	}
+	return fault.New(fault.Timeout, "the page's %d frames could not be read in %s. Navigate to leave it, or raise the timeout", frames, o.timeout+framesPatience)
+}
+
 func (o *op) shownChildren(outer *world) ([]*frame, error) {
+	if err := o.checkPace(); err != nil {
+		return nil, err
+	}
 	children := read(o.tab, func() []*frame { return o.tab.children(outer.frame) })
 	if len(children) == 0 {
 		return nil, nil
@@ -234,6 +250,9 @@ func (o *op) shownChildren(outer *world) ([]*frame, error) {
 func (o *op) adoptFrame(outer *world, child *frame) error {
 	if read(o.tab, func() bool { return outer.adopted[child] }) {
 		return nil
+	}
+	if err := o.checkPace(); err != nil {
+		return err
 	}
 	owner, err := await(o, cdp.Send(outer.session, dom.GetFrameOwner, dom.GetFrameOwnerParams{FrameID: child.id}))
 	if err != nil {

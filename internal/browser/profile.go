@@ -35,7 +35,9 @@ type profile struct {
 
 // CheckProfileName refuses a name that could not be a folder's.
 func CheckProfileName(name string) error {
-	isOdd := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) && !strings.ContainsRune("._-", r) }
+	isOdd := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsNumber(r) && !strings.ContainsRune("._-", r)
+	}
 	if name == "" || strings.ContainsAny(name[:1], "._-") || strings.ContainsFunc(name, isOdd) || utf8.RuneCountInString(name) > 64 {
 		return fault.New(fault.InvalidArgument, "the profile name %q may hold only letters, digits, '.', '_' and '-', 64 at most", name)
 	}

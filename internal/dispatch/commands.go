@@ -7,6 +7,7 @@ import (
 
 	"rote/internal/fault"
 	"rote/internal/macro"
+	"rote/internal/snip"
 	"rote/internal/store"
 	"rote/internal/suite"
 	"rote/internal/workspace"
@@ -57,7 +58,7 @@ func parseCommand(raw json.RawMessage) (c suite.Command, _ error) {
 // SendCommand gives a session its next command. The one before must have ended.
 func (s *Service) SendCommand(ctx context.Context, caller Caller, args SendArgs) (Sent, error) {
 	command, badCommand := parseCommand(args.Command)
-	command.Cursor = clip(args.Cursor, maxCursor)
+	command.Cursor = snip.To(args.Cursor, maxCursor)
 	if err := s.sweepHere(ctx); err != nil {
 		return Sent{}, err
 	}

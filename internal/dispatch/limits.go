@@ -67,13 +67,6 @@ func checkRetries(retries int) error {
 	return nil
 }
 
-func clip(text string, limit int) string {
-	if letters := []rune(text); len(letters) > limit {
-		return string(letters[:limit]) + "…"
-	}
-	return text
-}
-
 // Patience says how long a call waits for a runner. MCP clients give up on a call after a minute.
 type Patience struct {
 	TimeoutSeconds float64 `json:"timeoutSeconds" default:"50" range:"0 600" about:"How long to wait. The work goes on afterwards."`

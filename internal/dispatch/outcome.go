@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"rote/internal/fault"
+	"rote/internal/snip"
 	"rote/internal/store"
 	"rote/internal/suite"
 	"rote/internal/workspace"
@@ -89,7 +90,7 @@ func (s *Service) Release(ctx context.Context, caller Caller, args ReleaseArgs) 
 		t.Lock(k.ProjectID)
 		k, err := t.held(caller, args.Lease)
 		if err == nil && args.Error != nil {
-			t.lose(k, fault.New(args.Error.Code, "%s", clip(args.Error.Message, maxReason)))
+			t.lose(k, fault.New(args.Error.Code, "%s", snip.To(args.Error.Message, maxReason)))
 		} else if err == nil {
 			t.handBack(k)
 		}

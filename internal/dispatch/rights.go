@@ -7,6 +7,7 @@ import (
 
 	"rote/internal/auth"
 	"rote/internal/fault"
+	"rote/internal/snip"
 	"rote/internal/store"
 	"rote/internal/workspace"
 )
@@ -133,7 +134,7 @@ func (t *txn) noRunner(runners []machine, k store.Task) string {
 	}
 	others := ""
 	if slices.Sort(have); len(have) > 0 {
-		others = " (those connected have " + clip(strings.Join(slices.Compact(have), " "), 300) + ")"
+		others = " (those connected have " + snip.To(strings.Join(slices.Compact(have), " "), 300) + ")"
 	}
 	return fmt.Sprintf("no runner of this project has all of the labels %s%s; start `rote runner --labels %[1]s` %[3]s", wanted, others, start)
 }

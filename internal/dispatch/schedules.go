@@ -11,6 +11,7 @@ import (
 
 	"rote/internal/fault"
 	"rote/internal/schedule"
+	"rote/internal/snip"
 	"rote/internal/store"
 	"rote/internal/workspace"
 )
@@ -158,7 +159,7 @@ func (t *txn) start(ctx context.Context, plan Schedule, due time.Time) (runID st
 	if plan.LastRunID != "" && slices.ContainsFunc(t.Lanes(plan.LastRunID), func(l store.Lane) bool { return !l.IsRunOver && (l.Next != "" || l.Held > 0) }) {
 		return "", fmt.Errorf("its last run, %s, was still queued or running", plan.LastRunID)
 	}
-	name := clip(plan.Name, workspace.MaxName-len(stampLayout)-1) + due.Format(stampLayout)
+	name := snip.To(plan.Name, workspace.MaxName-len(stampLayout)-1) + due.Format(stampLayout)
 	run, err := in.CreateRun(workspace.CreateRunArgs{Name: name, EnvironmentID: plan.EnvironmentID, SelectArgs: workspace.SelectArgs{
 		ProjectID: plan.ProjectID, TestCaseIDs: plan.TestCaseIDs, FolderID: plan.FolderID, Tag: plan.Tag,
 	}})

@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"rote/internal/fault"
+	"rote/internal/snip"
 )
 
 // Limits bound an excerpt. Bytes bounds what Render makes of it, and must leave room for a bare line: 100 will do.
@@ -74,23 +75,14 @@ func squeezed(line Line, bytes int) Line {
 	for most := bytes; most > 0 && cost(line, "") > bytes; most /= 2 {
 		line.Options = slices.Clone(line.Options[:min(len(line.Options), most/16)])
 		for at, option := range line.Options {
-			line.Options[at] = cut(option, most)
+			line.Options[at] = snip.To(option, most)
 		}
-		line.Name, line.Near, line.Value, line.Context = cut(line.Name, most), cut(line.Near, most), cut(line.Value, most), cut(line.Context, most)
+		line.Name, line.Near, line.Value, line.Context = snip.To(line.Name, most), snip.To(line.Near, most), snip.To(line.Value, most), snip.To(line.Context, most)
 	}
 	if cost(line, "") > bytes {
 		return Line{Mark: line.Mark, Ref: line.Ref, Role: line.Role, In: line.In}
 	}
 	return line
-}
-
-func cut(text string, chars int) string {
-	for at := range text {
-		if chars--; chars < 0 {
-			return text[:at] + "…"
-		}
-	}
-	return text
 }
 
 // cost is the bytes that Render needs for a line, after another.

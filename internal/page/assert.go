@@ -10,6 +10,7 @@ import (
 
 	"rote/internal/fault"
 	"rote/internal/macro"
+	"rote/internal/snip"
 )
 
 // comparison is what an assertion expected, and what it found.
@@ -23,7 +24,7 @@ func (p *Page) LastCheck() (expected, actual string) {
 
 // NoteCheck sets what LastCheck gives, for an assertion that is not about the page.
 func (p *Page) NoteCheck(expected, actual string) {
-	last := comparison{shorten(p.Mask(expected), 1000), shorten(p.Mask(actual), 1000)}
+	last := comparison{snip.To(p.Mask(expected), 1000), snip.To(p.Mask(actual), 1000)}
 	p.home.mu.Lock()
 	defer p.home.mu.Unlock()
 	p.home.barrier().checked = last
@@ -87,7 +88,7 @@ func (p *Page) Verify(ctx context.Context, q Query, a macro.Assertion, attr stri
 func (c *claim) String() string {
 	words := []string{c.Word()}
 	if c.Arg != "" || strings.HasSuffix(string(c.Kind), "Equals") {
-		words = append(words, fmt.Sprintf("%q", shorten(c.Arg, 200)))
+		words = append(words, fmt.Sprintf("%q", snip.To(c.Arg, 200)))
 	}
 	if c.attr != "" {
 		words = append(words, "for "+c.attr)
@@ -134,7 +135,7 @@ func unless(holds bool, format string, args ...any) error {
 
 // judge decides on one thing by the ways in which it may be written. It is shown as the first.
 func (c *claim) judge(what string, forms ...string) error {
-	c.actual = new(shorten(forms[0], 300))
+	c.actual = new(snip.To(forms[0], 300))
 	return unless(slices.ContainsFunc(forms, c.fits) != c.Not, "%s was %q", what, *c.actual)
 }
 
@@ -160,7 +161,7 @@ func (c *claim) test() error {
 		if strings.HasPrefix(string(c.Kind), "title") {
 			return c.judge("the title", tidy(where.Title))
 		}
-		c.actual = new(shorten(c.tab.secrets.hideURL(where.URL), 300))
+		c.actual = new(snip.To(c.tab.secrets.hideURL(where.URL), 300))
 		return unless((c.fits(where.URL) || c.fits(unescaped(where.URL))) != c.Not, "the URL was %s", *c.actual)
 	case macro.AssertExists, macro.AssertNotExists, macro.AssertCount:
 		count, err := c.judgeCount(c.q, c.Kind, c.Arg)

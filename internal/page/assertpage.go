@@ -11,6 +11,7 @@ import (
 	"github.com/chromedp/cdproto/network"
 
 	"rote/internal/macro"
+	"rote/internal/snip"
 )
 
 // This file holds what assertions ask about a page as a whole: its text, and whether it is there to be judged.
@@ -123,7 +124,7 @@ func (c *claim) findIn(in *world, hasText *bool) error {
 		if err != nil {
 			return err
 		}
-		seen = shorten(texts[0], 300)
+		seen = snip.To(texts[0], 300)
 		if at := slices.IndexFunc(texts, c.fits); at >= 0 {
 			pattern, _ := macro.CompilePattern(c.Arg)
 			seen, isFound = excerptAt(c.Mask(texts[at]), pattern.FindStringIndex(c.Mask(texts[at]))), true
@@ -144,5 +145,5 @@ func excerptAt(text string, match []int) string {
 	if match != nil && match[0] > lead {
 		text = "…" + strings.ToValidUTF8(text[match[0]-lead:], "")
 	}
-	return shorten(text, 300)
+	return snip.To(text, 300)
 }

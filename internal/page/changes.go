@@ -9,6 +9,7 @@ import (
 
 	"rote/internal/fault"
 	"rote/internal/outline"
+	"rote/internal/snip"
 )
 
 const (
@@ -174,7 +175,7 @@ func (o *op) changesSince(before baseline) (c Changes, err error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for _, entry := range t.console.thrown.since(before.errors) {
-		c.Errors = append(c.Errors, shorten(t.secrets.hide(entry.Text), 200))
+		c.Errors = append(c.Errors, snip.To(t.secrets.hide(entry.Text), 200))
 	}
 	c.Errors, t.traffic.refusals = first(slices.Compact(append(c.Errors, t.traffic.refusals...)), 5, &c), nil
 	for i := range c.Errors {
@@ -227,7 +228,7 @@ func (c *Changes) compare(before, after *Observation) {
 			if line.Ref != "" {
 				c.Gone = append(c.Gone, line.Ref)
 			} else {
-				c.GoneText = append(c.GoneText, shorten(line.Text, 60))
+				c.GoneText = append(c.GoneText, snip.To(line.Text, 60))
 			}
 		}
 		lines, c.Gone, c.GoneText = lines[:gone], first(c.Gone, maxListed, c), first(c.GoneText, 3, c)
@@ -273,12 +274,12 @@ func (o *op) newDownloads() (saved []SavedFile) {
 	ctx, cancel := context.WithTimeout(o.ctx, sideGrace)
 	defer cancel()
 	for _, file := range begun[:min(len(begun), maxListed)] {
-		saved = append(saved, SavedFile{Name: shorten(file.name, 200)})
+		saved = append(saved, SavedFile{Name: snip.To(file.name, 200)})
 		select {
 		case <-file.done:
 			saved[len(saved)-1].Path = file.path
 			if err := file.failure(); err != nil {
-				saved[len(saved)-1].Error = shorten(err.Error(), 400)
+				saved[len(saved)-1].Error = snip.To(err.Error(), 400)
 			}
 		case <-ctx.Done():
 		}

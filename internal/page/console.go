@@ -14,6 +14,7 @@ import (
 	"github.com/chromedp/cdproto/runtime"
 
 	"rote/internal/cdp"
+	"rote/internal/snip"
 )
 
 const (
@@ -55,7 +56,7 @@ func (t *Tab) watchConsole(s *cdp.Session, isWorker bool) {
 	add := func(entry ConsoleEntry, at runtime.Timestamp, world runtime.ExecutionContextID) {
 		t.mu.Lock()
 		defer t.mu.Unlock()
-		entry.Text, entry.Timestamp, entry.URL = shorten(entry.Text, maxEntryChars), int64(at), shorten(entry.URL, 300)
+		entry.Text, entry.Timestamp, entry.URL = snip.To(entry.Text, maxEntryChars), int64(at), snip.To(entry.URL, 300)
 		if top := t.main; isWorker {
 			entry.From = "worker"
 		} else if s != t.session || (world != 0 && top != nil && top.pageWorld != nil && top.pageWorld.id != world) {
@@ -94,7 +95,7 @@ func (t *Tab) watchConsole(s *cdp.Session, isWorker bool) {
 		stack := stackOf(details.StackTrace)
 		if details.Exception != nil {
 			if at := strings.Index(details.Exception.Description, "\n    at "); at >= 0 {
-				stack = shorten(strings.ReplaceAll(details.Exception.Description[at+1:], "    at ", "at "), maxEntryChars)
+				stack = snip.To(strings.ReplaceAll(details.Exception.Description[at+1:], "    at ", "at "), maxEntryChars)
 			}
 		}
 		add(ConsoleEntry{Level: "error", Source: "exception", Text: text, Stack: stack, URL: details.URL}, e.Timestamp, details.ExecutionContextID)
@@ -135,7 +136,7 @@ func stackOf(trace *runtime.StackTrace) string {
 	}
 	var lines []string
 	for _, call := range trace.CallFrames[:min(len(trace.CallFrames), maxStackFrames)] {
-		lines = append(lines, fmt.Sprintf("at %s (%s:%d:%d)", shorten(cmp.Or(call.FunctionName, "<anonymous>"), 80), PlainURL(call.URL), call.LineNumber+1, call.ColumnNumber+1))
+		lines = append(lines, fmt.Sprintf("at %s (%s:%d:%d)", snip.To(cmp.Or(call.FunctionName, "<anonymous>"), 80), PlainURL(call.URL), call.LineNumber+1, call.ColumnNumber+1))
 	}
 	return strings.Join(lines, "\n")
 }
@@ -146,7 +147,7 @@ var placeholder = regexp.MustCompile(`%[sdifoOc%]`)
 func formatArgs(args []*runtime.RemoteObject) string {
 	var parts []string
 	if len(args) > 1 && args[0].Type == "string" {
-		format := shorten(describeValue(args[0]), maxEntryChars)
+		format := snip.To(describeValue(args[0]), maxEntryChars)
 		args = args[1:]
 		parts = append(parts, placeholder.ReplaceAllStringFunc(format, func(mark string) string {
 			if mark == "%%" || len(args) == 0 {

@@ -10,6 +10,7 @@ import (
 	"rote/internal/cdp"
 	"rote/internal/fault"
 	"rote/internal/macro"
+	"rote/internal/snip"
 )
 
 // Dialog is a native dialog that holds its page still.
@@ -52,7 +53,7 @@ func (d Dialog) String() string {
 }
 
 func (t *Tab) onDialogOpened(e cdppage.EventJavascriptDialogOpening) {
-	t.dialog = &Dialog{TabID: t.ID, Type: string(e.Type), Message: shorten(t.secrets.hide(e.Message), 500), Default: shorten(e.DefaultPrompt, 200), said: t.secrets.hide(e.Message), proposed: e.DefaultPrompt, tab: t, frame: e.FrameID}
+	t.dialog = &Dialog{TabID: t.ID, Type: string(e.Type), Message: snip.To(t.secrets.hide(e.Message), 500), Default: snip.To(e.DefaultPrompt, 200), said: t.secrets.hide(e.Message), proposed: e.DefaultPrompt, tab: t, frame: e.FrameID}
 	t.dialog.open, t.dialog.closed = context.WithCancel(t.life)
 	if t.dialog.streak = 1; time.Since(t.lastDialog.closed) < dialogPause {
 		t.dialog.streak += t.lastDialog.streak

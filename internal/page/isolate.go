@@ -6,6 +6,7 @@ import (
 
 	"rote/internal/browser"
 	"rote/internal/fault"
+	"rote/internal/snip"
 	"rote/internal/vault"
 )
 
@@ -112,6 +113,6 @@ func (p *Page) URL() string {
 		if t.main == nil || t.main.url == blankURL || len(t.main.url) < 2 {
 			return ""
 		}
-		return shorten(t.secrets.hideURL(t.main.url), 300)
+		return snip.To(t.secrets.hideURL(t.main.url), 300)
 	})
 }

@@ -15,6 +15,7 @@ import (
 
 	"rote/internal/cdp"
 	"rote/internal/fault"
+	"rote/internal/snip"
 )
 
 const (
@@ -93,7 +94,7 @@ func (n *netlog) onRequest(s *cdp.Session, e requestSent) {
 		delete(n.open, oldest[0].chromeID)
 	}
 	r := &logged{session: s, chromeID: e.RequestID, sent: boundedHeaders(e.Request.Headers), Request: Request{
-		ID: "r" + strconv.Itoa(n.requests.added+1), Method: shorten(e.Request.Method, 20), URL: shorten(e.Request.URL, 2000),
+		ID: "r" + strconv.Itoa(n.requests.added+1), Method: snip.To(e.Request.Method, 20), URL: snip.To(e.Request.URL, 2000),
 		Type: strings.ToLower(string(e.Type)), Timestamp: time.Now().UnixMilli(), Pending: true,
 	}}
 	n.requests.add(r)
@@ -119,7 +120,7 @@ func (n *netlog) onEnd(s *cdp.Session, e loadingEnded) {
 
 func (t *Tab) shown(r *logged, urlChars int) Request {
 	shown := r.Request
-	shown.URL = shorten(t.secrets.hideURL(shown.URL), urlChars)
+	shown.URL = snip.To(t.secrets.hideURL(shown.URL), urlChars)
 	if shown.Pending {
 		shown.TimeMs = time.Now().UnixMilli() - shown.Timestamp
 	}
@@ -166,7 +167,7 @@ func (t *Tab) RequestDetail(ctx context.Context, id string, bodyChars int) (Requ
 		detail.BodyNote = "the body is not text"
 	default:
 		body := t.secrets.hideBody(string(answer.Body))
-		detail.Body = shorten(body, bodyChars)
+		detail.Body = snip.To(body, bodyChars)
 		detail.BodyTruncated = detail.Body != body
 	}
 	return detail, context.Cause(ctx)
@@ -178,8 +179,8 @@ func (t *Tab) shownHeaders(raw json.RawMessage) map[string]string {
 	shown := map[string]string{}
 	names := slices.Sorted(maps.Keys(all))
 	for _, name := range names[:min(len(names), maxHeaders)] {
-		value := shorten(t.secrets.hide(t.secrets.hideURL(all[name])), 300)
-		if name = strings.ToLower(shorten(name, 100)); credentialName.MatchString(name) && !strings.HasPrefix(name, "access-control-") {
+		value := snip.To(t.secrets.hide(t.secrets.hideURL(all[name])), 300)
+		if name = strings.ToLower(snip.To(name, 100)); credentialName.MatchString(name) && !strings.HasPrefix(name, "access-control-") {
 			value = masked
 		}
 		shown[name] = value

@@ -9,6 +9,7 @@ import (
 
 	"rote/internal/fault"
 	"rote/internal/outline"
+	"rote/internal/snip"
 )
 
 // Observation is what a tab showed at one time.
@@ -158,12 +159,12 @@ func (o *op) addLines(seen *Observation, w *world, children []*frame, encoded js
 				if len(children) > 1 {
 					kind += " " + strconv.Itoa(at+1)
 				}
-				if err := o.readFrame(seen, w, children[at], outline.Place(place, kind, shorten(words, 40))); err != nil {
+				if err := o.readFrame(seen, w, children[at], outline.Place(place, kind, snip.To(words, 40))); err != nil {
 					return err
 				}
 			}
 		case role == "dialog":
-			place = outline.Place(outer, "dialog", shorten(words, 40))
+			place = outline.Place(outer, "dialog", snip.To(words, 40))
 		case role == "end":
 			place = outer
 		default:

@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 
 	"rote/internal/fault"
+	"rote/internal/snip"
 )
 
 // maxRefs bounds the refs that one document keeps. Past it they all go stale.
@@ -62,7 +63,7 @@ func (p *Page) ByRef(name string) (Query, error) {
 }
 
 func staleRef(name, why string) error {
-	name = shorten(name, 40)
+	name = snip.To(name, 40)
 	failure := fault.New(fault.StaleRef, "the ref %s %s", name, why)
 	failure.Target = "ref " + name
 	return failure

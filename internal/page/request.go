@@ -17,6 +17,7 @@ import (
 
 	"rote/internal/fault"
 	"rote/internal/macro"
+	"rote/internal/snip"
 )
 
 // Call is an HTTP request that Rote makes itself, with the browser's cookies.
@@ -64,7 +65,7 @@ func (p *Page) Request(ctx context.Context, r Call) (Response, error) {
 		p.NoteCheck("status "+r.Expect.Expected(), fmt.Sprint("status ", x.Status))
 	}
 	if err == nil && !r.Expect.Accepts(x.Status) {
-		said := shorten(tidy(p.tab.secrets.hideBody(strings.ToValidUTF8(string(x.Content), "\uFFFD"))), 300)
+		said := snip.To(tidy(p.tab.secrets.hideBody(strings.ToValidUTF8(string(x.Content), "\uFFFD"))), 300)
 		err = fault.New(fault.NavigationFailed, "expected status %s, but %s was answered with %d and %s", r.Expect.Expected(), &x, x.Status, cmp.Or(said, "no body"))
 	}
 	return x.Response, o.finish(err)

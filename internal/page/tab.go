@@ -21,6 +21,7 @@ import (
 	"rote/internal/cdp"
 	"rote/internal/fault"
 	"rote/internal/origin"
+	"rote/internal/snip"
 )
 
 //go:embed runtime.js
@@ -236,7 +237,7 @@ func (t *Tab) watchShared(s *cdp.Session, isWorker bool) {
 // located gives an address and a title as they may be shown.
 func (t *Tab) located(where Location) Location {
 	// A page with no title has its address for one.
-	return Location{t.ID, shorten(t.secrets.hideInQuery(where.URL), 1000), shorten(t.secrets.hideInQuery(where.Title), 150)}
+	return Location{t.ID, snip.To(t.secrets.hideInQuery(where.URL), 1000), snip.To(t.secrets.hideInQuery(where.Title), 150)}
 }
 
 // on handles an event under the tab's lock, and wakes whoever waits.

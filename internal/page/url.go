@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"rote/internal/fault"
+	"rote/internal/snip"
 )
 
 const (
@@ -31,26 +32,16 @@ func CheckURL(address string) (string, error) {
 	scheme, rest, found := strings.Cut(address, ":")
 	isPort := rest != "" && rest[0] >= '0' && rest[0] <= '9'
 	if !found || isPort || strings.ContainsAny(scheme, "/?#") || strings.EqualFold(scheme, "http") || strings.EqualFold(scheme, "https") {
-		return "", fault.New(fault.InvalidArgument, "%q is not a whole URL; begin it with https:// or http://", shorten(address, 100))
+		return "", fault.New(fault.InvalidArgument, "%q is not a whole URL; begin it with https:// or http://", snip.To(address, 100))
 	}
-	return "", fault.New(fault.RestrictedPage, "Rote opens only http and https pages, not %q", shorten(scheme, 40)+":")
+	return "", fault.New(fault.RestrictedPage, "Rote opens only http and https pages, not %q", snip.To(scheme, 40)+":")
 }
 
 // PlainURL leaves out the parts of an address that may hold a secret.
 func PlainURL(address string) string {
 	address, _, _ = strings.Cut(address, "#")
 	address, _, _ = strings.Cut(address, "?")
-	return shorten(urlCredentials.ReplaceAllString(address, "$1"), 200)
-}
-
-// shorten cuts text to a number of characters.
-func shorten(text string, most int) string {
-	for at := range text {
-		if most--; most < 0 {
-			return text[:at] + "…"
-		}
-	}
-	return text
+	return snip.To(urlCredentials.ReplaceAllString(address, "$1"), 200)
 }
 
 // unescaped gives an address as people read it.

@@ -11,6 +11,7 @@ import (
 
 	"rote/internal/cdp"
 	"rote/internal/fault"
+	"rote/internal/snip"
 )
 
 // world is a JavaScript context in one document. A frame gets a new one with each document.
@@ -183,9 +184,9 @@ func resultOf[T any](o *op, sent invocation) (T, error) {
 func exceptionText(details *runtime.ExceptionDetails) string {
 	switch thrown := details.Exception; {
 	case thrown != nil && thrown.Description != "":
-		return shorten(thrown.Description, 1000)
+		return snip.To(thrown.Description, 1000)
 	case thrown != nil && len(thrown.Value) > 0:
-		return shorten(string(thrown.Value), 1000)
+		return snip.To(string(thrown.Value), 1000)
 	default:
 		return details.Text
 	}

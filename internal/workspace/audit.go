@@ -5,6 +5,7 @@ import (
 	"net/url"
 	"strings"
 
+	"rote/internal/snip"
 	"rote/internal/store"
 	"rote/internal/suite"
 )
@@ -18,7 +19,7 @@ func (in *scope) audit(action string, result any) {
 	if id == "" {
 		id = in.about.id
 	}
-	entry := in.caller.Entry(action, id, clip(detail, maxDetail))
+	entry := in.caller.Entry(action, id, snip.To(detail, maxDetail))
 	entry.ProjectID = in.projectID
 	in.Audit(entry)
 }

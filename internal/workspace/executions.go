@@ -10,6 +10,7 @@ import (
 
 	"rote/internal/macro"
 	"rote/internal/quality"
+	"rote/internal/snip"
 	"rote/internal/store"
 	"rote/internal/suite"
 )
@@ -146,7 +147,7 @@ func (s *Service) finish(in *scope, args FinishArgs) (done Finished, _ error) {
 	if e.RunID != "" {
 		result := Result{TestCaseID: e.TestCaseID, Status: e.Status, Flaky: e.Flaky, ExecutionID: e.ID, Author: in.caller.UserID}
 		if e.Error != nil {
-			result.Note = clip(e.Error.Message, noteOfFailure)
+			result.Note = snip.To(e.Error.Message, noteOfFailure)
 		}
 		in.SetResult(e.RunID, result)
 	}
@@ -155,13 +156,6 @@ func (s *Service) finish(in *scope, args FinishArgs) (done Finished, _ error) {
 	}
 	done.Execution = e
 	return done, nil
-}
-
-func clip(text string, limit int) string {
-	if letters := []rune(text); len(letters) > limit {
-		return string(letters[:limit]) + "…"
-	}
-	return text
 }
 
 // checkExecution takes the version that a job would have now.

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"rote/internal/macro"
+	"rote/internal/snip"
 	"rote/internal/suite"
 )
 
@@ -47,7 +48,7 @@ func describe(commands []macro.Step) suite.Step {
 		deeds = []string{"Look at the page"}
 	}
 	const longest = 1000
-	return suite.Step{Action: clip(strings.Join(deeds, "; "), longest), Expected: clip(strings.Join(checks, "; "), longest), Commands: commands}
+	return suite.Step{Action: snip.To(strings.Join(deeds, "; "), longest), Expected: snip.To(strings.Join(checks, "; "), longest), Commands: commands}
 }
 
 var wordStart = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`([a-z])([A-Z])`) })

@@ -232,7 +232,11 @@ func (s *Session) snapshot(ctx context.Context, cursor string) (string, error) {
 // Close runs the test's cleanups, if anything has run, and gives their failures. Once ctx has ended they have a short while.
 func (s *Session) Close(ctx context.Context) (failures []suite.Failure) {
 	var bug error
-	defer s.t.close()
+	defer func() {
+		if s.t.close(); bug != nil {
+			failures = append(s.t.failures, *failureOf(bug))
+		}
+	}()
 	defer fault.Contain(&bug)
 	// Nothing that they do is shown to whoever has sent commands.
 	s.t.failures, s.hasScripted = nil, false

@@ -104,11 +104,12 @@ func (t *try) open(ctx context.Context) (err error) {
 	if err := context.Cause(ctx); err != nil {
 		return fault.New(fault.Cancelled, "the test was cancelled before it began")
 	}
-	t.close()
-	if t.context, err = t.driver.Isolate(ctx, page.Isolation{Dir: t.evidence.dir, Secrets: t.loan}); err != nil {
-		return err
+	// A browser that has frozen or been killed since its last use shows that only when it is asked for something.
+	mayBeStale := t.driver.Running() != nil || t.driver.Extension() != nil
+	held, err := t.isolate(ctx)
+	if mayBeStale && fault.Is(err, fault.Disconnected) {
+		held, err = t.isolate(ctx)
 	}
-	held, err := t.context.Hold(ctx, true)
 	if err != nil {
 		return err
 	}
@@ -123,6 +124,15 @@ func (t *try) open(ctx context.Context) (err error) {
 	}
 	t.sequence, err = t.player.Begin(ctx, t.vars, t)
 	return err
+}
+
+// isolate gives a tab in a new context, which takes the place of any earlier one.
+func (t *try) isolate(ctx context.Context) (_ *page.Page, err error) {
+	t.close()
+	if t.context, err = t.driver.Isolate(ctx, page.Isolation{Dir: t.evidence.dir, Secrets: t.loan}); err != nil {
+		return nil, err
+	}
+	return t.context.Hold(ctx, true)
 }
 
 func (t *try) close() {

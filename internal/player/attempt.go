@@ -25,11 +25,7 @@ func (f *flow) attempt(step macro.Step) error {
 		if err == nil {
 			err = s.run()
 		}
-		acted := f.Page.Inputs() != inputs
-		f.sent = f.sent || (acted && step.MaySend())
-		if step.Type != macro.Call {
-			f.looked = slices.Contains(looking, step.Type) || (step.Type == macro.If && step.Target != nil) || (f.looked && !acted)
-		}
+		f.account(step, inputs)
 		s.keepPicture(err)
 		gone := asLost(err)
 		switch {
@@ -55,6 +51,17 @@ func (f *flow) attempt(step macro.Step) error {
 		s = f.newSearch(step)
 		s.heed(answer, gone)
 	}
+}
+
+// account notes whether a try at a step may have sent something, or has looked at what earlier ones sent. inputs is
+// the page's count from before it. A call's own steps have done so.
+func (f *flow) account(step macro.Step, inputs int) {
+	if step.Type == macro.Call {
+		return
+	}
+	acted := f.Page.Inputs() != inputs
+	f.sent = f.sent || (acted && step.MaySend())
+	f.looked = slices.Contains(looking, step.Type) || (step.Type == macro.If && step.Target != nil) || (f.looked && !acted)
 }
 
 // goWithout is for an optional step, or a condition, whose element is absent.

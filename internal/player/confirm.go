@@ -1,7 +1,6 @@
 package player
 
 import (
-	"maps"
 	"net/http"
 	"strings"
 
@@ -35,33 +34,37 @@ func (t *take) lookUp() lookup {
 	}
 	for misses := 0; misses < missesNeeded; {
 		if err := t.Page.Reset(t.ctx); err != nil {
-			return lookup{failure: &StepError{Error: *fault.From(err)}}
+			return t.unclear(err)
 		}
 		r := t.playPart(t.ctx, steps, t.number, t.vars)
 		failure := r.result.Error
 		switch {
 		case r.session.hasEnded:
 			if err := t.renew(r); err != nil {
-				return lookup{failure: &StepError{Error: *fault.From(err)}}
+				return t.unclear(err)
 			}
 			continue
 		case failure == nil && r.hasPassedOver:
-			return lookup{failure: &StepError{Error: *fault.New(fault.AssertionFailed, "an answer passed over one of them")}}
+			return t.unclear(fault.New(fault.AssertionFailed, "an answer passed over one of them"))
 		case failure == nil:
 			return lookup{verdict: isThere, vars: r.result.Vars}
 		case failure.Code != fault.AssertionFailed:
 			return lookup{failure: failure}
 		}
 		if doubt := t.doubtMiss(failure); doubt != "" {
-			failure.Message += ", but " + doubt
+			failure.Message += ", but " + t.Page.MaskSecrets(doubt)
 			return lookup{failure: failure}
 		}
 		misses++
 	}
 	if err := t.Page.Reset(t.ctx); err != nil {
-		return lookup{failure: &StepError{Error: *fault.From(err)}}
+		return t.unclear(err)
 	}
 	return lookup{verdict: isNotThere}
+}
+
+func (t *take) unclear(why error) lookup {
+	return lookup{failure: &StepError{Error: *fault.From(t.Page.MaskError(why))}}
 }
 
 var passwordField = &macro.Target{Locators: []macro.Locator{{Kind: macro.ByCSS, Value: "input[type=password]"}}}
@@ -90,9 +93,7 @@ func (t *take) doubtMiss(failure *StepError) string {
 func (l lookup) isInterrupted() bool { return l.failure != nil && isInterruption(&l.failure.Error) }
 
 func (l lookup) done(earlier Result) Result {
-	vars := merged(earlier.Vars)
-	maps.Copy(vars, l.vars)
-	return Result{Row: earlier.Row, Status: Done, Vars: vars, Files: earlier.Files, Warnings: []string{
+	return Result{Row: earlier.Row, Status: Done, Vars: merged(earlier.Vars, l.vars), Files: earlier.Files, Warnings: []string{
 		"the confirm steps found the row on the site, so it was not sent again. Its try had ended early, at " + reworded(earlier.Error, "").Message,
 	}}
 }

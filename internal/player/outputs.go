@@ -74,12 +74,15 @@ func (f *flow) storeJSON(step macro.Step, raw json.RawMessage) error {
 	return nil
 }
 
-func (f *flow) setVar(step macro.Step, _ page.Query) error {
-	fill := f.scope().Value
+func (f *flow) valueOf(step macro.Step) (any, error) {
 	if step.Options.JSON {
-		fill = f.scope().FillJSON
+		return f.scope().FillJSON(step.Value)
 	}
-	value, err := fill(step.Value)
+	return f.scope().Value(step.Value)
+}
+
+func (f *flow) setVar(step macro.Step, _ page.Query) error {
+	value, err := f.valueOf(step)
 	if err == nil {
 		f.store(step.Stores(), value)
 	}

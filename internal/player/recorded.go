@@ -68,11 +68,7 @@ func (f *flow) clearCookies(step macro.Step, q page.Query) error {
 }
 
 func (f *flow) saveRow(step macro.Step, _ page.Query) error {
-	fill := f.scope().Value
-	if step.Options.JSON {
-		fill = f.scope().FillJSON
-	}
-	value, err := fill(step.Value)
+	value, err := f.valueOf(step)
 	name, nameErr := f.scope().Fill(step.Options.File)
 	if err = cmp.Or(err, nameErr); err != nil {
 		return err

@@ -3,7 +3,6 @@ package player
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"rote/internal/fault"
 	"rote/internal/macro"
@@ -140,10 +139,7 @@ func (f *flow) direct(step macro.Step) error {
 func (f *flow) attemptAsWritten(step macro.Step) error {
 	inputs := f.Page.Inputs()
 	err := f.perform(step)
-	if acted := f.Page.Inputs() != inputs; step.Type != macro.Call {
-		f.sent = f.sent || (acted && step.MaySend())
-		f.looked = slices.Contains(looking, step.Type) || (step.Type == macro.If && step.Target != nil) || (f.looked && !acted)
-	}
+	f.account(step, inputs)
 	if err == nil && stanceOf(step) != leaves && !Disproves(step) {
 		// A later step that finds nothing with these locators then knows that they work.
 		f.recall(f.at)

@@ -5,8 +5,8 @@ import (
 	"encoding/json"
 )
 
-// MaxUnreadVisits bounds the visits that wait for one reader. Later ones are dropped.
-const MaxUnreadVisits = 256
+// maxUnreadVisits bounds the visits that wait for one reader. Later ones are dropped.
+const maxUnreadVisits = 256
 
 // The notices about visits. ts/extension/link.ts has the same.
 const (
@@ -25,7 +25,7 @@ type Visit struct {
 // Visits tells of the pages that load until ctx ends or the link is closed, and then closes the channel. It outlasts
 // any one socket. The extension sends visits only to a process that has a reader, and attaches to no tab for them.
 func (l *Link) Visits(ctx context.Context) <-chan Visit {
-	visits := make(chan Visit, MaxUnreadVisits)
+	visits := make(chan Visit, maxUnreadVisits)
 	ctx, cancel := context.WithCancel(ctx)
 	unhook := context.AfterFunc(l.life, cancel)
 	l.update(func() { l.readers[visits] = true })

@@ -77,6 +77,34 @@ func TestSkippingARowInDoubtDoesNotFreeItsKey(t *testing.T) {
 	d.Expect("Ana", "Ben")
 }
 
+func TestResumingMindsARowThatALaterRunSkippedInDoubt(t *testing.T) {
+	t.Parallel()
+	d, r := newDesk(t), startRote(t)
+	d.once("Ben", func(w http.ResponseWriter, _ *http.Request, store func()) {
+		store()
+		d.WritePage(w, "<p>Working")
+	})
+	m := d.macro("Ana", "Ben")
+	m["steps"] = []object{
+		step("prompt", nil, "word"), step("type", by("css", "[type=password]"), "{{word}}"), step("pause", nil, ""),
+		m["steps"].([]object)[0], m["steps"].([]object)[1], briefly(step("waitFor", by("text", "Working"), "hidden")),
+	}
+	m["startUrl"] = d.Page("/two", `<input type="password"><form method="post" action="/save"><label>Name <input name="name"></label><button>Save</button></form>`)
+	id := r.create(m)
+	first := r.run("run_macro", object{"id": id}, "waiting_user:").RunID
+	r.run("stop_run", nil, "stopped: skipped")
+
+	r.run("run_macro", object{"id": id, "rows": 2}, "waiting_user:")
+	paused := r.run("answer_run", object{"choice": "continue", "value": "hunter-2-two"}, "waiting_user:")
+	equal(t, "a typed password among the variables of a row under way", paused.Vars["word"], any("***"))
+	r.run("answer_run", object{"choice": "continue"}, "waiting_user:")
+	r.run("answer_run", object{"choice": "skipRow"}, "done: skipped")
+
+	r.run("run_macro", object{"id": id, "runId": first}, "waiting_user:")
+	r.run("answer_run", object{"choice": "skipRow"}, "failed: skipped unknown")
+	d.Expect("Ben")
+}
+
 func TestRunsWithoutAKeyMindEachOther(t *testing.T) {
 	t.Parallel()
 	d, r := newDesk(t), startRote(t)

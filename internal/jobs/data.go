@@ -55,7 +55,7 @@ func (s *Service) openData(p *plan) error {
 }
 
 // ownKey gives the key of the data that the request names or, since a new file is still the same job, of the macro's.
-func (request Request) ownKey() (key string) {
+func (request *Request) ownKey() (key string) {
 	for _, source := range []*macro.DataSource{request.Data, request.Macro.DataSource} {
 		if source != nil {
 			key = cmp.Or(key, source.Key)

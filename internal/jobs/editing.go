@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"rote/internal/fault"
 	"rote/internal/macro"
@@ -154,7 +155,7 @@ func (s *Service) Callers(ctx context.Context, m Saved) (names []string, err err
 		var other *macro.Macro
 		if other, err = s.db.MacroBody(ctx, infos[at].ID, infos[at].Version); err == nil && infos[at].ID != m.ID &&
 			slices.ContainsFunc(slices.Concat(other.Steps, other.Confirm, other.SignIn), func(step macro.Step) bool {
-				return step.Type == macro.Call && (step.Value == m.Name || step.Value == m.ID)
+				return step.Type == macro.Call && slices.Contains([]string{m.Name, m.ID}, strings.TrimSpace(step.Value))
 			}) {
 			names = append(names, s.Masker().Mask(other.Name))
 		}

@@ -155,9 +155,14 @@ func (r *run) otherTries(ctx context.Context, t *turn) (tries []otherTry, _ erro
 		if err != nil {
 			return nil, err
 		}
-		if row != nil && (row.Status == string(player.Done) || row.Status == string(player.Unknown) || resultOf(*row).Acted) {
-			tries = append(tries, otherTry{row.Status, fmt.Sprintf("row %d of %s had the same data", t.number, later.runID)})
+		if row == nil || (!mayBeOnSite(*row) && !resultOf(*row).Acted) {
+			continue
 		}
+		try := otherTry{row.Status, fmt.Sprintf("row %d of %s had the same data", t.number, later.runID)}
+		if row.Status == string(player.Skipped) {
+			try.status = string(player.Unknown)
+		}
+		tries = append(tries, try)
 	}
 	if t.key == "" {
 		return tries, nil

@@ -24,8 +24,6 @@ const (
 	webhookTimeout = 30 * time.Second
 )
 
-var errOverlap = errors.New("its last run has not ended")
-
 type firing struct {
 	Saved
 	trigger macro.Trigger
@@ -41,7 +39,7 @@ func (t *Triggers) fire(ctx context.Context, f firing) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.busy[f.ID] {
-		t.Tell(fmt.Sprintf("%q was not started: %v.", f.Name, errOverlap))
+		t.tellOverlap(f)
 		return
 	}
 	if t.busy[f.ID] = true; service == t.OnSchedule {
@@ -79,13 +77,13 @@ func (t *Triggers) run(ctx context.Context, s *Service, f firing) (Report, error
 func (t *Triggers) start(ctx context.Context, s *Service, f firing) (string, error) {
 	request := Request{Macro: f.Saved, Trigger: string(f.trigger.Type), Tab: page.TabID(f.tab), OnError: SkipRow, Unattended: true}
 	for end, hasWaited := time.Now().Add(profilePatience), false; ; hasWaited = true {
-		if err := s.refuseOverlap(ctx, f.ID); err != nil {
+		if err := s.checkIdle(ctx, f.Saved); err != nil {
 			return "", err
 		}
 		var id string
 		err := s.driver.CheckProfile()
 		if err == nil {
-			id, err = s.Start(ctx, request)
+			id, err = s.StartAlone(ctx, request)
 		}
 		if !errors.Is(err, page.ErrProfileInUse) || time.Now().After(end) {
 			return id, err
@@ -101,24 +99,16 @@ func (t *Triggers) start(ctx context.Context, s *Service, f firing) (string, err
 	}
 }
 
-func (s *Service) refuseOverlap(ctx context.Context, macroID string) error {
-	db, err := s.store(ctx)
-	if err != nil {
-		return err
-	}
-	live, err := db.LiveRuns(ctx)
-	for at := 0; at < len(live) && err == nil; at++ {
-		if stored := live[at]; stored.MacroID == macroID {
-			if stored, err = s.vouch(ctx, stored); err == nil && stored.Status.IsLive() {
-				return errOverlap
-			}
-		}
-	}
-	return err
+func (t *Triggers) tellOverlap(f firing) {
+	t.Tell(fmt.Sprintf("%q was not started: its last run has not ended.", f.Name))
 }
 
 // conclude tells of a firing's outcome, and posts it.
 func (t *Triggers) conclude(ctx context.Context, f firing, report Report, err error) {
+	if errors.Is(err, errOverlap) {
+		t.tellOverlap(f)
+		return
+	}
 	if c := report.Counts; err == nil {
 		t.Tell(fmt.Sprintf("%q ended as %s: %d done, %d failed, %d unknown, %d skipped. See `rote runs show %s`.",
 			f.Name, report.Status, c.Done, c.Failed, c.Unknown, c.Skipped, report.RunID))
@@ -127,7 +117,7 @@ func (t *Triggers) conclude(ctx context.Context, f firing, report Report, err er
 		report = Report{MacroID: f.ID, Macro: f.Name, Status: store.Failed, Trigger: string(f.trigger.Type), Results: []json.RawMessage{}}
 		report.Error, _ = json.Marshal(fault.From(err))
 	}
-	if f.trigger.Webhook == "" || errors.Is(err, errOverlap) {
+	if f.trigger.Webhook == "" {
 		return
 	}
 	report.Log, report.Vars = nil, nil

@@ -98,8 +98,7 @@ func (s *Service) removeFiles(runID string) {
 
 // ForgetKeys lets a macro send again the rows that it has sent, and counts their keys.
 func (s *Service) ForgetKeys(ctx context.Context, m Saved) (int, error) {
-	p := &plan{Request: Request{Macro: m}, owner: ownerOfRuns(m)}
-	unlock, err := s.lockOwner(p)
+	unlock, err := s.lockOwner(ownerOfRuns(m), m.Name)
 	if err != nil {
 		return 0, err
 	}
@@ -108,5 +107,5 @@ func (s *Service) ForgetKeys(ctx context.Context, m Saved) (int, error) {
 	if db, err = s.store(ctx); err != nil {
 		return 0, err
 	}
-	return db.ForgetKeys(ctx, p.owner)
+	return db.ForgetKeys(ctx, ownerOfRuns(m))
 }

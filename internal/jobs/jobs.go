@@ -50,6 +50,15 @@ func New(home string, driver *page.Driver, policy *files.Policy) *Service {
 
 var errClosing = fault.New(fault.Cancelled, "Rote is shutting down")
 
+// Store opens the database if need be, for another service of this process to share. Close closes it.
+func (s *Service) Store(ctx context.Context) (*store.Store, error) { return s.store(ctx) }
+
+// Home is the folder of that database.
+func (s *Service) Home() string { return s.home }
+
+// ResolveFile gives the real path of a file that the file policy lets an agent read.
+func (s *Service) ResolveFile(path string) (string, error) { return s.files.Resolve(path) }
+
 func (s *Service) store(ctx context.Context) (*store.Store, error) {
 	s.opening.Lock()
 	defer s.opening.Unlock()

@@ -3,14 +3,10 @@ package jobs
 import (
 	"context"
 	"errors"
-	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"time"
-
-	"github.com/gofrs/flock"
 
 	"rote/internal/fault"
 	"rote/internal/macro"
@@ -75,7 +71,7 @@ func (s *Service) Begin(ctx context.Context, macroID string, o Order) (string, e
 	case !slices.Contains([]OnError{"", Ask, SkipRow, StopRun}, o.OnError) || !slices.Contains([]Repeats{AskFirst, LeaveOut, SendAgain}, o.Repeats):
 		return "", fault.New(fault.InvalidArgument, "the form holds a choice that it does not offer; load its page again")
 	}
-	unlock, err := s.lockOrders(ctx, m.ID)
+	unlock, err := s.lockStarts(ctx, m.ID)
 	if err != nil {
 		return "", err
 	}
@@ -101,14 +97,7 @@ func (s *Service) Begin(ctx context.Context, macroID string, o Order) (string, e
 func (s *Service) giveData(ctx context.Context, request *Request, o Order) error {
 	own := request.Macro.DataSource
 	if o.Upload == "" && (own == nil || (own.Path == "" && len(own.Rows) == 0)) {
-		// As a row, so that the results have the values, and the same ones are not sent twice unasked.
-		if names := slices.Sorted(maps.Keys(o.Values)); len(names) > 0 {
-			cells := make([]string, len(names))
-			for i, name := range names {
-				cells[i] = o.Values[name]
-			}
-			request.Rows = sheet.Inline(names, [][]string{cells})
-		}
+		request.Rows = AsRow(o.Values)
 		return nil
 	}
 	request.Vars = macro.Vars{}
@@ -140,6 +129,20 @@ func (s *Service) giveData(ctx context.Context, request *Request, o Order) error
 	}
 	request.Rows = rows
 	return nil
+}
+
+// AsRow makes data of the values that a person has filled in, so that the results have them, and the same ones are
+// not sent twice unasked. It gives nil for none.
+func AsRow(values map[string]string) sheet.Rows {
+	if len(values) == 0 {
+		return nil
+	}
+	names := slices.Sorted(maps.Keys(values))
+	cells := make([]string, len(names))
+	for i, name := range names {
+		cells[i] = values[name]
+	}
+	return sheet.Inline(names, [][]string{cells})
 }
 
 // OrderOf gives what would run a run's upload again. It lacks the values that are secret, and all of them once every row
@@ -183,7 +186,7 @@ func (s *Service) GoOn(ctx context.Context, runID string, stamp int64, retry Ret
 	if err != nil {
 		return err
 	}
-	unlock, err := s.lockOrders(ctx, m.ID)
+	unlock, err := s.lockStarts(ctx, m.ID)
 	if err != nil {
 		return err
 	}
@@ -198,33 +201,4 @@ func (s *Service) GoOn(ctx context.Context, runID string, stamp int64, retry Ret
 	}
 	_, err = s.Start(context.WithoutCancel(ctx), Request{Macro: m, RunID: runID, Retry: retry, order: &order{stamp: stamp}})
 	return err
-}
-
-func (s *Service) checkIdle(ctx context.Context, m Saved) error {
-	err := s.refuseOverlap(ctx, m.ID)
-	if errors.Is(err, errOverlap) {
-		return fault.New(fault.Conflict, "%q is running already, and two runs at once could send a row twice; wait for that run to end, or stop it", m.Name)
-	}
-	return err
-}
-
-// lockOrders has a macro's orders taken one by one, in all processes.
-func (s *Service) lockOrders(ctx context.Context, macroID string) (unlock func(), err error) {
-	lock := flock.New(s.lockPath("orders_" + macroID))
-	if err = os.MkdirAll(filepath.Dir(lock.Path()), 0o700); err == nil {
-		_, err = lock.TryLockContext(ctx, pollEvery/10)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("cannot lock the macro: %w", err)
-	}
-	return func() { _ = lock.Close() }, nil
-}
-
-// StopGently has a run of any process stop as soon as no row is in the middle of sending. It does not wait for that.
-func (s *Service) StopGently(ctx context.Context, id string) error {
-	if _, err := s.record(ctx, id); err != nil {
-		return err
-	}
-	s.WindUp(id)
-	return s.db.AskToWindUp(ctx, id)
 }

@@ -19,37 +19,47 @@ import (
 
 func (s *Service) lockPath(runID string) string { return filepath.Join(s.home, "locks", runID) }
 
-// lockRun makes this process the owner of a run. The system drops the lock when the process dies.
+// takeLock takes the lock of that name in the way that take does. The system drops it when the process dies.
+func (s *Service) takeLock(name string, take func(*flock.Flock) (bool, error)) (unlock func(), isTaken bool, err error) {
+	lock := flock.New(s.lockPath(name))
+	if err = os.MkdirAll(filepath.Dir(lock.Path()), 0o700); err == nil {
+		isTaken, err = take(lock)
+	}
+	return func() { _ = lock.Close() }, isTaken, err
+}
+
+// lockRun makes this process the owner of a run.
 // The file of a run that can be resumed stays, since a process that does so may be waiting for it.
 func (s *Service) lockRun(id string, canResume bool) (unlock func(), err error) {
-	lock := flock.New(s.lockPath(id))
-	if err = os.MkdirAll(filepath.Dir(lock.Path()), 0o700); err == nil {
-		err = lock.Lock()
-	}
+	release, _, err := s.takeLock(id, func(lock *flock.Flock) (bool, error) { return true, lock.Lock() })
 	if err != nil {
 		return nil, fmt.Errorf("cannot lock the run: %w. Run `rote doctor`", err)
 	}
 	return func() {
-		_ = lock.Close()
-		if !canResume {
-			_ = os.Remove(lock.Path())
+		if release(); !canResume {
+			_ = os.Remove(s.lockPath(id))
 		}
 	}, nil
 }
 
 // lockOwner lets one run at a time resume a macro, or use its keys. Its file stays, so that all lock the same one.
-func (s *Service) lockOwner(p *plan) (unlock func(), err error) {
-	lock := flock.New(s.lockPath("macro_" + digest(p.owner)))
-	isFree := false
-	if err = os.MkdirAll(filepath.Dir(lock.Path()), 0o700); err == nil {
-		isFree, err = lock.TryLock()
-	}
+func (s *Service) lockOwner(owner, macroName string) (unlock func(), err error) {
+	unlock, isFree, err := s.takeLock("macro_"+digest(owner), (*flock.Flock).TryLock)
 	if err != nil {
 		return nil, fmt.Errorf("cannot lock the macro: %w. Run `rote doctor`", err)
 	} else if !isFree {
-		return nil, fault.New(fault.Conflict, "a run of the macro %q is still under way, and two at once could send a row twice; wait for it, or stop it", p.Macro.Name)
+		return nil, fault.New(fault.Conflict, "a run of the macro %q is still under way, and two at once could send a row twice; wait for it, or stop it", macroName)
 	}
-	return func() { _ = lock.Close() }, nil
+	return unlock, nil
+}
+
+// lockStarts has one process at a time see that a macro is idle and start it.
+func (s *Service) lockStarts(ctx context.Context, macroID string) (unlock func(), err error) {
+	unlock, _, err = s.takeLock("orders_"+macroID, func(lock *flock.Flock) (bool, error) { return lock.TryLockContext(ctx, pollEvery/10) })
+	if err != nil {
+		return nil, fmt.Errorf("cannot lock the macro: %w", err)
+	}
+	return unlock, nil
 }
 
 // record gives a stored run, after ending it if its owner has died.

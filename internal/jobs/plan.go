@@ -169,7 +169,7 @@ func (s *Service) keepInput(ctx context.Context, p *plan) (err error) {
 		return nil
 	}
 	if p.keyAt >= 0 && p.unlockOwner == nil && !p.IsDry {
-		if p.unlockOwner, err = s.lockOwner(p); err != nil {
+		if p.unlockOwner, err = s.lockOwner(p.owner, p.Macro.Name); err != nil {
 			return err
 		}
 	}
@@ -185,13 +185,6 @@ func (s *Service) keepInput(ctx context.Context, p *plan) (err error) {
 		return s.keepVars(p.id, p.spec.Seal, p.Vars)
 	}
 	return nil
-}
-
-func (p *plan) closeRows() {
-	if p.Rows != nil {
-		_ = p.Rows.Close()
-		p.Rows = nil
-	}
 }
 
 // release frees what a plan holds.

@@ -43,6 +43,7 @@ type Input struct {
 // IsSecret reports whether the name says that its value should not stand on a screen.
 func (i Input) IsSecret() bool { return IsSecretName(i.Name) }
 
+// ts/extension/panel/form.ts has the same.
 var secretName = regexp.MustCompile(`(?i)passw|secret|token|\bpin\b`)
 
 // IsSecretName reports whether a variable's or a column's name says that its values should not stand on a screen.

@@ -95,8 +95,11 @@ func (s *Service) report(ctx context.Context, stored store.Run, filter Filter) (
 	now := s.progressOf(stored)
 	report := Report{
 		RunID: stored.ID, MacroID: stored.MacroID, Macro: stored.MacroName, Status: stored.Status, Row: now.Row, Step: now.Step,
-		TotalRows: stored.TotalRows, Repairs: stored.Repairs, Error: stored.Error, Vars: now.stored, Log: now.Log, Notice: now.Notice,
+		TotalRows: stored.TotalRows, Repairs: stored.Repairs, Error: stored.Error, Log: now.Log, Notice: now.Notice,
 		Action: now.Action, RowsWithWarnings: now.Warned, QuestionCount: stored.QuestionCount,
+	}
+	if r := s.own(stored.ID); r != nil && len(now.stored) > 0 {
+		report.Vars = r.hidePasswords(now.stored)
 	}
 	if stored.Status == store.Waiting {
 		if err := json.Unmarshal(stored.Question, &report.NeedsUser); err != nil {

@@ -85,6 +85,13 @@ type Request struct {
 	order *order
 }
 
+func (request *Request) closeRows() {
+	if request.Rows != nil {
+		_ = request.Rows.Close()
+		request.Rows = nil
+	}
+}
+
 // spec is what a stored run keeps of its request.
 type spec struct {
 	// Seal opens the run's copy of its rows and variables, and Digest tells its rows from others.

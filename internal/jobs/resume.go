@@ -31,7 +31,7 @@ func (s *Service) planResumed(ctx context.Context, p *plan, hasData bool) (err e
 	if p.IsDry || p.Mode == Once {
 		return fault.New(fault.InvalidArgument, "a resumed run goes on with all of its rows, so it cannot be a dry run or run once")
 	}
-	if p.unlockOwner, err = s.lockOwner(p); err != nil {
+	if p.unlockOwner, err = s.lockOwner(p.owner, p.Macro.Name); err != nil {
 		return err
 	}
 	stored, err := s.runToResume(ctx, p)

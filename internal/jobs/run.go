@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"rote/internal/fault"
+	"rote/internal/macro"
 	"rote/internal/page"
 	"rote/internal/player"
 	"rote/internal/store"
@@ -39,6 +40,8 @@ type run struct {
 	notebook notebook
 
 	feed feed
+	// hidePasswords masks those that have been typed in the run's browser.
+	hidePasswords func(macro.Vars) macro.Vars
 
 	mu sync.Mutex
 	// changed is closed and replaced when the run's stored state has changed.
@@ -117,6 +120,7 @@ func (r *run) launch(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
+	r.hidePasswords = first.HidePasswords
 	r.progress = progress{
 		Ended: r.kept.rows, Passed: r.kept.rows, Warned: r.kept.warned, Began: time.Now(),
 		Notice: strings.TrimSpace(strings.Join(append(r.notices, s.driver.Notice()), "\n")),

@@ -75,18 +75,24 @@ func (p *plan) valuesOf(kept spec) func(cells []string) rowDigest {
 	}
 }
 
+// mayBeOnSite is true too of a row that an answer skipped after it had acted, which is no word on what the site did.
+func mayBeOnSite(row store.Row) bool {
+	if row.Status == string(player.Skipped) {
+		return resultOf(row).Acted
+	}
+	return row.Status != string(player.Failed)
+}
+
 // sentBy takes runs newest first.
 func (s *Service) sentBy(ctx context.Context, p *plan, runs []store.Run) (sentRows, error) {
 	sent := sentRows{}
 	for _, stored := range slices.Backward(runs) {
 		kept, numbers := specOf(stored), map[int]bool{}
-		for _, status := range []string{string(player.Done), string(player.Unknown), store.RowSending} {
-			found, err := s.db.RowNumbers(ctx, stored.ID, status)
+		for row, err := range s.storedRows(ctx, stored.ID) {
 			if err != nil {
 				return nil, err
-			}
-			for _, number := range found {
-				numbers[number] = true
+			} else if mayBeOnSite(row) {
+				numbers[row.Number] = true
 			}
 		}
 		if len(numbers) == 0 {

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"rote/internal/fault"
-	"rote/internal/macro"
 	"rote/internal/player"
 	"rote/internal/store"
 )
@@ -22,8 +21,7 @@ func (s *Service) MarkSent(ctx context.Context, runID string, stamp int64, numbe
 	case stored.Status.IsLive() || stampOf(stored) != stamp:
 		return ErrRunChanged
 	}
-	p := &plan{Request: Request{Macro: Saved{Macro: &macro.Macro{Name: stored.MacroName}}}, owner: stored.Owner, spec: specOf(stored)}
-	unlock, err := s.lockOwner(p)
+	unlock, err := s.lockOwner(stored.Owner, stored.MacroName)
 	if err != nil {
 		return err
 	}
@@ -33,6 +31,7 @@ func (s *Service) MarkSent(ctx context.Context, runID string, stamp int64, numbe
 	} else if stampOf(stored) != stamp {
 		return ErrRunChanged
 	}
+	p := &plan{spec: specOf(stored)}
 	rows, err := s.asSent(ctx, stored, p, slices.Compact(slices.Sorted(slices.Values(numbers))))
 	if err != nil {
 		return err

@@ -176,3 +176,12 @@ func (s *Service) Stop(ctx context.Context, id string) error {
 	}
 	return s.WaitEnd(ctx, id, stopPatience)
 }
+
+// StopGently has a run of any process stop as soon as no row is in the middle of sending. It does not wait for that.
+func (s *Service) StopGently(ctx context.Context, id string) error {
+	if _, err := s.record(ctx, id); err != nil {
+		return err
+	}
+	s.WindUp(id)
+	return s.db.AskToWindUp(ctx, id)
+}

@@ -2,6 +2,7 @@ package jobs
 
 import (
 	"context"
+	"encoding/json"
 	"maps"
 	"slices"
 
@@ -14,11 +15,9 @@ import (
 
 // SaveSteps saves the journal's actions, from a number on, as a macro. columns maps each column to its value in them.
 func (s *Service) SaveSteps(ctx context.Context, name string, from int, columns map[string]string) (info store.MacroInfo, taught teach.Taught, err error) {
-	err = s.Journal.Save(from, func(actions []teach.Action) (err error) {
-		if taught, err = teach.Compose(name, actions, columns); err == nil {
-			info, err = s.Create(ctx, taught.Macro)
-		}
-		if err == nil {
+	err = s.Teach(name, from, columns, func(composed teach.Taught) (err error) {
+		taught = composed
+		if info, err = s.Create(ctx, taught.Macro); err == nil {
 			s.keepLessons(ctx, info, &taught, slices.Collect(maps.Values(columns)))
 		}
 		return err
@@ -29,6 +28,17 @@ func (s *Service) SaveSteps(ctx context.Context, name string, from int, columns 
 	return info, taught, err
 }
 
+// Teach is SaveSteps for what is kept elsewhere than among the macros. The actions count as saved if keep succeeds.
+func (s *Service) Teach(name string, from int, columns map[string]string, keep func(teach.Taught) error) error {
+	return s.Journal.Save(from, func(actions []teach.Action) error {
+		taught, err := teach.Compose(name, actions, columns)
+		if err != nil {
+			return err
+		}
+		return keep(taught)
+	})
+}
+
 // keepLessons stores the fingerprints of a macro that has just been saved. It runs without them too.
 func (s *Service) keepLessons(ctx context.Context, info store.MacroInfo, taught *teach.Taught, values []string) {
 	portraits := make([]string, len(taught.Lessons))
@@ -37,9 +47,30 @@ func (s *Service) keepLessons(ctx context.Context, info store.MacroInfo, taught 
 			portraits[i] = lesson.Portrait
 		}
 	}
-	if err := s.KeepPortraits(ctx, info.ID, portraits, values); err != nil {
+	if err := s.keepPortraits(ctx, info.ID, portraits, values); err != nil {
 		taught.Warnings = append(taught.Warnings, "the steps have no fingerprints until their first run: "+err.Error())
 	}
+}
+
+// keepPortraits gives a macro that was taught or recorded its fingerprints, so that even its first run tells a decoy.
+// portraits has an entry for each step: the page as it was when the step's element was used, or nothing. values are
+// the texts of the example that are data, besides those that the steps type.
+func (s *Service) keepPortraits(ctx context.Context, macroID string, portraits, values []string) error {
+	saved, err := s.Macro(ctx, macroID, 0)
+	if err != nil {
+		return err
+	}
+	var prints []store.Fingerprint
+	m := saved.Macro
+	values = append(values, player.TypedBy(m, macro.Scope{Vars: m.Vars})...)
+	for index, portrait := range portraits[:min(len(portraits), len(m.Steps))] {
+		portrait = string(s.driver.SecretMasker().MaskJSON([]byte(portrait)))
+		if fingerprint := player.FirstPrint(m.Steps[index], portrait, values); fingerprint != nil {
+			text, _ := json.Marshal(fingerprint)
+			prints = append(prints, store.Fingerprint{Owner: macroID, StepKey: stepKey(m, index), Print: text})
+		}
+	}
+	return s.db.SetFingerprints(ctx, prints)
 }
 
 // EndsWithCheck is false for steps that send something and do not look at what came of it.

@@ -3,8 +3,6 @@ package jobs
 import (
 	"context"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"sync"
 	"time"
@@ -52,16 +50,14 @@ type armedTrigger struct {
 // Serve returns when ctx has ended and the runs that it began have. One process on a home fires its triggers, and
 // any other waits to take over.
 func (t *Triggers) Serve(ctx context.Context) error {
-	lock := flock.New(t.OnSchedule.lockPath("triggers"))
-	defer lock.Close()
-	if err := os.MkdirAll(filepath.Dir(lock.Path()), 0o700); err != nil {
-		return err
-	}
-	isFirst, err := lock.TryLock()
-	if err == nil && !isFirst {
+	unlock, _, err := t.OnSchedule.takeLock("triggers", func(lock *flock.Flock) (bool, error) {
+		if isFirst, err := lock.TryLock(); isFirst || err != nil {
+			return isFirst, err
+		}
 		t.Tell("Another `rote serve` fires the triggers. This one takes over when that ends.")
-		_, err = lock.TryLockContext(ctx, triggerTick)
-	}
+		return lock.TryLockContext(ctx, triggerTick)
+	})
+	defer unlock()
 	if ctx.Err() == nil && err == nil {
 		t.watch(ctx)
 	} else if ctx.Err() == nil {

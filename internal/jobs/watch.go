@@ -2,10 +2,38 @@ package jobs
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
+	"rote/internal/fault"
 	"rote/internal/store"
 )
+
+// This file knows which runs are under way, and keeps a macro from being started beside itself.
+
+var errOverlap error = fault.New(fault.Conflict, "two runs at once could send a row twice")
+
+// StartAlone is Start, unless any process has a run of the macro under way.
+func (s *Service) StartAlone(ctx context.Context, request Request) (string, error) {
+	unlock, err := s.lockStarts(ctx, request.Macro.ID)
+	if err == nil {
+		defer unlock()
+		err = s.checkIdle(ctx, request.Macro)
+	}
+	if err == nil {
+		return s.Start(ctx, request)
+	}
+	request.closeRows()
+	return "", err
+}
+
+func (s *Service) checkIdle(ctx context.Context, m Saved) error {
+	runs, err := s.Current(ctx, 0)
+	if slices.ContainsFunc(runs, func(r store.Run) bool { return r.MacroID == m.ID && r.Status.IsLive() }) {
+		return fmt.Errorf("%q is running already, and %w; wait for that run to end, or stop it", m.Name, errOverlap)
+	}
+	return err
+}
 
 // Owned names the runs of this service that have not ended.
 func (s *Service) Owned() []string {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -12,6 +13,7 @@ import (
 	"strings"
 
 	"rote/internal/fault"
+	"rote/internal/jobs"
 	"rote/internal/sheet"
 )
 
@@ -161,8 +163,9 @@ func (p *Panel) inspect(ctx context.Context, params inspectParams) (fit, error) 
 	}
 	slices.SortStableFunc(how.Columns, func(a, b column) int { return a.index - b.index })
 	how.Columns = slices.CompactFunc(how.Columns, func(a, b column) bool { return a.index == b.index })
+	masker := p.chrome.Jobs.Masker()
 	for i, c := range how.Columns {
-		if how.Columns[i].First = brief(first[c.index]); secretName.MatchString(c.Variable) {
+		if how.Columns[i].First = brief(masker.Mask(first[c.index])); jobs.IsSecretName(c.Variable) {
 			how.Columns[i].First = "•••"
 		}
 	}
@@ -170,21 +173,13 @@ func (p *Panel) inspect(ctx context.Context, params inspectParams) (fit, error) 
 }
 
 // results gives a workbook with each row of a run's data, and what became of it.
-func (p *Panel) results(ctx context.Context, params runParams) ([]byte, error) {
-	dir, err := os.MkdirTemp(p.home, scratchName)
-	if err != nil {
-		return nil, err
-	}
-	defer os.RemoveAll(dir)
-	path := filepath.Join(dir, "results.xlsx")
-	if err := p.chrome.Jobs.Export(ctx, params.RunID, path); err != nil {
-		return nil, err
-	}
-	if info, err := os.Stat(path); err == nil && info.Size() > MaxFileBytes {
+func (p *Panel) results(ctx context.Context, params runParams) (book []byte, err error) {
+	var readErr error
+	err = p.chrome.Jobs.LendResults(ctx, params.RunID, "xlsx", func(file *os.File) {
+		book, readErr = io.ReadAll(io.LimitReader(file, MaxFileBytes+1))
+	})
+	if len(book) > MaxFileBytes {
 		return nil, fault.New(fault.LimitExceeded, "the results are larger than the side panel's limit of %d MiB; see `rote runs --help`", MaxFileBytes>>20)
 	}
-	return os.ReadFile(path)
+	return book, cmp.Or(err, readErr)
 }
-
-// secretName fits a variable whose value should not stand on the screen. ts/extension/panel/form.ts has the same.
-var secretName = regexp.MustCompile(`(?i)passw|secret|token|\bpin\b`)

@@ -35,10 +35,7 @@ func (p *Panel) macro(ctx context.Context, params macroParams) (m opened, err er
 	if m.saved, err = p.chrome.Jobs.Macro(ctx, params.ID, 0); err != nil {
 		return m, err
 	}
-	names, err := macro.Inputs(m.saved.Macro, func(name string) (*macro.Macro, error) {
-		callee, err := p.chrome.Jobs.Macro(ctx, name, 0)
-		return callee.Macro, err
-	})
+	names, err := macro.Inputs(m.saved.Macro, p.chrome.Jobs.Lookup(ctx))
 	m.Inputs, m.Steps, m.Navigates = []input{}, labels(m.saved.Steps), player.Navigates(m.saved.Macro)
 	for _, name := range names {
 		m.Inputs = append(m.Inputs, input{name, m.saved.Vars[name]})

@@ -35,9 +35,7 @@ type Panel struct {
 	life         context.Context
 	end          context.CancelFunc
 	running      sync.WaitGroup
-	// starting is held from the check that a macro is not running until it is.
-	starting sync.Mutex
-	recorder recorder
+	recorder     recorder
 
 	mu sync.Mutex
 	// ended holds the listed runs that have ended, which do not change.

@@ -137,15 +137,14 @@ func brief(text string) string {
 
 type stopParams struct {
 	runParams
-	// Gently lets a row that is being sent end, and returns at once. Only the run's own process can do that.
+	// Gently lets a row that is being sent end, and returns at once.
 	Gently bool
 }
 
 func (p *Panel) stop(ctx context.Context, params stopParams) (none, error) {
-	owner, isHere := p.owner(params.RunID)
-	if params.Gently && isHere {
-		owner.Jobs.WindUp(params.RunID)
-		return none{}, nil
+	owner, _ := p.owner(params.RunID)
+	if params.Gently {
+		return none{}, owner.Jobs.StopGently(ctx, params.RunID)
 	}
 	return none{}, owner.Jobs.Stop(ctx, params.RunID)
 }

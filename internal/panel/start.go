@@ -42,16 +42,8 @@ func (p *Panel) start(ctx context.Context, params startParams) (string, error) {
 			return "", err
 		}
 	case params.Values != nil:
-		// As a row, so that a key is on record and the results have the values.
-		names := slices.Sorted(maps.Keys(params.Values))
-		cells := make([]string, len(names))
-		for i, name := range names {
-			cells[i] = params.Values[name]
-		}
-		if len(names) > 0 {
-			request.Rows = sheet.Inline(names, [][]string{cells})
-		}
-		if found, _ := sheet.Match(names, []string{m.key()}); len(found) == 0 {
+		request.Rows = jobs.AsRow(params.Values)
+		if found, _ := sheet.Match(slices.Sorted(maps.Keys(params.Values)), []string{m.key()}); len(found) == 0 {
 			request.Macro.DataSource = nil
 		}
 	}
@@ -89,20 +81,14 @@ func (p *Panel) resume(ctx context.Context, params resumeParams) (string, error)
 }
 
 func (p *Panel) launch(ctx context.Context, request jobs.Request) (string, error) {
-	p.starting.Lock()
-	defer p.starting.Unlock()
 	navigates := player.Navigates(request.Macro.Macro)
-	err := p.checkIdle(ctx, request.Macro)
-	if err == nil && !navigates && request.Tab == 0 {
-		err = errNoTab
-	}
-	if err != nil {
+	if !navigates && request.Tab == 0 {
 		if request.Rows != nil {
 			_ = request.Rows.Close()
 		}
-		return "", err
+		return "", errNoTab
 	}
-	id, err := p.chrome.Jobs.Start(ctx, request)
+	id, err := p.chrome.Jobs.StartAlone(ctx, request)
 	if err != nil || !navigates {
 		return id, err
 	}
@@ -111,15 +97,4 @@ func (p *Panel) launch(ctx context.Context, request jobs.Request) (string, error
 		_ = place.Activate(ctx, true)
 	}
 	return id, nil
-}
-
-// checkIdle keeps a second press of Run, here or in another window, from sending the rows twice.
-func (p *Panel) checkIdle(ctx context.Context, m jobs.Saved) error {
-	runs, err := p.chrome.Jobs.Current(ctx, 0)
-	for _, other := range runs {
-		if other.MacroID == m.ID && other.Status.IsLive() {
-			return fault.New(fault.Conflict, "%q is running already; wait for that run to end, or stop it", m.Name)
-		}
-	}
-	return err
 }

@@ -5,7 +5,7 @@ import { type DataFile, type Fit, frontTab, MAX_FILE_BYTES, type Macro, type Ope
 import { Controls, field, note, option, row } from "./controls";
 import { followRun } from "./runs";
 
-/** Fits a variable whose value should not stand on the screen. internal/panel/file.go has the same. */
+/** Fits a variable whose value should not stand on the screen. internal/jobs/preview.go has the same. */
 const SECRET_NAME = /passw|secret|token|\bpin\b/i;
 
 async function base64Of(file: File): Promise<string> {

@@ -26,7 +26,7 @@ type Camera struct{ page *Page }
 
 // Camera gives one for the current tab.
 func (p *Page) Camera() Camera {
-	return Camera{&Page{driver: p.driver, tab: p.tab, home: p.tab, pinned: true}}
+	return Camera{p.Aside()}
 }
 
 // Take gives a picture in png, jpeg or webp. It is for a page that nothing is acting on.

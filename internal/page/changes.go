@@ -258,7 +258,7 @@ func (o *op) newTabs() (opened []Location) {
 	t.update(func() { popups, t.popups = t.popups, nil })
 	end := time.Now().Add(sideGrace)
 	for _, popup := range popups[:min(len(popups), maxListed)] {
-		there := &Page{driver: o.driver, tab: popup, home: popup, pinned: true}
+		there := o.driver.pin(popup)
 		_, _ = there.begin(o.ctx, 0).until(time.Until(end), func() bool { return popup.whyUnready(popup.main) == "" })
 		if state, err := there.State(o.ctx); err == nil {
 			opened = append(opened, state.Location)

@@ -80,7 +80,7 @@ func (d *Driver) Glance(ctx context.Context, id TabID) (*Page, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Page{driver: d, tab: tab, home: tab, pinned: true}, nil
+	return d.pin(tab), nil
 }
 
 // glance is Tab, but may give one that has lapsed. Until a tab has been opened, activated or worked in, the active

@@ -180,7 +180,7 @@ func (t *Tab) shownHeaders(raw json.RawMessage) map[string]string {
 	names := slices.Sorted(maps.Keys(all))
 	for _, name := range names[:min(len(names), maxHeaders)] {
 		value := snip.To(t.secrets.hide(t.secrets.hideURL(all[name])), 300)
-		if name = strings.ToLower(snip.To(name, 100)); credentialName.MatchString(name) && !strings.HasPrefix(name, "access-control-") {
+		if name = strings.ToLower(snip.To(name, 100)); credentialName().MatchString(name) && !strings.HasPrefix(name, "access-control-") {
 			value = masked
 		}
 		shown[name] = value

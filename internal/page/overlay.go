@@ -39,7 +39,7 @@ func (w *world) loadOverlay() {
 
 // beside gives an op that shares nothing with the tab's users, and leaves dialogs to the person.
 func (d *Driver) beside(ctx context.Context, t *Tab) *op {
-	return (&Page{driver: d, tab: t, home: t, pinned: true}).begin(ctx, 0)
+	return d.pin(t).begin(ctx, 0)
 }
 
 func (t *Tab) worlds() []*world {

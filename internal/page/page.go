@@ -94,8 +94,10 @@ func (d *Driver) Page(ctx context.Context, id TabID) (*Page, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Page{driver: d, tab: tab, home: tab, pinned: true}, nil
+	return d.pin(tab), nil
 }
+
+func (d *Driver) pin(tab *Tab) *Page { return &Page{driver: d, tab: tab, home: tab, pinned: true} }
 
 // Hold gives a place for a run, which keeps other runs out of its tab until Release. A run that begins by
 // navigating takes the active tab only if that is Rote's own and free. Any other run needs the active tab, and

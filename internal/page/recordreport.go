@@ -3,7 +3,6 @@ package page
 import (
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"strings"
 	"time"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/chromedp/cdproto/runtime"
 
 	"rote/internal/cdp"
+	"rote/internal/lazy"
 	"rote/internal/macro"
 	"rote/internal/teach"
 )
@@ -195,7 +195,7 @@ func (r *Recorder) place(t *Tab) teach.Place {
 	return place
 }
 
-var asksForSecret = regexp.MustCompile(`(?i)passw|passphrase|passcode|secret|token|\bpin\b`)
+var asksForSecret = lazy.Regexp(`(?i)passw|passphrase|passcode|secret|token|\bpin\b`)
 
 func (r *Recorder) answered(t *Tab, e cdppage.EventJavascriptDialogClosed) {
 	tab := r.tabs[t]
@@ -208,7 +208,7 @@ func (r *Recorder) answered(t *Tab, e cdppage.EventJavascriptDialogClosed) {
 		// The person is leaving by the browser's controls, or has thought better of it.
 		tab.agreedToLeave = e.Result
 		return
-	case tab.dialog.Type == cdppage.DialogTypePrompt && e.Result && asksForSecret.MatchString(tab.dialog.Message):
+	case tab.dialog.Type == cdppage.DialogTypePrompt && e.Result && asksForSecret().MatchString(tab.dialog.Message):
 		r.recording.Note("a prompt dialog asked for a secret, so its answer is not in the macro")
 	case tab.dialog.Type == cdppage.DialogTypePrompt && e.Result:
 		step.Options.Text = macro.Escape(e.UserInput)

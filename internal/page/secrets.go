@@ -9,6 +9,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"rote/internal/lazy"
 	"rote/internal/vault"
 )
 
@@ -20,13 +21,13 @@ const (
 )
 
 var (
-	credentialName = regexp.MustCompile(`(?i)auth([^o]|$|oriz)|cookie|token|secret|passw|pwd|api[-_]?key|access[-_]?key|credential|session|signature|csrf|xsrf|jwt|^(key|sig|sid|otp|pass)$`)
+	credentialName = lazy.Regexp(`(?i)auth([^o]|$|oriz)|cookie|token|secret|passw|pwd|api[-_]?key|access[-_]?key|credential|session|signature|csrf|xsrf|jwt|^(key|sig|sid|otp|pass)$`)
 	queryPair      = regexp.MustCompile(`([?&#;])([^=&#;?]+)=([^&#;]*)`)
 	urlCredentials = regexp.MustCompile(`^(\w+://)[^/?#]*@`)
 	urlHost        = regexp.MustCompile(`^\w+://[^/?#]*`)
 	// asScriptsEscape makes of a query's escapes those of encodeURIComponent.
 	asScriptsEscape = strings.NewReplacer("+", "%20", "%21", "!", "%27", "'", "%28", "(", "%29", ")", "%2A", "*")
-	jsonCredentials = regexp.MustCompile(`"([^"\\]{1,60})"(\s*:\s*)"(?:[^"\\]|\\.)*"`)
+	jsonCredentials = lazy.Regexp(`"([^"\\]{1,60})"(\s*:\s*)"(?:[^"\\]|\\.)*"`)
 )
 
 // secrets remembers what has been typed into password fields, so that it can be kept out of what pages log and send.
@@ -100,7 +101,7 @@ func (s *secrets) hideInQuery(address string) string {
 // hideURL also masks the parameters whose names say that they are credentials.
 func (s *secrets) hideURL(address string) string {
 	return queryPair.ReplaceAllStringFunc(s.hide(s.hideInQuery(address)), func(pair string) string {
-		if name, _, _ := strings.Cut(pair, "="); credentialName.MatchString(name[1:]) {
+		if name, _, _ := strings.Cut(pair, "="); credentialName().MatchString(name[1:]) {
 			return name + "=" + masked
 		}
 		return pair
@@ -109,9 +110,9 @@ func (s *secrets) hideURL(address string) string {
 
 // hideBody also masks the fields of JSON whose names say that they are credentials.
 func (s *secrets) hideBody(body string) string {
-	return jsonCredentials.ReplaceAllStringFunc(s.hide(body), func(field string) string {
-		parts := jsonCredentials.FindStringSubmatch(field)
-		if credentialName.MatchString(parts[1]) {
+	return jsonCredentials().ReplaceAllStringFunc(s.hide(body), func(field string) string {
+		parts := jsonCredentials().FindStringSubmatch(field)
+		if credentialName().MatchString(parts[1]) {
 			return `"` + parts[1] + `"` + parts[2] + `"` + masked + `"`
 		}
 		return field

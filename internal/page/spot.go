@@ -86,4 +86,4 @@ func (o *op) boxInView(q Query, view Box) *Box {
 }
 
 // Aside gives a page in the same tab, with no hooks, no planned answers and no vigil.
-func (p *Page) Aside() *Page { return p.Camera().page }
+func (p *Page) Aside() *Page { return p.driver.pin(p.tab) }

@@ -141,7 +141,7 @@ func (d *Driver) Open(ctx context.Context, address string, timeout time.Duration
 	if err != nil {
 		return nil, err
 	}
-	p := &Page{driver: d, tab: tab, home: tab, pinned: true}
+	p := d.pin(tab)
 	err = p.Go(ctx, func() error { return p.Navigate(ctx, address, timeout) })
 	if err != nil && !fault.Is(err, fault.Timeout) && before != nil {
 		p.Discard(context.WithoutCancel(ctx))

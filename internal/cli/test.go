@@ -102,8 +102,8 @@ func (f *testFlags) read(flags *pflag.FlagSet, args []string) (err error) {
 		return errEmptyFolder
 	case flags.Changed("parallel") && (s.Parallel < 1 || s.Parallel > tester.MaxParallel):
 		return fault.New(fault.InvalidArgument, "--parallel must be from 1 to %d", tester.MaxParallel)
-	case s.Retries < 0 || s.Retries > tester.MaxRetries:
-		return fault.New(fault.InvalidArgument, "--retries must be from 0 to %d", tester.MaxRetries)
+	case s.Retries < 0 || s.Retries > suite.MaxRetries:
+		return fault.New(fault.InvalidArgument, "--retries must be from 0 to %d", suite.MaxRetries)
 	case s.Evidence != suite.Everything && s.Evidence != suite.OfFailures:
 		return fault.New(fault.InvalidArgument, "--evidence is all or failures, not %.40q", f.evidence)
 	case len(args) > 0:

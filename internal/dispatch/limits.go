@@ -6,6 +6,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"rote/internal/suite"
 )
 
 // The limits. Input beyond one is refused.
@@ -16,7 +18,6 @@ const (
 	MaxSlots    = 64
 	MaxProjects = 100
 	MaxRunners  = 1000
-	MaxRetries  = 5
 	// MaxLosses is how many runners may die with a task before it is given up.
 	MaxLosses = 3
 	// MaxSessions and MaxErrands bound one user's live sessions, and validations and proofs under way.
@@ -61,8 +62,8 @@ func TidyLabels(labels []string) ([]string, error) {
 }
 
 func checkRetries(retries int) error {
-	if retries < 0 || retries > MaxRetries {
-		return invalid("retries must be from 0 to %d, not %d", MaxRetries, retries)
+	if retries < 0 || retries > suite.MaxRetries {
+		return invalid("retries must be from 0 to %d, not %d", suite.MaxRetries, retries)
 	}
 	return nil
 }

@@ -62,7 +62,7 @@ func TestWhatCannotBeTriedIsBlocked(t *testing.T) {
 	b.ends(b.job(list(cmd("upload", "#a", "a.txt"))), suite.Blocked, fault.Forbidden, "--files")
 	b.ends(b.job(list(cmd("mailWait", "", "Hello"))), suite.Blocked, fault.NotFound, "no mail account")
 	job = b.job(list(tell("one")))
-	job.Retries = MaxRetries + 1
+	job.Retries = suite.MaxRetries + 1
 	b.ends(job, suite.Blocked, fault.LimitExceeded, "retries")
 	job.Retries, job.Environment.BaseURL = 0, "file:///etc"
 	b.ends(job, suite.Blocked, fault.InvalidArgument, "baseUrl")

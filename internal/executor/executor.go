@@ -16,9 +16,6 @@ import (
 	"rote/internal/suite"
 )
 
-// MaxRetries bounds Job.Retries.
-const MaxRetries = 10
-
 // Options hold what executions need beside a browser.
 type Options struct {
 	// Artifacts is the folder in which each execution gets one of its own, named by its id.

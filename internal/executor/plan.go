@@ -121,8 +121,8 @@ func (e *Executor) plan(job suite.Job) (*plan, error) {
 	switch {
 	case len(p.manualSteps) == len(job.Case.Steps):
 		return nil, fault.New(fault.InvalidArgument, "this is a manual test: none of its steps has commands. Give them some, or carry it out by hand and record the result")
-	case job.Retries < 0 || job.Retries > MaxRetries:
-		return nil, fault.New(fault.LimitExceeded, "a test may have from 0 to %d retries, not %d", MaxRetries, job.Retries)
+	case job.Retries < 0 || job.Retries > suite.MaxRetries:
+		return nil, fault.New(fault.LimitExceeded, "a test may have from 0 to %d retries, not %d", suite.MaxRetries, job.Retries)
 	case !slices.Contains([]suite.Evidence{"", suite.Everything, suite.OfFailures}, job.Evidence):
 		return nil, fault.New(fault.InvalidArgument, "the evidence must be %s or %s, not %.40q", suite.Everything, suite.OfFailures, job.Evidence)
 	}

@@ -9,6 +9,9 @@ import (
 	"rote/internal/macro"
 )
 
+// MaxRetries bounds Job.Retries.
+const MaxRetries = 5
+
 // Job is all that an execution needs, the values of secret variables too. It is never stored or logged.
 type Job struct {
 	Case        Case        `json:"case"`

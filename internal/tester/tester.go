@@ -13,11 +13,8 @@ import (
 	"rote/internal/workspace"
 )
 
-// The limits of Settings.
-const (
-	MaxParallel = 16
-	MaxRetries  = 5
-)
+// MaxParallel bounds Settings.Parallel.
+const MaxParallel = 16
 
 // Executor tries tests in a browser. Its methods may be called side by side.
 type Executor interface {

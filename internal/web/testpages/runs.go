@@ -64,7 +64,7 @@ func including(options []ui.Option, value string) []ui.Option {
 }
 
 func retryOptions() (options []ui.Option) {
-	for n := range dispatch.MaxRetries + 1 {
+	for n := range suite.MaxRetries + 1 {
 		options = append(options, ui.Option{Value: itoa(n)})
 	}
 	return options

@@ -234,7 +234,7 @@ func (s *Session) Close(ctx context.Context) (failures []suite.Failure) {
 	var bug error
 	defer func() {
 		if s.t.close(); bug != nil {
-			failures = append(s.t.failures, *failureOf(bug))
+			failures = append(slices.Clip(s.t.failures), *failureOf(bug))
 		}
 	}()
 	defer fault.Contain(&bug)

@@ -12,7 +12,7 @@ import (
 )
 
 // MaxActions bounds the actions that a journal remembers, at about 2 kB each.
-const MaxActions = 1000
+const MaxActions = 500
 
 // maxSignIns is how many forgotten actions are still kept for the passwords that they typed.
 const maxSignIns = 200

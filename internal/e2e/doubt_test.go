@@ -56,6 +56,23 @@ func TestWhatAScriptSendsIsJudgedByItsAnswer(t *testing.T) {
 	d.Expect("invalid", "forwarded", "next")
 }
 
+func TestARowThatWasSentOnToALoginIsNotSentAgain(t *testing.T) {
+	t.Parallel()
+	d, r := newDesk(t), startRote(t)
+	d.Handle("/login-401", func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "text/html")
+		w.WriteHeader(http.StatusUnauthorized)
+		d.WritePage(w, `<form method="post" action="/login"><label>Password <input name="password" type="password"></label></form>`)
+	})
+	d.once("Ana", func(w http.ResponseWriter, r *http.Request, store func()) {
+		store()
+		http.Redirect(w, r, "/login-401", http.StatusSeeOther)
+	})
+	got := call[report](r, "run_macro", object{"id": r.create(signingIn(d.macro("Ana"), "/login", deskPassword))})
+	equal(t, "the run", got.outline(), "failed: unknown")
+	d.Expect("Ana")
+}
+
 func TestSkippingARowInDoubtDoesNotFreeItsKey(t *testing.T) {
 	t.Parallel()
 	d, r := newDesk(t), startRote(t)

@@ -44,7 +44,7 @@ func repairsCommand(o *options) *cobra.Command {
 			fmt.Fprintf(command.OutOrStdout(), entry, r.ID, minuteOf(r.CreatedAt), printable(r.Macro), repairLines(r), repairState(r))
 		}
 		for _, r := range ofTests.Repairs {
-			lines := changeLines(testRepairPlace(r), r.Label, r.Old.String(), r.New.String(), string(r.Solver), r.Confidence, r.Reasons)
+			lines := changeLines(testRepairPlace(r), r.Label, r.Old.String(), r.New.String(), r.Solver, r.Confidence, r.Reasons)
 			fmt.Fprintf(command.OutOrStdout(), entry, r.ID, minuteOf(r.CreatedAt), printable(r.Title), lines, testRepairState(r))
 		}
 		return nil
@@ -112,7 +112,7 @@ func repairLines(r store.Repair) string {
 		_ = json.Unmarshal(locator, &target.Locators[0])
 		return target.String()
 	}
-	return changeLines(r.Section.Place(r.Step-1), r.Label, describe(r.OldLocator), describe(r.NewLocator), string(r.Solver), r.Confidence, r.Reasons)
+	return changeLines(r.Section.Place(r.Step-1), r.Label, describe(r.OldLocator), describe(r.NewLocator), r.Solver, r.Confidence, r.Reasons)
 }
 
 func changeLines(place, label, was, now, solver string, confidence float64, reasons []string) (text string) {

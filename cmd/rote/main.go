@@ -5,6 +5,7 @@ import (
 	"os"
 
 	"rote/internal/cli"
+	_ "rote/internal/lazy/gc" // for a quick start
 )
 
 func main() { os.Exit(cli.Main()) }

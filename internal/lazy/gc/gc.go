@@ -1,4 +1,4 @@
-// Package gc, when it is imported, puts off the first garbage collection until the program has started.
+// Package gc puts off the first garbage collection until the program that imports it has started.
 //
 // The libraries' own initialization allocates just enough to set one off, while an MCP client waits. This package is
 // initialized before most of them because it imports so little.

@@ -112,7 +112,7 @@ func TestAnAnswerCanGiveACandidateButNotForARiskyStep(t *testing.T) {
 	url := site.Page("/", `<form action="/submit" method="post"><p>Ana <button name="edit" value="ana">Edit</button><p>Ben <button name="edit" value="ben">Edit</button></p>
 		<button name="erase" value="1">Delete all</button></form>`)
 	r := startRote(t)
-	asked := r.run("run_steps", object{"url": url, "steps": []object{briefly(step("click", by("text", "Edit"), ""))}}, "waiting_user:").NeedsUser
+	asked := r.run("run_steps", object{"url": url, "steps": []object{with(step("click", by("text", "Edit"), ""), object{"timeoutMs": 1000})}}, "waiting_user:").NeedsUser
 	candidates := convert[[]page.Element](t, asked.Candidates)
 	equal(t, "the second candidate", candidates[1].Context, "Ben Edit")
 	r.refuses("answer_run", object{"choice": "retry", "target": by("text", "Delete all")}, fault.Forbidden, "ask the user")

@@ -1,12 +1,11 @@
 package dispatch
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
+	"rote/internal/lazy"
 	"rote/internal/suite"
 )
 
@@ -41,8 +40,8 @@ const (
 )
 
 var (
-	labelForm = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[a-z0-9][a-z0-9_.:=/-]{0,49}$`) })
-	idForm    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\w-]{1,64}$`) })
+	labelForm = lazy.Regexp(`^[a-z0-9][a-z0-9_.:=/-]{0,49}$`)
+	idForm    = lazy.Regexp(`^[\w-]{1,64}$`)
 )
 
 // TidyLabels gives labels in lower case, in order, and each once.

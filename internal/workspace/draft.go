@@ -4,11 +4,10 @@ import (
 	"context"
 	"fmt"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"rote/internal/lazy"
 	"rote/internal/macro"
 	"rote/internal/suite"
 )
@@ -82,10 +81,8 @@ func (d *Draft) noteSecret(name string) {
 }
 
 var (
-	vaultSecret   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(\{\{\s*(?:totp\(\s*)?)secret\.([\w-]+)`) })
-	passwordWords = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)passw|passphrase|pwd|secret|token|^(pass|pw|pin)$`)
-	})
+	vaultSecret   = lazy.Regexp(`(\{\{\s*(?:totp\(\s*)?)secret\.([\w-]+)`)
+	passwordWords = lazy.Regexp(`(?i)passw|passphrase|pwd|secret|token|^(pass|pw|pin)$`)
 )
 
 // commandsOf gives a copy of the macro's steps that begins at its startUrl, and holds no password.

@@ -4,10 +4,9 @@ import (
 	"cmp"
 	"context"
 	"maps"
-	"regexp"
 	"slices"
-	"sync"
 
+	"rote/internal/lazy"
 	"rote/internal/macro"
 	"rote/internal/quality"
 	"rote/internal/snip"
@@ -112,7 +111,7 @@ type Finished struct {
 	expired []suite.Artifact
 }
 
-var executionID = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\w-]{1,64}$`) })
+var executionID = lazy.Regexp(`^[\w-]{1,64}$`)
 
 const (
 	// keptPrints is for one test. Those of targets that were edited go out of use, and in time drop out.

@@ -3,11 +3,10 @@ package workspace
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"rote/internal/lazy"
 	"rote/internal/macro"
 	"rote/internal/snip"
 	"rote/internal/suite"
@@ -51,7 +50,7 @@ func describe(commands []macro.Step) suite.Step {
 	return suite.Step{Action: snip.To(strings.Join(deeds, "; "), longest), Expected: snip.To(strings.Join(checks, "; "), longest), Commands: commands}
 }
 
-var wordStart = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`([a-z])([A-Z])`) })
+var wordStart = lazy.Regexp(`([a-z])([A-Z])`)
 
 // expectation words a check, as in `"Status": text contains "Saved"`. Its caption would not say what it looks for.
 func expectation(check macro.Step) string {

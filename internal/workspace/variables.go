@@ -4,11 +4,10 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
 
 	"rote/internal/fault"
+	"rote/internal/lazy"
 	"rote/internal/store"
 	"rote/internal/suite"
 )
@@ -83,7 +82,7 @@ func (in *scope) variable(ref VariableRef) store.VariableInfo {
 }
 
 // keyForm is what a template reads as one plain name.
-var keyForm = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL_]([\pL\pM\pN_. -]*[\pL\pM\pN_])?$`) })
+var keyForm = lazy.Regexp(`^[\pL_]([\pL\pM\pN_. -]*[\pL\pM\pN_])?$`)
 
 func checkVariable(v suite.Variable) error {
 	switch err := checkText("the key", v.Key, MaxKey); {

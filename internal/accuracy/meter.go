@@ -34,12 +34,21 @@ type nodeID = proto.BackendNodeID
 
 // axNode is the part of a node of Chrome's tree that is compared.
 type axNode struct {
-	Ignored          bool
-	Role, Name       struct{ Value string }
-	BackendDOMNodeID nodeID
+	Ignored          bool    `json:"ignored"`
+	Role             axValue `json:"role"`
+	Name             axValue `json:"name"`
+	BackendDOMNodeID nodeID  `json:"backendDOMNodeId"`
 }
 
-var getTree = proto.Command[cdp.Empty, struct{ Nodes []axNode }]{Method: accessibility.CommandGetFullAXTree}
+type axValue struct {
+	Value string `json:"value"`
+}
+
+type axTree struct {
+	Nodes []axNode `json:"nodes"`
+}
+
+var getTree = proto.Command[cdp.Empty, axTree]{Method: accessibility.CommandGetFullAXTree}
 
 // meter is a headless browser, and the script that reads pages in it.
 type meter struct {

@@ -43,11 +43,12 @@ type TabID int
 
 // TabInfo describes a tab.
 type TabInfo struct {
-	ID         TabID
-	WindowID   int
-	URL, Title string
+	ID       TabID  `json:"id"`
+	WindowID int    `json:"windowId"`
+	URL      string `json:"url"`
+	Title    string `json:"title"`
 	// Front is set for the tab that the user has before them, where that is known.
-	Front bool
+	Front bool `json:"front"`
 }
 
 // Info describes a running browser.

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"slices"
 	"strings"
 	"time"
 
@@ -54,6 +55,10 @@ func commandLine(options Options, profileDir string) []string {
 	args := append([]string{"--user-data-dir=" + profileDir}, baseArgs...)
 	if options.Headless || !HasDisplay() {
 		args = append(args, "--headless", "--window-size=1280,800", "--mute-audio")
+		if runtime.GOOS == "linux" && !slices.ContainsFunc(options.Args, setsSize) {
+			// Even with no one to see them, a window's tabs and toolbar are drawn anew for each page.
+			args = append(args, "--start-fullscreen", "--screen-info={1280x720}")
+		}
 	}
 	if !Sandboxed() {
 		args = append(args, "--no-sandbox")
@@ -72,6 +77,10 @@ func commandLine(options Options, profileDir string) []string {
 		}
 	}
 	return append(args, "--disable-features="+disabled, "about:blank")
+}
+
+func setsSize(arg string) bool {
+	return strings.HasPrefix(arg, "--window-size=") || strings.HasPrefix(arg, "--screen-info=")
 }
 
 func launch(ctx context.Context, options Options, listener Listener) (Browser, error) {

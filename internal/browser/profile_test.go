@@ -3,6 +3,7 @@ package browser
 import (
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -19,6 +20,14 @@ func TestCommandLine(t *testing.T) {
 	// Chrome heeds the last of two flags.
 	if !slices.Contains(args, "--user-data-dir=my profile") || !slices.Contains(args, "--headless") || slices.Index(args, "--window-size=1,2") < slices.Index(args, "--window-size=1280,800") {
 		t.Errorf("got %q", args)
+	}
+}
+
+func TestAHeadlessWindowKeepsTheSizeThatWasAskedFor(t *testing.T) {
+	for arg, want := range map[string]bool{"--lang=de": runtime.GOOS == "linux", "--window-size=1,2": false, "--screen-info={1x2}": false} {
+		if args := commandLine(Options{Headless: true, Args: []string{arg}}, "profile"); slices.Contains(args, "--start-fullscreen") != want {
+			t.Errorf("with %s: got %q", arg, args)
+		}
 	}
 }
 

@@ -182,7 +182,7 @@ func (c *Conn) receive(data []byte) (err error) {
 		Error     *Error          `json:"error"`
 	}
 	// A reply with a field of the wrong type still has its id, and its command must not wait for ever.
-	flaw := json.Unmarshal(data, &message)
+	flaw := Decode(data, &message)
 	c.mu.Lock()
 	c.silence = 0
 	p := c.waiting[message.ID]

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	proto "github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/cdp/jsonv2"
 )
 
 // Empty is the parameters or the result of a command that has none.
@@ -77,7 +78,7 @@ func Call[P, R any](ctx context.Context, s *Session, command proto.Command[P, R]
 // Done is closed when Wait would return at once.
 func (r Reply[R]) Done() <-chan struct{} { return r.pending.done }
 
-// Wait gives the result, or the cause of ctx's end if that comes first.
+// Wait gives the result as Decode reads it, or the cause of ctx's end if that comes first.
 func (r Reply[R]) Wait(ctx context.Context) (R, error) {
 	var result R
 	select {
@@ -92,11 +93,16 @@ func (r Reply[R]) Wait(ctx context.Context) (R, error) {
 	if r.pending.err != nil {
 		return result, r.pending.err
 	}
-	// encoding/json takes the lone surrogates that pages produce; the JSON package of cdproto refuses them.
-	if err := json.Unmarshal(r.pending.result, &result); err != nil {
+	if err := Decode(r.pending.result, &result); err != nil {
 		return result, fmt.Errorf("%s: %w", r.pending.method, err)
 	}
 	return result, nil
+}
+
+// Decode reads JSON several times as fast as encoding/json, but only into fields of the very same name. It takes the
+// lone surrogates that pages produce.
+func Decode(data []byte, into any) error {
+	return jsonv2.Unmarshal(data, into, jsonv2.AllowInvalidUTF8(true))
 }
 
 // On sets the session's handler for an event. Handlers run on the connection's one reader: they may Send,

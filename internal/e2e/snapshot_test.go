@@ -2,6 +2,8 @@ package e2e
 
 import (
 	"fmt"
+	"io"
+	"net/http"
 	"regexp"
 	"slices"
 	"strings"
@@ -155,6 +157,40 @@ func TestALargePageComesInSmallParts(t *testing.T) {
 	equal(t, "the ref in a part", refIn(t, r.snapshot(object{"target": object{"selector": "tr", "hasText": "customer-417"}}), "Edit")["ref"], wanted["ref"])
 	r.do("tab-click", object{"target": wanted})
 	site.Expect("row=417")
+}
+
+// On a large page the style sheets stand in for most elements' own styles.
+func TestALargePageReadsAsASmallOneDoes(t *testing.T) {
+	t.Parallel()
+	site, r := testsite.New(t), startRote(t)
+	site.Handle("/sheet.css", func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "text/css")
+		_, _ = io.WriteString(w, "p > b { display: none }")
+	})
+	const prose = `<div><p>one <b>two</b> three</p></div>`
+	for n, markup := range []string{
+		`<style>p > b { display: none } .a, dd { visibility: hidden } dd > i { visibility: visible } li:not(.b) { cursor: pointer }
+		@media screen { th { text-transform: uppercase } } .c\.d em { float: left } [title="x.y"] > * { position: absolute }
+		:is(.e, small) { display: block } section > div { all: unset } .row { display: flex } .none { display: contents }</style>` + prose +
+			`<dl><dt>term<dd>unseen <b>too</b><i>seen</i></dl><ul><li><span>Pick</span><li class="b">Plain</ul>
+			<table><thead><tr><th><b>head</b><tbody><tr><td>a<td>b<br>c</table><div class="c.d">x<em>floats</em>y</div>
+			<div title="x.y">x<span>placed</span>y</div><div>x<small>apart</small>y</div><section>x<div>runs</div>y</section>
+			<div class="row"><b>left</b><b>right</b><div class="none"><b>up</b><b>down</b></div></div><video><p>fallback</p></video>
+			<div style="cursor: pointer"><div><span>Hand</span></div></div><div><span>heard</span><div><strong>faded</strong></div></div>
+			<script>document.querySelector("strong").animate({visibility: ["hidden", "hidden"]}, 1e9)
+			document.querySelector("strong").parentNode.previousSibling.addEventListener("click", () => {})</script>`,
+		`<style>div { & > p > b { display: none } }</style>` + prose,
+		`<style>b { @media screen { display: none } }</style>` + prose,
+		`<style>@import "/sheet.css";</style>` + prose,
+		`<link rel="stylesheet" href="%CROSS%/sheet.css">` + prose,
+		`<div><div><template shadowrootmode="closed"><style>b { display: none }</style><p>one <b>two</b> three</p></template></div></div>`,
+	} {
+		r.open(site.Page(fmt.Sprint("/", n), markup))
+		small := r.snapshot(nil)
+		contains(t, small, `"one three"`)
+		r.run("run_steps", object{"steps": []object{step("runJs", nil, "document.head.insertAdjacentHTML('beforeend', '<meta>'.repeat(2000))")}}, "done: done")
+		equal(t, fmt.Sprint("page ", n), r.snapshot(nil), small)
+	}
 }
 
 func TestADiff(t *testing.T) {

@@ -7,13 +7,18 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/chromedp/cdproto/heapprofiler"
 	cdppage "github.com/chromedp/cdproto/page"
 
 	"rote/internal/cdp"
 	"rote/internal/fault"
 )
 
-const errAborted = "net::ERR_ABORTED"
+const (
+	errAborted = "net::ERR_ABORTED"
+	// pagesPerCollection is how many pages a tab may have had before its garbage is collected.
+	pagesPerCollection = 200
+)
 
 // Navigate opens an address in the current tab, and returns when its page is ready or none will come.
 func (p *Page) Navigate(ctx context.Context, address string, timeout time.Duration) error {
@@ -115,10 +120,20 @@ func (o *op) depart() (int, error) {
 	}
 	o.began = time.Now()
 	return read(t, func() int {
+		t.shedOldPages()
 		t.traffic.lastStatus, t.traffic.lastError, t.restricted = 0, "", nil
 		o.departure = &departure{tab: t, commits: t.main.commits, since: o.began}
 		return t.main.commits
 	}), nil
+}
+
+// shedOldPages is called under the tab's lock. Left to itself, a renderer keeps hundreds of megabytes of the documents
+// that it has left.
+func (t *Tab) shedOldPages() {
+	if t.main.commits >= t.collectedAt+pagesPerCollection {
+		t.collectedAt = t.main.commits
+		cdp.Send(t.session, heapprofiler.CollectGarbage, cdp.Empty{})
+	}
 }
 
 // arrive waits until the top page is ready.

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"time"
 
+	"rote/internal/cdp"
 	"rote/internal/fault"
 	"rote/internal/outline"
 	"rote/internal/snip"
@@ -113,8 +114,12 @@ func (o *op) readDocument(seen *Observation, w *world, place string) error {
 	if err != nil {
 		return err
 	}
-	text, err := call[string](o, w, "outline")
+	quoted, err := o.encodedResult(w.send("outline"))
 	if err != nil {
+		return err
+	}
+	var text string
+	if err := cdp.Decode(quoted, &text); err != nil {
 		return err
 	}
 	return o.addLines(seen, w, children, json.RawMessage(text), place)
@@ -137,7 +142,7 @@ func (o *op) readPart(seen *Observation, q Query) error {
 
 func (o *op) addLines(seen *Observation, w *world, children []*frame, encoded json.RawMessage, outer string) error {
 	var lines columns
-	if err := json.Unmarshal(encoded, &lines); err != nil {
+	if err := cdp.Decode(encoded, &lines); err != nil {
 		return err
 	}
 	if len(lines.Roles) != len(lines.Handles) || len(lines.Words) != len(lines.Handles) {

@@ -154,15 +154,19 @@ type verdict struct {
 
 // columns are the lines of a document. Words are a line's text, or its name.
 type columns struct {
-	Handles      []handle
-	Roles, Words []string
-	Details      map[int]struct {
-		Frame                frameID
-		Near, Value, Context string
-		States, Options      []string
-		OptionCount          int
-		Focused              bool
-	}
+	Handles []handle `json:"handles"`
+	Roles   []string `json:"roles"`
+	Words   []string `json:"words"`
+	Details map[int]struct {
+		Frame       frameID  `json:"frame"`
+		Near        string   `json:"near"`
+		Value       string   `json:"value"`
+		Context     string   `json:"context"`
+		States      []string `json:"states"`
+		Options     []string `json:"options"`
+		OptionCount int      `json:"optionCount"`
+		Focused     bool     `json:"focused"`
+	} `json:"details"`
 }
 
 // Scroll moves To "top" or "bottom", or else by some pixels.

@@ -69,6 +69,8 @@ type Tab struct {
 	moves int
 	// topMoved is that count after the top page's latest one, and movesSeen as the latest tool call left it.
 	topMoved, movesSeen int
+	// collectedAt is the top page's count of commits when its garbage was last collected.
+	collectedAt int
 	// restricted is the error of a navigation that was refused.
 	restricted error
 	console    console

@@ -163,22 +163,32 @@ func call[T any](o *op, w *world, function string, args ...any) (T, error) {
 
 func resultOf[T any](o *op, sent invocation) (T, error) {
 	var value T
-	result, err := await(o, sent)
-	if err != nil {
+	encoded, err := o.encodedResult(sent)
+	if err != nil || len(encoded) == 0 {
 		return value, err
 	}
-	if thrown := result.ExceptionDetails; thrown != nil && strings.Contains(exceptionText(thrown), "call stack size") {
-		return value, fault.New(fault.LimitExceeded, "the page's elements are nested too deeply to be read: the limit is about 1,000 levels")
-	}
-	if result.ExceptionDetails != nil {
-		return value, fault.New(fault.Internal, "Rote's script failed in the page: %s", exceptionText(result.ExceptionDetails))
-	}
-	if result.Result != nil && len(result.Result.Value) > 0 {
-		if err := json.Unmarshal(o.tab.secrets.hideInAnswer(result.Result.Value), &value); err != nil {
-			return value, fmt.Errorf("cannot read the page's answer: %w", err)
-		}
+	if err := json.Unmarshal(encoded, &value); err != nil {
+		return value, fmt.Errorf("cannot read the page's answer: %w", err)
 	}
 	return value, nil
+}
+
+// encodedResult gives what a function returned, if anything, as JSON with no secret in it.
+func (o *op) encodedResult(sent invocation) ([]byte, error) {
+	result, err := await(o, sent)
+	if err != nil {
+		return nil, err
+	}
+	if thrown := result.ExceptionDetails; thrown != nil && strings.Contains(exceptionText(thrown), "call stack size") {
+		return nil, fault.New(fault.LimitExceeded, "the page's elements are nested too deeply to be read: the limit is about 1,000 levels")
+	}
+	if result.ExceptionDetails != nil {
+		return nil, fault.New(fault.Internal, "Rote's script failed in the page: %s", exceptionText(result.ExceptionDetails))
+	}
+	if result.Result == nil || len(result.Result.Value) == 0 {
+		return nil, nil
+	}
+	return o.tab.secrets.hideInAnswer(result.Result.Value), nil
 }
 
 func exceptionText(details *runtime.ExceptionDetails) string {

@@ -1,5 +1,6 @@
 // The page as a list of lines, in the order in which it is read: its text, and the elements that can be used.
 // This visits every element, so it reads as few styles as it can, and hands down what others look up in ancestors.
+import { BARE, isOrdinary, restyledElements } from "./bare";
 import { isOffered } from "./choices";
 import { namesOf, shownName, shownValue, statesOf } from "./describe";
 import { tellApart } from "./distinguish";
@@ -18,10 +19,26 @@ const MAX_OPTIONS = 12;
 const MAX_TEXT = 2_000_000;
 /** Lines of these roles are listed even when other text has to be left out. */
 const NOTABLE = words("heading alert status");
-/** With no attribute, these are neither controls nor notable. */
-const PLAIN = words("div span p b i em strong small td th tr tbody thead table li ul ol dl dt dd section br");
 
 const WITH_VISIBILITY = { visibilityProperty: true };
+
+/** How an element's text is drawn, and that of the elements which inherit it. Each property is read once, if at all. */
+class Lettering {
+  private visibility: string | undefined;
+  private transform: string | undefined;
+
+  constructor(private readonly style: CSSStyleDeclaration) {}
+
+  get isVisible(): boolean {
+    this.visibility ??= this.style.visibility;
+    return this.visibility === "visible";
+  }
+
+  get textTransform(): string {
+    this.transform ??= this.style.textTransform;
+    return this.transform;
+  }
+}
 
 /** What an element inherits from those around it. */
 interface Around {
@@ -30,6 +47,8 @@ interface Around {
   hand: boolean;
   disabled: boolean;
   row: Element | undefined;
+  /** Set where a bare element that no sheet restyles needs no look at its own style. */
+  lettering: Lettering | undefined;
 }
 
 const runsOn = remembered((display: string) => /^(inline|contents|ruby)/.test(display));
@@ -54,13 +73,14 @@ class Reader {
   readonly elements: [Element, Line][] = [];
   private readonly read: Element[] = [];
   private readonly focus = focused();
+  private readonly restyled = restyledElements();
   private text = "";
   private textLeft = MAX_TEXT;
   private notable: string | undefined;
 
   /** Reads a part of the page, unless it has been read. */
   part(root: Element): void {
-    this.visit(root, { muted: false, hand: false, disabled: isDisabled(root), row: undefined });
+    this.visit(root, { muted: false, hand: false, disabled: isDisabled(root), row: undefined, lettering: undefined });
     this.read.push(root);
     this.endLine();
   }
@@ -97,9 +117,15 @@ class Reader {
     const tag = element.localName;
     if (this.read.includes(element)) return;
     const hasAttributes = element.hasAttributes();
-    const isPlain = !hasAttributes && PLAIN.has(tag);
+    const isPlain = !hasAttributes && BARE.has(tag);
     const role = isPlain ? "generic" : roleOf(element);
-    const around = { muted: outer.muted, hand: true, disabled: outer.disabled, row: outer.row };
+    const around: Around = {
+      muted: outer.muted,
+      hand: true,
+      disabled: outer.disabled,
+      row: outer.row,
+      lettering: undefined,
+    };
     if (hasAttributes && element.getAttribute("aria-disabled") === "true") around.disabled = true;
 
     const isListed = !isPlain && isControl(element);
@@ -109,12 +135,23 @@ class Reader {
       }
       if (tag === "select" || (around.muted && !element.childElementCount && !shadowOf(element))) return;
     }
-    const style = getComputedStyle(element);
-    const { display } = style;
-    if (display === "none" || (hasAttributes && element.hasAttribute("hidden") && style.contentVisibility === "hidden"))
-      return;
+    let lettering = isPlain && outer.lettering && !this.restyled?.has(element) ? outer.lettering : undefined;
+    let display = BARE.get(tag) ?? "";
+    if (lettering) {
+      around.hand = outer.hand;
+    } else {
+      const style = getComputedStyle(element);
+      display = style.display;
+      if (
+        display === "none" ||
+        (hasAttributes && element.hasAttribute("hidden") && style.contentVisibility === "hidden")
+      )
+        return;
+      lettering = new Lettering(style);
+      around.hand = isListed || style.cursor === "pointer";
+    }
     if (!isListed) {
-      around.hand = style.cursor === "pointer";
+      if (this.restyled && isOrdinary(tag, display)) around.lettering = lettering;
       const isMarked = (around.hand && !outer.hand) || hasHandler(element, hasAttributes);
       if (isMarked && looksClickable(element) && isVisible(element))
         around.muted = this.add(element, "clickable", around);
@@ -129,7 +166,7 @@ class Reader {
     if (isBlock) this.endLine();
     if (isNotable) this.notable = role;
     if (isCell && this.text) this.text += " | ";
-    this.visitChildren(element, tag, style, around);
+    this.visitChildren(element, tag, lettering, around);
     if (isBlock) this.endLine();
     if (isNotable) this.notable = undefined;
   }
@@ -150,7 +187,7 @@ class Reader {
     return true;
   }
 
-  private visitChildren(element: Element, tag: string, style: CSSStyleDeclaration, around: Around): void {
+  private visitChildren(element: Element, tag: string, style: Lettering, around: Around): void {
     if (tag === "details" && !element.hasAttribute("open")) {
       for (const summary of element.querySelectorAll(":scope > summary")) this.visit(summary, around);
     } else if (tag === "slot") {
@@ -163,15 +200,15 @@ class Reader {
     }
   }
 
-  private visitChild(child: Node, style: CSSStyleDeclaration, around: Around): void {
+  private visitChild(child: Node, style: Lettering, around: Around): void {
     if (child instanceof Element) this.visit(child, around);
     else if (child instanceof Text) this.addText(child.data, style, around);
   }
 
-  private addText(text: string, style: CSSStyleDeclaration, around: Around): void {
+  private addText(text: string, style: Lettering, around: Around): void {
     if (around.muted || !text) return;
     if (!/\S/.test(text)) this.text &&= `${this.text} `;
-    else if (style.visibility === "visible") this.text += transformed(text, style);
+    else if (style.isVisible) this.text += transformed(text, style);
   }
 }
 

@@ -24,7 +24,7 @@ const SYNONYMS = new Map([
 const CONTROLS = words(`button checkbox combobox link listbox menuitem menuitemcheckbox menuitemradio option radio
   searchbox slider spinbutton switch tab textbox treeitem ${DOC_LINKS}`);
 
-const pairs = (list: string): Map<string, string> =>
+export const pairs = (list: string): Map<string, string> =>
   new Map(list.split(/\s+/).map((pair) => pair.split(":") as [string, string]));
 
 const BY_TAG = pairs(`article:article aside:complementary blockquote:blockquote button:button caption:caption code:code

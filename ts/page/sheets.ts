@@ -42,6 +42,8 @@ function selectorsOf(sheet: CSSStyleSheet): string[] | undefined {
 
 /** Reading the sheets pays only on a large page. */
 const MIN_ELEMENTS = 3000;
+/** Every element is tried against each selector, and an icon font has thousands. */
+const MAX_SELECTORS = 50;
 
 const generating = rememberedOnce((): Set<Element> | undefined => {
   const roots = allRoots();
@@ -49,7 +51,7 @@ const generating = rememberedOnce((): Set<Element> | undefined => {
   const found = new Set<Element>();
   for (const root of roots) {
     const selectors = [...root.styleSheets, ...root.adoptedStyleSheets].map(selectorsOf);
-    if (selectors.includes(undefined)) return undefined;
+    if (selectors.includes(undefined) || selectors.flat().length > MAX_SELECTORS) return undefined;
     for (const element of root.querySelectorAll(`:is(${["q", ...selectors.flat()].join()})`)) found.add(element);
   }
   return found;

@@ -32,7 +32,7 @@ export function isButtonInput(element: Element): element is HTMLInputElement {
   return element instanceof HTMLInputElement && ["button", "submit", "reset"].includes(element.type);
 }
 
-export function transformed(text: string, style: CSSStyleDeclaration): string {
+export function transformed(text: string, style: { textTransform: string }): string {
   switch (style.textTransform) {
     case "uppercase":
       return text.toUpperCase();

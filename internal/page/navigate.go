@@ -17,7 +17,7 @@ import (
 const (
 	errAborted = "net::ERR_ABORTED"
 	// pagesPerCollection is how many pages a tab may have had before its garbage is collected.
-	pagesPerCollection = 200
+	pagesPerCollection = 100
 )
 
 // Navigate opens an address in the current tab, and returns when its page is ready or none will come.

@@ -38,6 +38,8 @@ type Page struct {
 	// inputs counts the times that input was sent, and last describes the latest.
 	inputs int
 	last   lastInput
+	// fields holds what typing has shown of each field.
+	fields map[fieldKey]indifference
 	// pressedKey is set once Press has been called.
 	pressedKey bool
 	// holding is set while a step has left the mouse button down.

@@ -29,6 +29,8 @@ type Typing struct {
 	Caret  Caret
 	// Enter is pressed after the text.
 	Enter bool
+	// Step names the step that types, by which a run knows the field again in its later rows.
+	Step string
 
 	secrets map[string]vault.Secret
 }
@@ -87,7 +89,7 @@ func (o *op) typeInto(q quarry, what Typing, doubtful *int) error {
 		if f.Secret {
 			o.tab.secrets.add(what.Text)
 		}
-		difference, sentAny, err = o.enter(found, what, disarm)
+		difference, sentAny, err = o.enter(q, found, what, disarm)
 	}
 	if err != nil && !isSetback(err) {
 		disarm()
@@ -128,7 +130,7 @@ func (o *op) signalOf(w *world) outcome { return read(o.tab, func() outcome { re
 
 // enter sends the text, and says how what the field then holds differs from it. It gives a setback if the
 // document went before the last character.
-func (o *op) enter(found sighting, what Typing, disarm func() invocation) (difference string, sentAny bool, err error) {
+func (o *op) enter(q quarry, found sighting, what Typing, disarm func() invocation) (difference string, sentAny bool, err error) {
 	w, f := found.world, valueOf[field](found)
 	text := f.fit(what.Text)
 	characters := []rune(text)
@@ -139,12 +141,12 @@ func (o *op) enter(found sighting, what Typing, disarm func() invocation) (diffe
 		if heard, err := o.hearsKeys(w, found.listeners); err != nil {
 			return "", true, err
 		} else if !heard {
-			typed := w.sendAsUser("typeUnheard", text)
-			if !what.Enter {
+			difference, err := o.typeUnheard(w, fieldKey{what.Step, q.Target.String()}, text, func() {
 				// The page types within one task, so the end of the action can follow at once.
-				disarm()
-			}
-			difference, err := resultOf[string](o, typed)
+				if !what.Enter {
+					disarm()
+				}
+			})
 			return difference, true, err
 		}
 	}

@@ -74,7 +74,7 @@ func (f *flow) typeText(step macro.Step, q page.Query) error {
 	if err != nil {
 		return err
 	}
-	what := page.Typing{Text: macro.Text(value), Caret: page.Replace, Enter: step.Options.PressEnter}
+	what := page.Typing{Text: macro.Text(value), Caret: page.Replace, Enter: step.Options.PressEnter, Step: f.place}
 	what.Sealed, _ = value.(macro.Sealed)
 	if step.Options.Clear != nil && !*step.Options.Clear {
 		what.Caret = page.Append

@@ -14,7 +14,8 @@ import { boxOf } from "./view";
 
 const MAX_OPTIONS = 25;
 
-const STATED = `input,select,textarea,[role],[aria-pressed],[aria-expanded],[aria-selected],[aria-required],[aria-readonly],[aria-invalid]`;
+/** These may have another state than "disabled". */
+export const STATED = `input,select,textarea,[role],[aria-pressed],[aria-expanded],[aria-selected],[aria-required],[aria-readonly],[aria-invalid]`;
 
 export function statesOf(element: Element, disabled = isDisabled(element)): string[] {
   const states = disabled ? ["disabled"] : [];

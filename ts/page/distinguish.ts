@@ -68,17 +68,19 @@ export function contextsOf(elements: Element[], name: string): string[] {
 }
 
 /** Gives a context to each line whose role and name another one shares. */
-export function tellApart(lines: [Element, Line][]): void {
-  const byWords = Map.groupBy(lines, ([, { words, details }]) => words || details?.near);
-  for (const namesakes of byWords.values()) {
+export function tellApart(lines: Line[]): void {
+  const listed = lines.filter(({ element }) => element);
+  const wordsOf = ({ words, details }: Line): string | undefined => words || details?.near;
+  if (new Set(listed.map(wordsOf)).size === listed.length) return;
+  for (const namesakes of Map.groupBy(listed, wordsOf).values()) {
     if (namesakes.length < 2) continue;
-    for (const group of Map.groupBy(namesakes, ([, { role }]) => role).values()) {
+    for (const group of Map.groupBy(namesakes, ({ role }) => role).values()) {
       if (group.length < 2) continue;
       const contexts = contextsOf(
-        group.map(([element]) => element),
-        group[0]?.[1].words ?? "",
+        group.flatMap(({ element }) => element ?? []),
+        group[0]?.words ?? "",
       );
-      for (const [at, [, line]] of group.entries()) line.details = { ...line.details, context: contexts[at] };
+      for (const [at, line] of group.entries()) line.details = { ...line.details, context: contexts[at] };
     }
   }
 }

@@ -273,17 +273,28 @@ function compute(element: Element, walk: Walk, part: Part): string {
   return hint ? ` ${hint} ` : content;
 }
 
-function plainLinkText(element: Element): string {
-  const isPlain = element instanceof HTMLAnchorElement && !element.childElementCount && roleOf(element) === "link";
-  if (!isPlain || mayGenerateContent(element)) return "";
-  const style = getComputedStyle(element);
-  return style.visibility === "visible" ? transformed(element.textContent, style).trim() : "";
+/** These may take their names from elsewhere. */
+export const NAMED_APART = "[aria-labelledby],[aria-labeledby],[aria-owns],[hidden]";
+
+const statedName = (element: Element): string => element.getAttribute("aria-label")?.trim() ?? "";
+
+/** The words of a visible link or button that holds only text, or "" if more than those may name it. */
+function plainText(element: Element): string {
+  if (mayGenerateContent(element) || labelIndex().has(element)) return "";
+  return transformed(element.textContent, getComputedStyle(element)).trim();
+}
+
+/** The name of such a link or button that is not NAMED_APART, or "" if it takes a walk. */
+export const plainName = (element: Element): string => tidy(statedName(element) || plainText(element));
+
+function isPlainLink(element: Element): boolean {
+  const isLink = element instanceof HTMLAnchorElement && !element.childElementCount && roleOf(element) === "link";
+  return isLink && getComputedStyle(element).visibility === "visible";
 }
 
 export const nameOf = remembered((element: Element) => {
   // The commonest cases, without the cost of a walk.
-  const isSimple = !element.matches("[aria-labelledby],[aria-labeledby],[aria-owns],[hidden]");
-  const stated = isSimple && (element.getAttribute("aria-label")?.trim() || plainLinkText(element));
+  const stated = !element.matches(NAMED_APART) && (statedName(element) || (isPlainLink(element) && plainText(element)));
   return tidy(stated || compute(element, { visited: new Set() }, "own"));
 });
 

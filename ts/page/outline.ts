@@ -2,11 +2,12 @@
 // This visits every element, so it reads as few styles as it can, and hands down what others look up in ancestors.
 import { BARE, isOrdinary, restyledElements } from "./bare";
 import { isOffered } from "./choices";
-import { namesOf, shownName, shownValue, statesOf } from "./describe";
+import { namesOf, STATED, shownName, shownValue, statesOf } from "./describe";
 import { tellApart } from "./distinguish";
 import { allRoots, childrenOf, focused, isFrameOwner, isVisible, shadowOf } from "./dom";
 import { frameIdOf } from "./frames";
 import { remembered } from "./memo";
+import { NAMED_APART, plainName } from "./names";
 import { refIn } from "./refs";
 import { isControl, roleOf, words } from "./roles";
 import { isDisabled, isEditable } from "./state";
@@ -19,6 +20,10 @@ const MAX_OPTIONS = 12;
 const MAX_TEXT = 2_000_000;
 /** Lines of these roles are listed even when other text has to be left out. */
 const NOTABLE = words("heading alert status");
+
+const MAX_NAME = 100;
+/** A link or a button of which there is only its name to tell. */
+const UNADORNED = `:is(a[href],button:enabled):not(${STATED},${NAMED_APART},[aria-disabled])`;
 
 const WITH_VISIBILITY = { visibilityProperty: true };
 
@@ -69,8 +74,6 @@ function contentOf(element: Element, role: string): Details {
 
 class Reader {
   readonly lines: Line[] = [];
-  /** The element of each line that has one. */
-  readonly elements: [Element, Line][] = [];
   private readonly read: Element[] = [];
   private readonly focus = focused();
   private readonly restyled = restyledElements();
@@ -87,7 +90,7 @@ class Reader {
 
   /** Lists what has no handle. */
   note(role: string, words: string, details?: Details): void {
-    this.lines.push({ handle: 0, role, words, details });
+    this.lines.push({ element: undefined, handle: 0, role, words, details });
   }
 
   private endLine(): void {
@@ -102,20 +105,30 @@ class Reader {
   /** Lists an element, and reports whether its line says all of its text. */
   private add(element: Element, role: string, around: Around): boolean {
     this.endLine();
-    const { name, near } = namesOf(element, 100);
+    const { name, near } = namesOf(element, MAX_NAME);
     const states = statesOf(element, around.disabled || element.matches(":disabled"));
     const focused = element === this.focus;
     const isBare = (role === "link" || role === "button") && !near && !states.length && !focused;
     const details = isBare ? undefined : { near, states, focused, ...contentOf(element, role) };
-    const line = { handle: refIn(element, around.row), role, words: name, details };
-    this.lines.push(line);
-    this.elements.push([element, line]);
+    this.lines.push({ element, handle: refIn(element, around.row), role, words: name, details });
     return !(name || near)?.endsWith("…") || isEditable(element);
+  }
+
+  /** Lists most of a large page's controls in a few steps, and reports whether this was such a one. */
+  private addUnadorned(element: Element, role: string, around: Around): boolean {
+    if (around.disabled || element === this.focus || element.firstElementChild || !element.matches(UNADORNED))
+      return false;
+    const name = isOnShow(element) && plainName(element);
+    if (!name || name.length > MAX_NAME || name.endsWith("…")) return false;
+    this.endLine();
+    this.lines.push({ element, handle: refIn(element, around.row), role, words: name, details: undefined });
+    return true;
   }
 
   private visit(element: Element, outer: Around): void {
     const tag = element.localName;
     if (this.read.includes(element)) return;
+    if ((tag === "a" || tag === "button") && this.addUnadorned(element, tag === "a" ? "link" : tag, outer)) return;
     const hasAttributes = element.hasAttributes();
     const isPlain = !hasAttributes && BARE.has(tag);
     const role = isPlain ? "generic" : roleOf(element);
@@ -223,7 +236,7 @@ export function outline(root?: Element): Outline {
   }
   const top = root ?? document.body ?? document.documentElement;
   if (top) reader.part(top);
-  tellApart(reader.elements);
+  tellApart(reader.lines);
   const columns: Outline = { handles: [], roles: [], words: [], details: {} };
   for (const line of reader.lines) {
     if (line.details) columns.details[columns.handles.length] = line.details;

@@ -173,8 +173,16 @@ export interface Verdict {
   invalid?: string;
 }
 
+export interface Typed {
+  /** How what the field holds differs from the text. */
+  difference: string;
+  /** The field had the focus, and held just what had been typed, after each edit. */
+  untouched: boolean;
+}
+
 /** A line of an outline: text, an element, a frame, or the beginning ("dialog") or "end" of a dialog. */
 export interface Line {
+  element: Element | undefined;
   /** 0 for what is no element. */
   handle: Handle;
   role: string;

@@ -5,7 +5,7 @@ import { forget } from "./memo";
 import { signal } from "./signals";
 import { brief, isSecret, isTextField } from "./state";
 import { shorten, tidy, wordingOf } from "./text";
-import type { Answer, Caret, Verdict } from "./types";
+import type { Answer, Caret, Typed, Verdict } from "./types";
 
 /** It is called before the field is given the focus. */
 export function caretFor(field: Element, caret: Caret): Caret {
@@ -125,20 +125,27 @@ export class KeyWatch implements Watch {
 /**
  * Types into a page that listens to no key, where it is the same as a keyboard and many times as fast: each
  * character is a trusted edit of its own, subject to maxlength and followed by the page's input handlers.
+ * With `atOnce` all but the last are one edit.
  */
-export async function typeUnheard(text: string): Promise<string> {
+export async function typeUnheard(text: string, atOnce: boolean): Promise<Typed> {
   const watch = armedWatch();
-  if (!(watch instanceof KeyWatch)) return "";
+  if (!(watch instanceof KeyWatch)) return { difference: "", untouched: false };
   signal("hit");
-  for (const character of text) {
+  const { field } = watch;
+  const edits = [...text];
+  if (atOnce && edits.length > 2) edits.unshift(edits.splice(0, edits.length - 1).join(""));
+  let [written, untouched] = ["", true];
+  for (const edit of edits) {
     if (!watch.beforeKey()) break;
-    document.execCommand("insertText", false, character);
+    document.execCommand("insertText", false, edit);
     // Frameworks redraw in a microtask.
     await undefined;
     forget();
     watch.afterKey();
+    written += edit;
+    untouched &&= field === focused() && valueOfField(field) === written;
   }
-  return watch.difference(text);
+  return { difference: watch.difference(text), untouched: untouched && written === text };
 }
 
 export function typedDifference(text: string): string {

@@ -3,10 +3,10 @@ package convert
 import (
 	"strconv"
 	"strings"
-	"unicode"
 
 	"rote/internal/lazy"
 	"rote/internal/macro"
+	"rote/internal/snip"
 )
 
 // piece is literal text or, if isVariable, an expression of a template.
@@ -142,19 +142,8 @@ var passwordWords = lazy.Regexp(`(?i)passw|passcode|passphrase|pwd|kennwort|cont
 // soundsSecret reports whether any of a field's locators or names speaks of a password.
 func soundsSecret(names ...string) bool { return passwordWords().MatchString(strings.Join(names, " ")) }
 
-// shorten makes text fit into one line, with nothing in it that a terminal would obey.
 func shorten(text string, most int) string {
-	var line []rune
-	for _, r := range strings.TrimSpace(text) {
-		if len(line) == most {
-			return string(line) + "…"
-		}
-		if unicode.IsControl(r) {
-			r = ' '
-		}
-		line = append(line, r)
-	}
-	return strings.TrimSpace(string(line))
+	return strings.TrimSpace(snip.Line(strings.TrimSpace(text), most))
 }
 
 func quote(text string) string { return strconv.Quote(shorten(text, 60)) }

@@ -10,6 +10,7 @@ import (
 	"github.com/agnivade/levenshtein"
 
 	"rote/internal/fault"
+	"rote/internal/snip"
 )
 
 func invalid(format string, args ...any) error {
@@ -40,20 +41,7 @@ func each[T, U any](items []T, f func(T) U) []U {
 }
 
 // cut makes s fit into one line of a message.
-func cut(s string) string {
-	const most = 60
-	var line []rune
-	for _, r := range s {
-		if len(line) == most {
-			return string(line) + "…"
-		}
-		if r < ' ' {
-			r = ' '
-		}
-		line = append(line, r)
-	}
-	return string(line)
-}
+func cut(s string) string { return snip.Line(s, 60) }
 
 func quote(s string) string { return strconv.Quote(cut(s)) }
 

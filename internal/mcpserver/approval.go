@@ -23,6 +23,8 @@ const (
 	// From this version of the protocol on, a server does not call its client: it answers with a request, and the
 	// client makes its call again with the response.
 	roundTripsSince = "2026-07-28"
+	// approvalLife is how long a response is taken. A client need never send one.
+	approvalLife = 24 * time.Hour
 )
 
 // awaited is a question that has been put to a person.
@@ -60,6 +62,7 @@ func (c *call) seekApproval(report jobs.Report, limit time.Duration) (asking *mc
 	if c.takesRoundTrips() {
 		state := rand.Text()
 		approvals.Store(state, question)
+		time.AfterFunc(approvalLife, func() { approvals.Delete(state) })
 		return &mcp.CallToolResult{InputRequests: mcp.InputRequestMap{approvalKey: approvalForm(report)}, RequestState: state}, false
 	}
 	ctx, cancel := context.WithTimeout(c.ctx, limit)

@@ -9,3 +9,9 @@ func TestToCountsCharacters(t *testing.T) {
 		}
 	}
 }
+
+func TestLineHoldsNoControlCharacter(t *testing.T) {
+	if got, want := Line("a\nb\x1b\u009bcd", 6), "a b  c…"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

@@ -2,8 +2,10 @@
 .NOTPARALLEL:
 .DEFAULT_GOAL := help
 
-LINTER_VERSION := v2.15.0
-LINTER := .tools/golangci-lint-$(LINTER_VERSION)/golangci-lint
+# A version that conda-forge has built, as compiling the linter takes minutes.
+LINTER_VERSION := 2.12.2
+LINTER_HOME := $(CURDIR)/.tools/golangci-lint-$(LINTER_VERSION)
+LINTER := .tools/golangci-lint-$(LINTER_VERSION)/bin/golangci-lint
 NPM_BIN := node_modules/.bin
 
 # The race detector needs cgo, and cgo needs a C compiler. `make test RACE=` does without.
@@ -87,5 +89,7 @@ need-seaweedfs:
 	@sh scripts/need.sh seaweedfs
 
 $(LINTER):
-	@echo "Installing golangci-lint $(LINTER_VERSION) into .tools/. This takes a few minutes, once."
-	GOBIN="$(CURDIR)/$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINTER_VERSION)
+	@echo "Installing golangci-lint $(LINTER_VERSION) into .tools/. Without micromamba this takes a few minutes, once."
+	command -v micromamba >/dev/null && \
+		micromamba create --yes --quiet --prefix "$(LINTER_HOME)" --override-channels --channel conda-forge golangci-lint=$(LINTER_VERSION) || \
+		GOBIN="$(LINTER_HOME)/bin" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(LINTER_VERSION)

@@ -102,10 +102,13 @@ func (o *op) strike(found sighting, state *pointing) error {
 			clicks = 2
 		}
 		for count := int64(1); count <= clicks; count++ {
-			m.press(at.local, state.Button, count)
+			pressed := m.press(at.local, state.Button, count)
 			if state.Hold > 0 && count == clicks {
-				// The button goes up whatever ends the wait.
-				if _, err = o.wait(nil, state.Hold); isSetback(err) {
+				// The time counts from when the page had the press. The button goes up whatever ends the wait.
+				if _, err = await(o, pressed); err == nil {
+					_, err = o.wait(nil, state.Hold)
+				}
+				if isSetback(err) {
 					err = nil
 				}
 			}

@@ -8,7 +8,6 @@ import (
 
 	cdppage "github.com/chromedp/cdproto/page"
 
-	"rote/internal/cdp"
 )
 
 const (
@@ -68,7 +67,7 @@ func (c Camera) take(ctx context.Context, format string, isBusy bool) ([]byte, e
 	if format != "png" {
 		params.Quality = new(int64(glimpseQuality))
 	}
-	taken, err := await(o, cdp.Send(o.tab.session, cdppage.CaptureScreenshot, params))
+	taken, err := o.capture(params)
 	if err != nil {
 		return nil, err
 	}

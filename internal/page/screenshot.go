@@ -8,6 +8,7 @@ import (
 	_ "image/jpeg" // for DecodeConfig
 	_ "image/png"
 	"math"
+	"time"
 
 	"github.com/chromedp/cdproto/emulation"
 	cdppage "github.com/chromedp/cdproto/page"
@@ -21,6 +22,8 @@ const (
 	maxSide = 8000
 	// maxShots bounds the tries at meeting a limit.
 	maxShots = 8
+	// frameGrace is how long a picture may take before its tab is made to draw.
+	frameGrace = 200 * time.Millisecond
 )
 
 // Shot says which picture to take. A limit of 0 is none.
@@ -144,7 +147,7 @@ func (o *op) shoot(top *world, found sighting, shot Shot) (Picture, error) {
 			break
 		}
 		params.Clip = &cdppage.Viewport{X: area.X, Y: area.Y, Width: area.Width, Height: area.Height, Scale: scale}
-		taken, err := await(o, cdp.Send(o.tab.session, cdppage.CaptureScreenshot, params))
+		taken, err := o.capture(params)
 		if err != nil {
 			return Picture{}, err
 		}
@@ -163,6 +166,20 @@ func (o *op) shoot(top *world, found sighting, shot Shot) (Picture, error) {
 		}
 	}
 	return Picture{}, fault.New(fault.LimitExceeded, "no picture of %.0f by %.0f pixels can be made small enough; raise maxBytes or maxPixels, or take a smaller part", width, height)
+}
+
+// capture takes one picture. Chrome waits for a frame to be shown, which in a background tab that has been still
+// for a moment never happens. A screencast, here of one pixel, has it shown without bringing the tab to the front.
+func (o *op) capture(params cdppage.CaptureScreenshotParams) (taken cdppage.CaptureScreenshotResult, err error) {
+	s := o.tab.session
+	reply := cdp.Send(s, cdppage.CaptureScreenshot, params)
+	if answered, err := o.wait(reply.Done(), frameGrace); err != nil {
+		return taken, err
+	} else if !answered {
+		cdp.Send(s, cdppage.StartScreencast, cdppage.StartScreencastParams{MaxWidth: 1, MaxHeight: 1})
+		defer cdp.Send(s, cdppage.StopScreencast, cdp.Empty{})
+	}
+	return await(o, reply)
 }
 
 // Resize sets the size of the tab's viewport, and gives the size that the page then sees.

@@ -95,7 +95,8 @@ func TestACrashIsTypedAndTheNextCallWorks(t *testing.T) {
 			site.Handle("/check", func(w http.ResponseWriter, r *http.Request) {
 				site.WritePage(w, `<img src="/answer?record=shown">`+map[bool]string{true: "Saved"}[r.PostFormValue("name") != "stuck"])
 			})
-			r := startRote(t)
+			// A spare renderer could become the next row's before it is killed in its turn.
+			r := startRote(t, "--browser-arg=--disable-features=SpareRendererForSitePerProcess")
 			m := leads(site.Page("/", strings.Replace(leadForm, "/submit", "/check", 1)), "stuck", "Ben")
 			m["steps"].([]object)[2]["options"] = object{"timeoutMs": 60_000}
 			id := r.create(m)

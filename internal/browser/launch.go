@@ -39,8 +39,6 @@ var baseArgs = []string{
 	"--disable-ipc-flooding-protection",
 	// A new page takes input before it has been painted.
 	"--allow-pre-commit-input",
-	// From its usual small heap, a renderer sets out to collect all its garbage just as a large page is being read.
-	"--js-flags=--initial-old-space-size=128 --min-semi-space-size=8",
 	"--disable-field-trial-config", "--disable-back-forward-cache",
 }
 

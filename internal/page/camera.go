@@ -7,7 +7,6 @@ import (
 	"time"
 
 	cdppage "github.com/chromedp/cdproto/page"
-
 )
 
 const (

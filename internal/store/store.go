@@ -73,7 +73,15 @@ func open(ctx context.Context, path string) (*Store, error) {
 	}
 	writer.SetMaxOpenConns(1)
 	s := &Store{writer: writer, name: path}
-	if err := s.migrate(ctx); err != nil {
+	// A migration need not wait for the disk: one that a power cut undoes is made again, and the next write waits for it.
+	_, err = writer.ExecContext(ctx, `PRAGMA synchronous = NORMAL`)
+	if err == nil {
+		err = s.migrate(ctx)
+	}
+	if err == nil {
+		_, err = writer.ExecContext(ctx, `PRAGMA synchronous = FULL`)
+	}
+	if err != nil {
 		return nil, errors.Join(err, writer.Close())
 	}
 	if s.readers, err = sql.Open("sqlite", source.String()); err != nil {

@@ -156,6 +156,15 @@ func TestDamageIsCalledDamage(t *testing.T) {
 	}
 }
 
+func TestWritesWaitForTheDiskOnceTheMigrationsAreMade(t *testing.T) {
+	const full = 2
+	var level int
+	check(t, openIn(t, t.TempDir()).writer.QueryRowContext(t.Context(), `PRAGMA synchronous`).Scan(&level))
+	if level != full {
+		t.Errorf("synchronous is %d", level)
+	}
+}
+
 func TestOnlyTheUserCanReadTheFiles(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("Windows has no file modes")

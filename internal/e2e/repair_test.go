@@ -28,6 +28,7 @@ func TestRepair(t *testing.T) {
 		"a question offers the candidates":        repairOffersCandidates,
 		"a step that never ran":                   repairGoesByHints,
 		"a taught step tells a decoy at once":     repairKnowsATaughtStep,
+		"each taught step knows its own element":  repairKnowsEachTaughtStep,
 		"in a frame and a shadow root":            repairLooksIntoFramesAndRoots,
 		"an optional step":                        repairOfAnOptionalStep,
 		"a risky step takes no agent's word":      guardRefusesAnAgent,
@@ -196,6 +197,21 @@ func repairKnowsATaughtStep(t *testing.T, r *rote) {
 	s.play("done: done", "Ben")
 	s.received("city=&did=Save&name=Ben")
 	s.hasRepairs("1 fingerprint saved")
+}
+
+// Steps on one form share a portrait of the page, until it changes.
+func repairKnowsEachTaughtStep(t *testing.T, r *rote) {
+	s := newShop(t, r, form(field("Name", `id="a" name="n"`), field("City", `id="b" name="c" oninput="d.previousSibling.data = 'Plan '"`),
+		field("Nalp", `id="d" name="p"`), button("Save", `id="go"`))+`<style>label { font-family: monospace }</style>`)
+	from := s.do("open-tab", object{"url": s.site.Origin + "/"})["action"]
+	s.run("run_steps", object{"steps": []object{
+		step("type", by("css", "#a"), "Ana"), step("type", by("css", "#b"), "Oslo"), step("type", by("css", "#d"), "Team"), clickOn("#go"),
+	}}, "done: done")
+	s.id = s.do("save_steps", object{"name": "Taught", "from": from, "columns": object{"name": "Ana"}})["id"].(string)
+	s.received("c=Oslo&did=Save&n=Ana&p=Team")
+	s.show(form(field("Your name", `name="name"`), field("Your city", `name="city"`), field("Your plan", `name="plan"`), button("Save", `id="go"`)))
+	s.play("done: done", "Ben")
+	s.received("city=Oslo&did=Save&name=Ben&plan=Team")
 }
 
 func repairLooksIntoFramesAndRoots(t *testing.T, r *rote) {

@@ -168,6 +168,7 @@ func TestALargePageReadsAsASmallOneDoes(t *testing.T) {
 		_, _ = io.WriteString(w, "p > b { display: none }")
 	})
 	const prose = `<div><p>one <b>two</b> three</p></div>`
+	const button = `<button class="a">on</button><p>one three</p>`
 	for n, markup := range []string{
 		`<style>p > b { display: none } .a, dd { visibility: hidden } dd > i { visibility: visible } li:not(.b) { cursor: pointer }
 		@media screen { th { text-transform: uppercase } } .c\.d em { float: left } [title="x.y"] > * { position: absolute }
@@ -180,6 +181,9 @@ func TestALargePageReadsAsASmallOneDoes(t *testing.T) {
 			<script>document.querySelector("strong").animate({visibility: ["hidden", "hidden"]}, 1e9)
 			document.querySelector("strong").parentNode.previousSibling.addEventListener("click", () => {})</script>`,
 		`<style>div { & > p > b { display: none } }</style>` + prose,
+		`<style>.a::before { content: "Go " }</style>` + button,
+		`<style>` + strings.Repeat(`.b::after { content: "x" }`, 60) + `.a::before { content: "Go " }</style>` + button,
+		`<style>body { & .a::before { content: "Go " } }</style>` + button,
 		`<style>b { @media screen { display: none } }</style>` + prose,
 		`<style>@import "/sheet.css";</style>` + prose,
 		`<link rel="stylesheet" href="%CROSS%/sheet.css">` + prose,
@@ -188,7 +192,8 @@ func TestALargePageReadsAsASmallOneDoes(t *testing.T) {
 		r.open(site.Page(fmt.Sprint("/", n), markup))
 		small := r.snapshot(nil)
 		contains(t, small, `"one three"`)
-		r.run("run_steps", object{"steps": []object{step("runJs", nil, "document.head.insertAdjacentHTML('beforeend', '<meta>'.repeat(2000))")}}, "done: done")
+		equal(t, "generated content is read", strings.Contains(small, `"Go on"`), strings.Contains(markup, "::before"))
+		r.run("run_steps", object{"steps": []object{step("runJs", nil, "document.head.insertAdjacentHTML('beforeend', '<meta>'.repeat(4000))")}}, "done: done")
 		equal(t, fmt.Sprint("page ", n), r.snapshot(nil), small)
 	}
 }

@@ -51,14 +51,17 @@ func (o *op) rootsOf(w *world) (*roots, error) {
 	}), nil
 }
 
+type listenerList = cdp.Reply[domdebugger.GetEventListenersResult]
+
 // deepListeners asks for the listeners of every node. Piercing also lists those of other worlds, which is why the
 // window, where the guard has its own, is asked for apart.
-func deepListeners(r *roots) domdebugger.GetEventListenersParams {
-	return domdebugger.GetEventListenersParams{ObjectID: r.document, Depth: new(int64(-1)), Pierce: new(true)}
+func deepListeners(w *world, r *roots) listenerList {
+	params := domdebugger.GetEventListenersParams{ObjectID: r.document, Depth: new(int64(-1)), Pierce: new(true)}
+	return cdp.Send(w.session, domdebugger.GetEventListeners, params)
 }
 
 // listenerLists are the answers, still to come, that tell whether a document listens to keys.
-type listenerLists []cdp.Reply[domdebugger.GetEventListenersResult]
+type listenerLists []listenerList
 
 // askForListeners gives none where the answer is known, or cannot be had. Both mean that keys are to be sent.
 func (o *op) askForListeners(w *world) (listenerLists, error) {
@@ -73,7 +76,7 @@ func (o *op) askForListeners(w *world) (listenerLists, error) {
 	}
 	return listenerLists{
 		cdp.Send(w.session, domdebugger.GetEventListeners, domdebugger.GetEventListenersParams{ObjectID: r.window}),
-		cdp.Send(w.session, domdebugger.GetEventListeners, deepListeners(r)),
+		deepListeners(w, r),
 	}, nil
 }
 
@@ -93,13 +96,9 @@ func (o *op) hearsKeys(w *world, lists listenerLists) (bool, error) {
 }
 
 // adoptListening tells a document which of its elements listen for clicks.
-func (o *op) adoptListening(w *world) error {
+func (o *op) adoptListening(w *world, listeners listenerList) error {
 	t := o.tab
-	r, err := o.rootsOf(w)
-	if err != nil {
-		return err
-	}
-	found, err := await(o, cdp.Send(w.session, domdebugger.GetEventListeners, deepListeners(r)))
+	found, err := await(o, listeners)
 	if err != nil {
 		return err
 	}

@@ -185,7 +185,7 @@ func (o *op) ask(in *world, q quarry, w want) (sighting, error) {
 	}
 	t := o.tab
 	t.mu.Lock()
-	in.signal = inputUnseen
+	in.signal, w.Now = inputUnseen, w.Now && !in.hearsKeys
 	t.mu.Unlock()
 	// The page does some of the work itself, and may send a request before it answers.
 	acts := w.Kind == wantSelect || w.Kind == wantCheck || w.Kind == wantType || w.Kind == wantSubmit
@@ -205,7 +205,11 @@ func (o *op) ask(in *world, q quarry, w want) (sighting, error) {
 	if vigil != nil {
 		vigil.ask(&asked)
 	}
-	sent := in.send("seek", asked)
+	send := in.send
+	if w.Now {
+		send = in.sendAsUser
+	}
+	sent := send("seek", asked)
 	var got answer
 	var listeners listenerLists
 	if w.Kind == wantType {
@@ -229,7 +233,7 @@ func (o *op) ask(in *world, q quarry, w want) (sighting, error) {
 		return sighting{answer: answer{Status: statusOK, Done: true}, world: in}, nil
 	}
 	if err != nil {
-		if acts && !isSetback(err) && o.signalOf(in) == inputHit {
+		if acts && !isSetback(err) && (w.Now || o.signalOf(in) == inputHit) {
 			o.inputs++
 		}
 		return found, err

@@ -100,10 +100,15 @@ func (o *op) observeIfChanged() (*Observation, error) {
 
 // prepare tells a document what only the debugger can see in it, and gives its frames that are on show.
 func (o *op) prepare(w *world) ([]*frame, error) {
+	r, err := o.rootsOf(w)
+	if err != nil {
+		return nil, err
+	}
+	listeners := deepListeners(w, r)
 	if _, err := o.adoptClosedRoots(w, true); err != nil {
 		return nil, err
 	}
-	if err := o.adoptListening(w); err != nil {
+	if err := o.adoptListening(w, listeners); err != nil {
 		return nil, err
 	}
 	return o.shownChildren(w)

@@ -89,6 +89,7 @@ type want struct {
 	Scroll   *Scroll  `json:"scroll,omitempty"`
 	Caret    Caret    `json:"caret,omitempty"`
 	Live     bool     `json:"live,omitempty"`
+	Now      bool     `json:"now,omitempty"`
 	Choosing Choosing `json:"choosing,omitzero"`
 }
 
@@ -129,6 +130,7 @@ type answer struct {
 	Done       bool
 	Fallback   string
 	Point      *point
+	Entered    *entered
 	Value      json.RawMessage
 	Candidates []Element
 	Learned    *teach.Lesson

@@ -43,6 +43,7 @@ func (o *op) markInput() {
 	defer t.mu.Unlock()
 	t.traffic.afterInput, t.traffic.inputAt, t.traffic.writes, t.restricted = true, time.Now(), nil, nil
 	o.last = lastInput{tab: t, requests: t.traffic.began, commits: t.main.commits, moves: t.moves, at: time.Now(), site: siteOf(t.main.url)}
+	t.latest = nil
 	if len(t.popups) > 0 {
 		o.last.newestPopup = t.popups[len(t.popups)-1]
 	}
@@ -56,11 +57,15 @@ func (o *op) verdictOf(w *world, disarmed invocation) (verdict, error) {
 	if isSetback(err) {
 		return verdict{Outcome: read(o.tab, func() outcome { return w.signal }), Seen: errGone.seen}, nil
 	}
+	o.heed(v)
+	return v, err
+}
+
+func (o *op) heed(v verdict) {
 	o.last.deferred, o.last.setTimer, o.last.invalid = v.Deferred, v.Deferred, v.Invalid
 	if v.Invalid != "" {
 		o.warn("the browser did not send the form: " + v.Invalid)
 	}
-	return v, err
 }
 
 // conclude ends an action that the page did by itself.

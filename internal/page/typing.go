@@ -61,9 +61,12 @@ func (p *Page) Type(ctx context.Context, q Query, what Typing) (err error) {
 
 // typeInto is one try. doubtful counts the tries of which part may have reached the page.
 func (o *op) typeInto(q quarry, what Typing, doubtful *int) error {
-	found, err := o.look(q, want{Kind: wantType, Text: &what.Text, Caret: cmp.Or(what.Caret, Replace)})
+	found, err := o.look(q, want{Kind: wantType, Text: &what.Text, Caret: cmp.Or(what.Caret, Replace), Now: o.mayTypeNow(q, what)})
 	if err != nil {
 		return err
+	}
+	if found.Entered != nil {
+		return o.reviewEntered(q, found, what, doubtful)
 	}
 	w := found.world
 	disarm := sync.OnceValue(func() invocation { return w.send("disarm") })
@@ -116,6 +119,11 @@ func (o *op) typeInto(q quarry, what Typing, doubtful *int) error {
 		o.warn(difference)
 		return o.follow(w)
 	}
+	return missedKeys(v, what, doubtful)
+}
+
+// missedKeys gives a setback if it is safe to type again.
+func missedKeys(v verdict, what Typing, doubtful *int) error {
 	seen := cmp.Or(v.Seen, "the page did not get the keys")
 	if v.Partly || v.Outcome == inputUnseen {
 		// Typing again replaces what a try has left, but would add to it in any other mode.
@@ -141,7 +149,7 @@ func (o *op) enter(q quarry, found sighting, what Typing, disarm func() invocati
 		if heard, err := o.hearsKeys(w, found.listeners); err != nil {
 			return "", true, err
 		} else if !heard {
-			difference, err := o.typeUnheard(w, fieldKey{what.Step, q.Target.String()}, text, func() {
+			difference, err := o.typeUnheard(w, keyOf(q, what), text, func() {
 				// The page types within one task, so the end of the action can follow at once.
 				if !what.Enter {
 					disarm()

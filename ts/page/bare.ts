@@ -2,6 +2,7 @@
 // an outline's time, while the style sheets can tell which few of them are not as the browser lays them out.
 import { allRoots } from "./dom";
 import { pairs } from "./roles";
+import { everyRule } from "./rules";
 
 /** With no attribute, these are neither controls nor headings. Each is given with the display that the browser gives it. */
 export const BARE = pairs(`div:block span:inline p:block b:inline i:inline em:inline strong:inline small:inline
@@ -33,32 +34,26 @@ function needsAttribute(selectors: string): boolean {
 function restylingSelectors(maxRules: number): string[] | undefined {
   const selectors: string[] = [];
   let count = 0;
-  const read = (rules: CSSRuleList, isNested: boolean): boolean => {
-    count += rules.length;
-    if (count > maxRules) return false;
-    for (const rule of rules) {
-      const isStyle = rule instanceof CSSStyleRule;
-      if ((isStyle || isNested) && TELLING.test((rule as Partial<CSSStyleRule>).style?.cssText ?? "")) {
-        // A selector inside another rule is only a part of one.
-        if (isNested || !isStyle) return false;
-        if (!needsAttribute(rule.selectorText)) selectors.push(rule.selectorText);
-      }
-      const inner = rule instanceof CSSImportRule ? rule.styleSheet?.cssRules : (rule as CSSGroupingRule).cssRules;
-      if (inner?.length && !read(inner, isNested || isStyle || rule instanceof CSSScopeRule)) return false;
-    }
+  const read = (rule: CSSRule, isNested: boolean): boolean => {
+    if (++count > maxRules) return false;
+    const isStyle = rule instanceof CSSStyleRule;
+    if (!(isStyle || isNested) || !TELLING.test((rule as Partial<CSSStyleRule>).style?.cssText ?? "")) return true;
+    if (isNested || !isStyle) return false;
+    if (!needsAttribute(rule.selectorText)) selectors.push(rule.selectorText);
     return true;
   };
   try {
     const sheets = [...document.styleSheets, ...document.adoptedStyleSheets];
-    return sheets.every(({ cssRules }) => read(cssRules, false)) ? selectors : undefined;
+    if (sheets.reduce((sum, { cssRules }) => sum + cssRules.length, 0) > maxRules) return undefined;
+    return sheets.every(({ cssRules }) => everyRule(cssRules, read)) ? selectors : undefined;
   } catch {
     return undefined; // A sheet from another origin.
   }
 }
 
 /** Gives a set that holds every bare element with a style of its own, or undefined if each has to be asked. */
-export function restyledElements(): Set<Element | null> | undefined {
-  const size = document.getElementsByTagName("*").length;
+export function restyledElements(root: Element | Document): Set<Element | null> | undefined {
+  const size = root.getElementsByTagName("*").length;
   if (size < MIN_ELEMENTS || allRoots().length > 1) return undefined;
   const selectors = restylingSelectors(size / ELEMENTS_PER_RULE);
   if (!selectors || selectors.length > MAX_SELECTORS) return undefined;

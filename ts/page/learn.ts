@@ -2,8 +2,8 @@
 import { piecesOf, territoriesOf } from "./distinguish";
 import { closest, contains, isVisible, parentOf, rootOf } from "./dom";
 import { find, matchesOf } from "./locate";
+import { portraitOf } from "./portrait";
 import { isControl, roleOf } from "./roles";
-import { portraitOf } from "./scene";
 import { controlFor, isCheckable, isChecked, isEditable, isSecret } from "./state";
 import { isItem, kindOf, namedLocators, proposals, proposalsWithin, selectorFor } from "./suggest";
 import type { Cell, Learned, Locator } from "./types";

@@ -76,10 +76,11 @@ class Reader {
   readonly lines: Line[] = [];
   private readonly read: Element[] = [];
   private readonly focus = focused();
-  private readonly restyled = restyledElements();
   private text = "";
   private textLeft = MAX_TEXT;
   private notable: string | undefined;
+
+  constructor(private readonly restyled: Set<Element | null> | undefined) {}
 
   /** Reads a part of the page, unless it has been read. */
   part(root: Element): void {
@@ -227,7 +228,7 @@ class Reader {
 
 /** Reads an element, or the whole page. An open dialog comes first, since it is what a person would see. */
 export function outline(root?: Element): Outline {
-  const reader = new Reader();
+  const reader = new Reader(restyledElements(root ?? document));
   const dialogs = root ? [] : allRoots().flatMap((tree) => [...tree.querySelectorAll("dialog[open],[role$=dialog]")]);
   for (const dialog of dialogs.filter(isVisible).reverse()) {
     reader.note("dialog", shownName(dialog));

@@ -1,5 +1,5 @@
 // The page as repair needs it: every element on show, with what it is called and how it is marked up. Go compares.
-import { childrenOf, everything, isFrameOwner, isVisible, parentOf, styleOf } from "./dom";
+import { childrenOf, isFrameOwner, isVisible, parentOf, styleOf } from "./dom";
 import { BadLocator, find } from "./locate";
 import { markOf } from "./mark";
 import { labelsOf, nameOf } from "./names";
@@ -45,12 +45,15 @@ function readAttributes(element: Element, node: SceneNode): void {
   if (hints.length) node.hints = hints.join(" ");
 }
 
+export function boxOf(element: Element): number[] {
+  const { x, y, width, height } = element.getBoundingClientRect();
+  return [x + scrollX, y + scrollY, width, height].map(Math.round);
+}
+
 function nodeOf(element: Element, parent: number): SceneNode {
   const role = roleOf(element);
   const kind = kindOf(element, role);
-  const { x, y, width, height } = element.getBoundingClientRect();
-  const box = [x + scrollX, y + scrollY, width, height].map(Math.round);
-  const node: SceneNode = { parent, tag: element.localName, kind, box };
+  const node: SceneNode = { parent, tag: element.localName, kind, box: boxOf(element) };
   if (role !== "generic") node.role = role;
   if (kind !== "other" || role === "img") node.name = shorten(nameOf(element), MAX_TEXT) || undefined;
   if (kind !== "other" && isDisabled(element)) node.disabled = true;
@@ -78,7 +81,7 @@ export const sceneElement = (index: number): Element | undefined =>
   cast[index]?.isConnected ? cast[index] : undefined;
 
 /** `located` are the elements that the target's own locators match. They are in the scene even when hidden. */
-function sceneOf(root: Element, located: Element[], text: string): Scene {
+export function sceneOf(root: Element, located: Element[], text: string): Scene {
   const needed = new Set<Element>();
   for (const element of located) {
     for (let up: Element | null = element; up && !needed.has(up); up = parentOf(up)) needed.add(up);
@@ -130,11 +133,6 @@ export function scene(target: Target, found?: Element): string | undefined {
   if (!root) return undefined;
   const located = found ? [found] : find(target, { hidden: true }).elements;
   return JSON.stringify(sceneOf(root, located, tidy(target.hasText ?? "")));
-}
-
-/** The scene of an element that a macro is taught to use, unless the page has more elements than there is time for. */
-export function portraitOf(element: Element, maxElements: number): string | undefined {
-  return everything().elements.length > maxElements ? undefined : scene({ locators: [] }, element);
 }
 
 export function lookAround(target: Target): Answer {

@@ -45,7 +45,7 @@ import {
   isTextField,
 } from "./state";
 import type { Aim, Answer, Caret, Choosing, Question } from "./types";
-import { caretFor, KeyWatch, placeCaret, setPicker } from "./typing";
+import { caretFor, KeyWatch, placeCaret, setPicker, typeNow } from "./typing";
 import { positionOf, scroll, scrollerOf } from "./view";
 
 const MAX_CANDIDATES = 10;
@@ -156,7 +156,7 @@ function focus(element: Element): Answer | undefined {
   return contains(element, focused()) ? undefined : blocked(`${brief(element)} does not take the focus`);
 }
 
-function type(element: Element, text: string, wanted: Caret): Answer {
+async function type(element: Element, text: string, wanted: Caret, now?: boolean): Promise<Answer> {
   const field = closest(element, isEditingHost) ?? controlFor(element, isEditable);
   if (!field)
     return { status: "invalid", seen: `${brief(element)} is not a text field, and does not hold exactly one` };
@@ -170,14 +170,16 @@ function type(element: Element, text: string, wanted: Caret): Answer {
     return setPicker(field as HTMLInputElement, text);
   }
   placeCaret(field, caret);
-  arm(new KeyWatch(field, caret));
+  const watch = new KeyWatch(field, caret);
+  arm(watch);
   const value = {
     oneLine: field instanceof HTMLInputElement,
     plain: isTextField(field),
     secret: isSecret(field),
     empty: textOf(field) === "" && !(field as HTMLInputElement).value,
   };
-  return { status: "ok", handle: handleOf(field), value };
+  const answer: Answer = { status: "ok", handle: handleOf(field), value };
+  return now && value.plain && !value.secret ? { ...answer, entered: await typeNow(watch, text) } : answer;
 }
 
 function select(element: Element, values: string[], choosing?: Choosing): Answer {
@@ -251,7 +253,7 @@ function act(element: Element, question: Question): Answer | Promise<Answer> {
     case "submit":
       return submit(element);
     case "type":
-      return type(element, want.text, want.caret);
+      return type(element, want.text, want.caret, want.now);
     case "focus": {
       const takesFocus = (outer: Element): boolean =>
         outer.hasAttribute("tabindex") || (outer as HTMLElement).tabIndex >= 0;

@@ -2,23 +2,21 @@
 // rest of its name, and few elements have one.
 import { allRoots } from "./dom";
 import { rememberedOnce } from "./memo";
+import { everyRule } from "./rules";
 
 const PSEUDO = /::?(before|after)\b/g;
 
 /** Selectors for the elements that a sheet may give generated content, or undefined if there is no telling. */
-function readRules(rules: CSSRuleList, found: string[], isNested = false): string[] | undefined {
-  for (const rule of rules) {
-    if (rule instanceof CSSStyleRule && rule.selectorText.search(PSEUDO) >= 0) {
-      // A selector inside another rule is only a part of one, and one for a part or a slot matches elsewhere.
-      if (isNested || /::part|::slotted|:host/.test(rule.selectorText)) return undefined;
-      // With no content of its own a rule only styles what another generates, as a reset does.
-      if (rule.style.content || rule.cssRules.length) found.push(rule.selectorText.replace(PSEUDO, ":is(*)"));
-    }
-    const inner = rule instanceof CSSImportRule ? rule.styleSheet?.cssRules : (rule as CSSGroupingRule).cssRules;
-    const nests = isNested || rule instanceof CSSStyleRule || rule instanceof CSSScopeRule;
-    if (inner?.length && !readRules(inner, found, nests)) return undefined;
-  }
-  return found;
+function readRules(rules: CSSRuleList): string[] | undefined {
+  const found: string[] = [];
+  const isTold = everyRule(rules, (rule, isNested) => {
+    if (!(rule instanceof CSSStyleRule) || rule.selectorText.search(PSEUDO) < 0) return true;
+    // With no content of its own a rule only styles what another generates, as a reset does.
+    if (rule.style.content || rule.cssRules.length) found.push(rule.selectorText.replace(PSEUDO, ":is(*)"));
+    // A selector for a part or a slot matches elsewhere.
+    return !isNested && !/::part|::slotted|:host/.test(rule.selectorText);
+  });
+  return isTold ? found : undefined;
 }
 
 const read = new WeakMap<
@@ -31,7 +29,7 @@ function selectorsOf(sheet: CSSStyleSheet): string[] | undefined {
     const rules = sheet.cssRules;
     let known = read.get(sheet);
     if (known?.length !== rules.length || known.last !== rules[rules.length - 1]) {
-      known = { length: rules.length, last: rules[rules.length - 1], selectors: readRules(rules, []) };
+      known = { length: rules.length, last: rules[rules.length - 1], selectors: readRules(rules) };
       read.set(sheet, known);
     }
     return known.selectors;

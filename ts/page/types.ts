@@ -70,7 +70,8 @@ export type Want =
   | { kind: "aim"; aim: Aim }
   | { kind: "check"; on: boolean; aim: Aim }
   | { kind: "select"; values: string[]; choosing?: Choosing }
-  | { kind: "type"; text: string; caret: Caret }
+  /** With `now` a plain field also gets the text, as from typeUnheard, and the action ends. */
+  | { kind: "type"; text: string; caret: Caret; now?: boolean }
   | { kind: "focus"; caret?: Caret }
   | { kind: "field" }
   | { kind: "submit" };
@@ -117,6 +118,8 @@ export interface Answer {
   /** The work is done, and no input is needed. */
   done?: boolean;
   point?: Point;
+  /** What came of typing that was to be done `now`. */
+  entered?: Typed & { verdict: Verdict };
   /** The result of "count", "list", "read", "table", "state" and "frame". */
   value?: unknown;
   candidates?: Described[];

@@ -1,8 +1,8 @@
 // Getting a field ready for the keyboard, and the guard's judgement of the keys.
 import { contains, focused } from "./dom";
-import { armedWatch, type Watch } from "./guard";
+import { armedWatch, disarm, type Watch } from "./guard";
 import { forget } from "./memo";
-import { signal } from "./signals";
+import { nextTask, signal } from "./signals";
 import { brief, isSecret, isTextField } from "./state";
 import { shorten, tidy, wordingOf } from "./text";
 import type { Answer, Caret, Typed, Verdict } from "./types";
@@ -131,6 +131,20 @@ export async function typeUnheard(text: string, atOnce: boolean): Promise<Typed>
   const watch = armedWatch();
   if (!(watch instanceof KeyWatch)) return { difference: "", untouched: false };
   signal("hit");
+  return insert(watch, text, atOnce);
+}
+
+/** Types at once into a field that has just got the focus, and ends the action. */
+export async function typeNow(watch: KeyWatch, text: string): Promise<Answer["entered"]> {
+  await nextTask();
+  if (armedWatch() !== watch) return undefined;
+  const typed = await insert(watch, text, true);
+  // Only now, so that Go takes a document that ends after this to have had the whole text.
+  if (watch.verdict.outcome === "hit") signal("hit");
+  return { ...typed, verdict: await disarm() };
+}
+
+async function insert(watch: KeyWatch, text: string, atOnce: boolean): Promise<Typed> {
   const { field } = watch;
   const edits = [...text];
   if (atOnce && edits.length > 2) edits.unshift(edits.splice(0, edits.length - 1).join(""));

@@ -39,6 +39,8 @@ var baseArgs = []string{
 	"--disable-ipc-flooding-protection",
 	// A new page takes input before it has been painted.
 	"--allow-pre-commit-input",
+	// With less room for young objects, reading a large page often sets off a full garbage collection.
+	"--js-flags=--min-semi-space-size=8",
 	"--disable-field-trial-config", "--disable-back-forward-cache",
 }
 
